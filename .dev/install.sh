@@ -1,0 +1,155 @@
+# shellcheck shell=bash
+# Finds or installs the tools that ./dev needs. Each need_* function is cheap once its tool is there.
+
+CACHE=${LIMPID_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/limpid}
+export LIMPID_CACHE=$CACHE
+mkdir -p "$CACHE"
+
+RUST_VERSION=1.96.0
+OLDEST_RUST_MINOR=95
+TRUNK_VERSION=0.21.14
+SPLIT_VERSION=0.2.4
+LLAMA_BUILD=9222
+WASM=wasm32-unknown-unknown
+
+say() { printf '\033[1m==> %s\033[0m\n' "$*" >&2; }
+fail() {
+  printf 'error: %s\n' "$*" >&2
+  exit 1
+}
+have() { command -v "$1" >/dev/null 2>&1; }
+
+# Runs a command for at most $1 seconds; macOS has no timeout(1).
+within() { perl -e 'alarm shift; exec @ARGV or exit 127' "$@"; }
+
+# Installs conda-forge packages into $CACHE/$1. A half-finished install is started again.
+conda_env() {
+  local folder=$CACHE/$1
+  shift
+  [[ -f $folder/.complete ]] && return
+  have micromamba || return 1
+  say "Installing $* from conda-forge"
+  rm -rf "$folder"
+  micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@" >&2 &&
+    touch "$folder/.complete"
+}
+
+rust_is_ready() {
+  have cargo && have rustc &&
+    (($(rustc --version | cut -d. -f2) >= OLDEST_RUST_MINOR)) &&
+    [[ -d $(rustc --print sysroot)/lib/rustlib/$WASM ]]
+}
+
+need_rust() {
+  rust_is_ready && return
+  if conda_env "rust-$RUST_VERSION" "rust=$RUST_VERSION" "rust-std-$WASM=$RUST_VERSION" trunk binaryen; then
+    PATH=$CACHE/rust-$RUST_VERSION/bin:$PATH
+  elif have rustup; then
+    export RUSTUP_HOME=$CACHE/rustup RUSTUP_TOOLCHAIN=$RUST_VERSION
+    if [[ ! -d $RUSTUP_HOME/toolchains ]] || ! within 20 rustc --version >/dev/null 2>&1; then
+      say "Installing Rust $RUST_VERSION with rustup (five minutes at most)"
+      within 300 rustup toolchain install "$RUST_VERSION" --no-self-update --profile minimal \
+        --component clippy,rustfmt --target "$WASM" >&2 ||
+        fail "rustup could not download Rust $RUST_VERSION. Check the network, or install micromamba."
+    fi
+  fi
+  rust_is_ready ||
+    fail "Rust 1.$OLDEST_RUST_MINOR or later with the $WASM target is needed. Install rustup or micromamba."
+}
+
+# Compiles the program $2 of the crate $1 at version $3, unless that version is on PATH.
+cargo_tool() {
+  local root=$CACHE/$1-$3
+  PATH=$root/bin:$PATH
+  [[ -x $root/bin/$2 || $("$2" --version 2>/dev/null) == "$2 $3"* ]] && return
+  say "Compiling $2 $3 (once; a few minutes)"
+  CARGO_PROFILE_RELEASE_OPT_LEVEL=1 CARGO_PROFILE_RELEASE_LTO=false \
+    cargo install --quiet "$1" --version "$3" --bin "$2" --root "$root" "${@:4}" ||
+    fail "Could not compile $2 $3. Check the network and that a C compiler is installed."
+}
+
+need_web_tools() {
+  [[ $(trunk --version 2>/dev/null) == "trunk 0.21."* ]] || cargo_tool trunk trunk "$TRUNK_VERSION" --locked
+  local bindgen
+  bindgen=$(grep -A1 '^name = "wasm-bindgen"$' Cargo.lock | sed -n 's/^version = "\(.*\)"/\1/p')
+  cargo_tool wasm-bindgen-cli wasm-bindgen "$bindgen" --no-default-features
+  cargo_tool wasm_split_cli_support wasm-split-cli "$SPLIT_VERSION" --features build-binary
+  have wasm-opt && return
+  conda_env binaryen binaryen || apt_install binaryen || fail "wasm-opt is needed. Install binaryen, or micromamba."
+  PATH=$CACHE/binaryen/bin:$PATH
+}
+
+need_node() {
+  have node && have npm && (($(node -p 'parseInt(process.versions.node)') >= 20)) && return
+  conda_env node 'nodejs=22' || fail "Node.js 20 or later is needed, with npm. Install it, or micromamba."
+  PATH=$CACHE/node/bin:$PATH
+}
+
+# Installs the packages of the package.json in folder $1 into the cache, and links them into that folder.
+need_node_modules() {
+  need_node
+  local project=${1:-.} folder
+  folder=$CACHE/npm-$(cksum <"$project/package-lock.json" | cut -d' ' -f1)
+  if [[ ! -f $folder/.complete ]]; then
+    say "Installing npm packages"
+    mkdir -p "$folder"
+    cp "$project/package.json" "$project/package-lock.json" "$folder"
+    (cd "$folder" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2) ||
+      fail "npm could not install the packages in $project/package.json. Check the network."
+    touch "$folder/.complete"
+  fi
+  [[ -L $project/node_modules ]] || rm -rf "$project/node_modules"
+  ln -sfn "$folder/node_modules" "$project/node_modules"
+}
+
+# Installs Debian packages, which only root can do.
+apt_install() {
+  have apt-get && ((EUID == 0)) || return 1
+  say "Installing $* with apt-get"
+  apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+}
+
+need_chromium() {
+  local candidate
+  for candidate in "${CHROMIUM:-}" chromium chromium-browser google-chrome \
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"; do
+    if have "$candidate"; then
+      CHROMIUM=$(command -v "$candidate")
+      export CHROMIUM
+      return
+    fi
+  done
+  apt_install chromium fonts-noto-cjk || fail "Chromium or Chrome is needed. Install it, or set CHROMIUM to its path."
+  CHROMIUM=$(command -v chromium)
+  export CHROMIUM
+}
+
+# Downloads the files $2... of the Hugging Face model $1 into $CACHE/hub/$1.
+hub_files() {
+  local file folder=$CACHE/hub/$1
+  mkdir -p "$folder"
+  for file in "${@:2}"; do
+    [[ -f $folder/$file ]] && continue
+    say "Downloading $1/$file"
+    curl --fail --silent --show-error --location --retry 2 --connect-timeout 20 --create-dirs \
+      --output "$folder/$file.partial" "${HF_ENDPOINT:-https://huggingface.co}/$1/resolve/main/$file" || return 1
+    mv "$folder/$file.partial" "$folder/$file"
+  done
+}
+
+# A real model server and a very small chat model, for the browser tests.
+need_model_server() {
+  if conda_env "llama-$LLAMA_BUILD" "llama.cpp=$LLAMA_BUILD=cpu*"; then
+    export LLAMA_SERVER=$CACHE/llama-$LLAMA_BUILD/bin/llama-server
+  else
+    LLAMA_SERVER=$(command -v llama-server) || fail "llama-server is needed. Install llama.cpp, or micromamba."
+    export LLAMA_SERVER
+  fi
+  local model=HuggingFaceTB/SmolLM2-135M-Instruct
+  export CHAT_MODEL=$CACHE/smollm2-135m.gguf
+  [[ -f $CHAT_MODEL ]] && return
+  hub_files "$model" config.json tokenizer.json model.safetensors ||
+    fail "Could not download $model from Hugging Face. Check the network."
+  node .dev/write-gguf.mjs "$CACHE/hub/$model" "$CHAT_MODEL.partial"
+  mv "$CHAT_MODEL.partial" "$CHAT_MODEL"
+}

@@ -1,0 +1,8 @@
+//! Keeps the page's relocations, which `.dev/split-app.mjs` needs in order to split it.
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    if std::env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|architecture| architecture == "wasm32") {
+        println!("cargo::rustc-link-arg-bin=app=--emit-relocs");
+    }
+}

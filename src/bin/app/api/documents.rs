@@ -1,0 +1,59 @@
+//! The API's calls on the knowledge base.
+
+use super::{member, shapes};
+use crate::state::{import::import, library::LibraryClient};
+use js_sys::Array;
+use limpid::{
+    finding::Result,
+    library::Imported,
+    search::SearchRequest,
+    tools::builtin::Knowledge,
+    web::js::{self, to_js},
+};
+use wasm_bindgen::{JsCast, JsValue};
+
+/// Shaped one at a time, so that a long list is never held twice over.
+fn report(results: &[Imported]) -> JsValue {
+    results.iter().map(|imported| to_js(&shapes::imported(imported))).collect::<Array>().into()
+}
+
+pub async fn add_documents(records: JsValue) -> Result<JsValue> {
+    let records = records.dyn_into::<Array>().map_err(|_| js::invalid("documents: expected an array"))?;
+    Ok(report(&LibraryClient::open().add_records(&records).await?))
+}
+
+pub async fn add_files(files: JsValue) -> Result<JsValue> {
+    let invalid = || js::invalid("files: expected a list of File objects");
+    let listed = js_sys::try_iter(&files).ok().flatten().ok_or_else(invalid)?;
+    let files = listed.map(|file| file.and_then(JsCast::dyn_into).map_err(|_| invalid())).collect::<Result<_>>()?;
+    Ok(report(&import(files).await?))
+}
+
+pub async fn remove(ids: JsValue) -> Result<JsValue> {
+    LibraryClient::open().remove(js::read("ids", &ids)?).await.map(|()| JsValue::UNDEFINED)
+}
+
+pub async fn clear() -> Result<JsValue> {
+    LibraryClient::open().clear().await.map(|()| JsValue::UNDEFINED)
+}
+
+pub async fn passages(id: JsValue) -> Result<JsValue> {
+    let passages = LibraryClient::open().passages(js::read("documentId", &id)?, 0..usize::MAX).await?;
+    Ok(passages.iter().map(|passage| to_js(&shapes::passage(passage))).collect::<Array>().into())
+}
+
+pub async fn stats() -> Result<JsValue> {
+    Ok(to_js(&LibraryClient::open().stats().await?))
+}
+
+pub async fn search(query: JsValue, options: JsValue) -> Result<JsValue> {
+    let mut request = SearchRequest::new(&js::read::<String>("query", &query)?);
+    request.limit = member(&options, "limit")?.unwrap_or(request.limit);
+    if request.limit == 0 {
+        return Err(js::invalid("limit: expected at least 1"));
+    }
+    request.mode = member(&options, "mode")?.unwrap_or_default();
+    request.prefix = member(&options, "prefix")?.unwrap_or_default();
+    request.filter = member(&options, "filter")?.unwrap_or_default();
+    Ok(to_js(&shapes::found(&LibraryClient::open().search(request).await?)))
+}

@@ -1,0 +1,57 @@
+//! `window.limpid`, as `docs/api.md` describes it. Its names and shapes never change.
+
+mod agent;
+mod documents;
+mod settings;
+mod shapes;
+
+use crate::language::say;
+use futures::future::LocalBoxFuture;
+use js_sys::{Object, Promise};
+use leptos::prelude::window;
+use limpid::{
+    finding::{Finding, Result},
+    web::js,
+};
+use wasm_bindgen::{JsValue, closure::Closure};
+
+type Method = fn(JsValue, JsValue) -> LocalBoxFuture<'static, Result<JsValue>>;
+
+pub fn install() {
+    let methods: [(&str, Method); _] = [
+        ("configure", |changes, _| Box::pin(settings::configure(changes))),
+        ("addDocuments", |records, _| Box::pin(documents::add_documents(records))),
+        ("addFiles", |files, _| Box::pin(documents::add_files(files))),
+        ("removeDocuments", |ids, _| Box::pin(documents::remove(ids))),
+        ("clear", |_, _| Box::pin(documents::clear())),
+        ("passages", |id, _| Box::pin(documents::passages(id))),
+        ("stats", |_, _| Box::pin(documents::stats())),
+        ("search", |query, options| Box::pin(documents::search(query, options))),
+        ("registerTool", |tool, _| Box::pin(async move { agent::register_tool(&tool) })),
+        ("listTools", |_, _| Box::pin(async { Ok(agent::list_tools()) })),
+        ("callTool", |name, arguments| Box::pin(agent::call_tool(name, arguments))),
+        ("ask", |question, options| Box::pin(agent::ask(question, options))),
+    ];
+    let api = Object::new();
+    for (name, method) in methods {
+        let call = Closure::<dyn Fn(JsValue, JsValue) -> Promise>::new(move |first, second| {
+            wasm_bindgen_futures::future_to_promise(async move { method(first, second).await.map_err(to_error) })
+        });
+        js::set(&api, name, &call.into_js_value());
+    }
+    js::set(&window(), "limpid", &api);
+    let _ = web_sys::Event::new("limpid:ready").and_then(|ready| window().dispatch_event(&ready));
+}
+
+fn to_error(finding: Finding) -> JsValue {
+    let sentences: Vec<_> = [&finding.message].into_iter().chain(&finding.fix).map(say).collect();
+    let error = js_sys::Error::new(&sentences.join(" ")).into();
+    js::set(&error, "code", &finding.code.name().into());
+    error
+}
+
+/// An optional member of an options object. A mistake in it is reported under its name.
+fn member<T: serde::de::DeserializeOwned>(options: &JsValue, name: &str) -> Result<Option<T>> {
+    let value = js::get(options, name);
+    if value.is_undefined() { Ok(None) } else { js::read(name, &value).map(Some) }
+}

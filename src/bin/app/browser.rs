@@ -1,0 +1,103 @@
+//! Small things that the page needs from the browser.
+
+use leptos::prelude::{document, window};
+use limpid::{
+    finding::{Code, Result},
+    json, phrase,
+    web::js,
+};
+use serde::{Serialize, de::DeserializeOwned};
+use std::cell::Cell;
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+
+/// The name under which this site stores things. It holds the path, since project sites can share an origin.
+pub fn site_name() -> String {
+    let path = window().location().pathname().unwrap_or_default();
+    format!("limpid:{}/", path.rsplit_once('/').map_or("", |(folder, _)| folder))
+}
+
+/// The URL of a file of this build.
+pub fn asset_url(path: &str) -> String {
+    document().document_element().and_then(|root| root.get_attribute("data-assets")).unwrap_or_default() + path
+}
+
+pub fn worker_url(program: &str) -> String {
+    asset_url(&format!("worker.js?program={program}"))
+}
+
+pub async fn download(url: &str) -> Result<js_sys::ArrayBuffer> {
+    let fetched = async {
+        let response: web_sys::Response = JsFuture::from(window().fetch_with_str(url)).await?.unchecked_into();
+        if response.ok() { JsFuture::from(response.array_buffer()?).await } else { Err(response.status().into()) }
+    };
+    fetched.await.map(JsCast::unchecked_into).map_err(|thrown| {
+        Code::Unreachable
+            .because(phrase!("{url} could not be loaded ({error}).", url = url, error = js::message_of(&thrown)))
+            .fix(phrase!("Reload the page while online."))
+    })
+}
+
+pub async fn download_json<T: DeserializeOwned>(url: &str) -> Result<T> {
+    let bytes = js_sys::Uint8Array::new(&download(url).await?.into()).to_vec();
+    json::parse(&String::from_utf8_lossy(&bytes)).map_err(|error| {
+        Code::BadReply.because(phrase!("{url} could not be loaded ({error}).", url = url, error = error))
+    })
+}
+
+/// A new id. Later ones sort after earlier ones.
+pub fn new_id() -> String {
+    thread_local!(static LAST: Cell<u64> = const { Cell::new(0) });
+    LAST.set((js_sys::Date::now() as u64).max(LAST.get() + 1));
+    format!("{:011x}{:06x}", LAST.get(), (js_sys::Math::random() * f64::from(1 << 24)) as u32)
+}
+
+/// How long a small setting is remembered.
+#[derive(Clone, Copy)]
+pub enum Kept {
+    ForTab,
+    OnDevice,
+}
+
+impl Kept {
+    /// `None` where the browser refuses; settings then last until the page closes.
+    fn storage(self) -> Option<web_sys::Storage> {
+        match self {
+            Self::ForTab => window().session_storage(),
+            Self::OnDevice => window().local_storage(),
+        }
+        .ok()?
+    }
+
+    fn key(name: &str) -> String {
+        format!("{}:v1:{name}", site_name())
+    }
+
+    pub fn get<T: DeserializeOwned>(self, name: &str) -> Option<T> {
+        json::parse(&self.storage()?.get_item(&Self::key(name)).ok()??).ok()
+    }
+
+    pub fn set(self, name: &str, value: Option<&impl Serialize>) {
+        let _ = self.storage().map(|storage| match value {
+            Some(value) => storage.set_item(&Self::key(name), &json::write(value)),
+            None => storage.remove_item(&Self::key(name)),
+        });
+    }
+}
+
+pub fn set_root_attribute(name: &str, value: &str) {
+    document().document_element().and_then(|root| root.set_attribute(name, value).ok());
+}
+
+/// A panic is a fault of ours, and the page cannot go on after one. It must not look as if it could.
+pub fn show_crash(panic: &str) {
+    web_sys::console::error_1(&JsValue::from(panic));
+    if let (Some(body), Ok(notice)) = (document().body(), document().create_element("p")) {
+        notice.set_class_name("starting failed");
+        notice.set_text_content(Some(&t!(
+            "Limpid has stopped because of a fault of its own. Your data is safe: reload the page. ({panic})",
+            panic = panic
+        )));
+        let _ = body.prepend_with_node_1(&notice);
+    }
+}

@@ -1,0 +1,15 @@
+//! The page: its state, its views and the JavaScript API over both.
+
+#[macro_use]
+mod language;
+mod api;
+mod browser;
+mod lazy;
+mod route;
+mod state;
+mod views;
+
+fn main() {
+    std::panic::set_hook(Box::new(|panic| browser::show_crash(&panic.to_string())));
+    leptos::mount::mount_to_body(views::Root);
+}

@@ -1,0 +1,58 @@
+//! Each view's URL. They are fragments, so that any static host serves them all.
+
+use leptos::prelude::window;
+use web_sys::UrlSearchParams;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Route {
+    Ask { conversation: Option<String> },
+    Library,
+    Document { id: String, passage: Option<usize> },
+    Settings,
+}
+
+impl Route {
+    pub fn current() -> Self {
+        let hash = window().location().hash().unwrap_or_default();
+        let (path, query) = hash.split_once('?').unwrap_or((&hash, ""));
+        let parameters = UrlSearchParams::new_with_str(query).ok();
+        let get = |name| parameters.as_ref()?.get(name);
+        match (path, get("id")) {
+            ("#/library", _) => Self::Library,
+            ("#/document", Some(id)) => {
+                Self::Document { id, passage: get("passage").and_then(|index| index.parse().ok()) }
+            }
+            ("#/settings", _) => Self::Settings,
+            (_, conversation) => Self::Ask { conversation },
+        }
+    }
+
+    pub fn href(&self) -> String {
+        let (path, parameters) = match self {
+            Self::Ask { conversation } => ("ask", vec![("id", conversation.clone())]),
+            Self::Library => ("library", vec![]),
+            Self::Document { id, passage } => {
+                ("document", vec![("id", Some(id.clone())), ("passage", passage.map(|index| index.to_string()))])
+            }
+            Self::Settings => ("settings", vec![]),
+        };
+        let mut href = format!("#/{path}");
+        for (name, value) in parameters {
+            if let Some(value) = value.filter(|value| !value.is_empty()) {
+                let separator = if href.contains('?') { "&" } else { "?" };
+                href.extend([separator, name, "=", &String::from(js_sys::encode_uri_component(&value))]);
+            }
+        }
+        href
+    }
+
+    /// Goes there, so that Back returns here.
+    pub fn open(&self) {
+        let _ = window().location().set_hash(&self.href());
+    }
+
+    /// Makes it the URL of the view that is already showing.
+    pub fn record(&self) {
+        let _ = window().history().map(|history| history.replace_state_with_url(&0.into(), "", Some(&self.href())));
+    }
+}

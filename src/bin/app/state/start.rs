@@ -1,0 +1,34 @@
+//! What happens between loading the page and showing it.
+
+use super::{act, app, chat, notices, sample, tabs, workspaces};
+use crate::{language, route::Route};
+use leptos::prelude::*;
+use limpid::finding::{Code, Result};
+
+pub async fn start() -> Result<()> {
+    let app = app();
+    app.set_language(language::preferred()).await.unwrap_or_else(notices::failure);
+    match app.records().workspaces().await {
+        Err(fault) if fault.code == Code::StorageUnavailable => app.storage_fault.set(Some(fault)),
+        stored => app.workspaces.set(stored?),
+    }
+    let workspace = match workspaces::last_opened() {
+        Some(workspace) => workspace,
+        None => sample::create().await?,
+    };
+    // A library that cannot be read must not lock its owner out of the settings and the other workspaces.
+    workspaces::open(workspace).await.unwrap_or_else(notices::failure);
+    follow_route().await.unwrap_or_else(notices::failure);
+    window_event_listener_untyped("hashchange", |_| act(follow_route()));
+    tabs::listen();
+    Ok(())
+}
+
+async fn follow_route() -> Result<()> {
+    let route = Route::current();
+    app().route.set(route.clone());
+    match route {
+        Route::Ask { conversation } => chat::open(conversation).await,
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,59 @@
+//! The text of an answer, drawn again as it streams in.
+
+use super::Follow;
+use crate::{
+    state::chat::Turn,
+    views::{
+        markdown,
+        passage::{OpenPassage, place},
+    },
+};
+use leptos::{html, prelude::*};
+use limpid::web::sleep;
+
+/// Drawing may take one part in this many of the page's time, however long the answer grows.
+const REST_FACTOR: f64 = 5.0;
+const SHORTEST_REST_MS: f64 = 30.0;
+
+pub fn answer(turn: StoredValue<Turn>, follow: Follow) -> AnyView {
+    let OpenPassage(open) = expect_context();
+    let root = NodeRef::<html::Div>::new();
+    let rested = RwSignal::new(true);
+    Effect::new(move || {
+        let Turn { run, partial, history, .. } = turn.get_value();
+        let run = run.get();
+        // While it rests, this follows only the log, so the final text is never late.
+        if run.ending().is_none() && !rested.get() {
+            return;
+        }
+        let Some(root) = root.get() else { return };
+        let text = match run.steps().last().and_then(|step| step.reply()) {
+            _ if run.ending().is_some() => run.answer().to_owned(),
+            Some(reply) => reply.text.clone(),
+            None => partial.with(|partial| partial.text.clone()),
+        };
+        let started = js_sys::Date::now();
+        let citable: Vec<_> =
+            run.citable(&history).iter().map(|(number, hit)| (*number, place(&hit.passage))).collect();
+        markdown::write_answer(&root, &text, &citable);
+        follow.after_growth();
+        if run.ending().is_none() && !text.is_empty() {
+            // Reading the height makes the browser lay the text out now, so that this is counted too.
+            root.client_height();
+            let rest = ((js_sys::Date::now() - started) * REST_FACTOR).max(SHORTEST_REST_MS);
+            rested.set(false);
+            wasm_bindgen_futures::spawn_local(async move {
+                sleep(rest).await;
+                rested.try_set(true);
+            });
+        }
+    });
+    let on_click = move |event| {
+        let Turn { run, history, .. } = turn.get_value();
+        let (run, clicked) = (run.get_untracked(), markdown::clicked_citation(&event));
+        if let Some((number, hit)) = run.citable(&history).into_iter().find(|(number, _)| Some(*number) == clicked) {
+            open.set(Some((number, hit.clone())));
+        }
+    };
+    view! { <div class="prose answer" node_ref=root on:click=on_click></div> }.into_any()
+}

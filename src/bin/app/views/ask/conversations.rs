@@ -1,0 +1,37 @@
+//! The list of past conversations.
+
+use crate::{
+    route::Route,
+    state::{act, app, chat},
+    views::widgets::{Glyph, button, icon_button},
+};
+use leptos::prelude::*;
+use limpid::workspace::Conversation;
+
+const PAGE: usize = 30;
+
+#[component]
+pub fn Conversations() -> impl IntoView {
+    let shown = RwSignal::new(PAGE);
+    let total = Memo::new(|_| app().conversations.with(Vec::len));
+    let listed = move || app().conversations.with(|all| all.iter().take(shown.get()).cloned().collect::<Vec<_>>());
+    view! {
+        <nav class="conversations" aria-label=t!("Conversations")>
+            <p class="label">{move || if total.get() == 0 { t!("No conversations yet") } else { t!("Recent") }}</p>
+            <ul><For each=listed key=|conversation| (conversation.id.clone(), conversation.title.clone()) children=row /></ul>
+            {move || (total.get() > shown.get()).then(|| button("link", t!("Show more"), move || *shown.write() += PAGE))}
+        </nav>
+    }
+}
+
+fn row(Conversation { id, title, .. }: Conversation) -> impl IntoView {
+    let href = Route::Ask { conversation: Some(id.clone()) }.href();
+    let (id, question) = (StoredValue::new(id), t!("Delete the conversation “{title}”?", title = title));
+    let is_shown = move || app().chat.with(|chat| chat.as_ref().is_some_and(|chat| chat.id == id.get_value()));
+    let delete = icon_button(Glyph::Trash, t!("Delete “{name}”", name = title), move || {
+        if window().confirm_with_message(&question) == Ok(true) {
+            act(chat::delete(id.get_value()));
+        }
+    });
+    view! { <li><a class="clip" href=href aria-current=move || is_shown().then_some("true")>{title}</a>{delete}</li> }
+}

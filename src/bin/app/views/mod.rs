@@ -1,0 +1,43 @@
+//! What the page shows.
+
+mod ask;
+mod library;
+mod markdown;
+mod notices;
+mod passage;
+mod reader;
+mod settings;
+mod shell;
+mod trace;
+mod widgets;
+
+use crate::{
+    api,
+    state::{app, start::start},
+};
+use leptos::prelude::*;
+use limpid::finding::Result;
+use widgets::FindingCard;
+
+#[component]
+pub fn Root() -> impl IntoView {
+    settings::apply_theme();
+    let started = RwSignal::new(None::<Result<()>>);
+    wasm_bindgen_futures::spawn_local(async move {
+        let outcome = start().await;
+        document().get_element_by_id("starting").iter().for_each(|placeholder| placeholder.remove());
+        started.set(Some(outcome));
+        leptos::task::tick().await;
+        api::install();
+    });
+    move || {
+        // Drawing everything again on a change of language spares every string from being a signal.
+        app().language.track();
+        started.get().map(|outcome| match outcome {
+            Ok(()) => view! { <shell::Shell /> }.into_any(),
+            Err(finding) => {
+                view! { <main class="page"><h1>"Limpid"</h1><FindingCard finding is_error=true /></main> }.into_any()
+            }
+        })
+    }
+}

@@ -1,0 +1,64 @@
+//! One passage, opened from a citation or from the trace.
+
+use super::{
+    markdown,
+    widgets::{Dialog, Glyph, button, icon},
+};
+use crate::route::Route;
+use leptos::prelude::*;
+use limpid::{
+    json,
+    search::{Hit, Passage},
+};
+
+/// The passage that is open, with its citation number.
+#[derive(Clone, Copy)]
+pub struct OpenPassage(pub RwSignal<Option<(usize, Hit)>>);
+
+/// A line that names a passage and opens it.
+pub fn source_button(open: OpenPassage, number: usize, hit: &Hit) -> AnyView {
+    let label =
+        view! { <span class="cite">{format!("[{number}]")}</span><span class="clip">{place(&hit.passage)}</span> };
+    let hit = hit.clone();
+    button("source", label, move || open.0.set(Some((number, hit.clone()))))
+}
+
+/// Where a passage is: its document, headings and page.
+pub fn place(passage: &Passage) -> String {
+    match passage.page {
+        Some(page) => t!("{path}, page {page}", path = passage.path(), page = page),
+        None => passage.path(),
+    }
+}
+
+pub fn fields(passage: &Passage) -> AnyView {
+    let row = |(name, value): (&String, _)| view! { <dt>{name.clone()}</dt><dd>{json::plain(value).into_owned()}</dd> };
+    (!passage.fields.is_empty())
+        .then(|| view! { <dl class="facts">{passage.fields.iter().map(row).collect_view()}</dl> })
+        .into_any()
+}
+
+pub fn original_link(passage: &Passage) -> AnyView {
+    let link = |url| view! { <a class="button" href=url target="_blank" rel="noopener noreferrer">{t!("Open the web page")}</a> };
+    passage.url.clone().filter(|url| markdown::is_safe_link(url)).map(link).into_any()
+}
+
+#[component]
+pub fn PassageSheet() -> impl IntoView {
+    let OpenPassage(open) = expect_context();
+    move || {
+        let (number, hit) = open.get()?;
+        let in_document = Route::Document { id: hit.passage.document_id.clone(), passage: Some(hit.passage.index) };
+        let (fields, original) = (fields(&hit.passage), original_link(&hit.passage));
+        Some(view! {
+            <Dialog class="sheet" title=format!("[{number}] {}", place(&hit.passage)) on_close=move || open.set(None)>
+                {markdown::passage(hit)}
+                {fields}
+                <div class="actions">
+                    <a class="button" href=in_document.href() on:click=move |_| open.set(None)>{icon(Glyph::Document)}{t!("Show in the document")}</a>
+                    {original}
+                </div>
+            </Dialog>
+        })
+    }
+}

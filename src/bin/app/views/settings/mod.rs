@@ -1,0 +1,32 @@
+//! Settings.
+
+mod agent;
+mod appearance;
+mod model;
+mod server;
+
+pub use appearance::{LanguageSwitch, apply_theme};
+
+use crate::lazy::{LazyView, wasm_split};
+use leptos::prelude::*;
+
+#[wasm_split(settings, fallible)]
+pub fn settings_view() -> LazyView {
+    Ok(Box::new(|| view! { <SettingsView /> }.into_any()))
+}
+
+#[component]
+fn SettingsView() -> impl IntoView {
+    view! {
+        <div class="page">
+            <div class="page-head"><h1>{t!("Settings")}</h1></div>
+            {section(t!("Model"), model::settings())}
+            {section(t!("Agent"), agent::settings())}
+            {section(t!("Appearance"), appearance::settings())}
+        </div>
+    }
+}
+
+fn section(title: String, content: AnyView) -> AnyView {
+    view! { <section class="card" aria-label=title.clone()><h2>{title.clone()}</h2>{content}</section> }.into_any()
+}

@@ -1,0 +1,131 @@
+//! The form for an OpenAI-compatible server.
+
+use crate::{
+    language::say,
+    state::endpoint,
+    views::widgets::{FindingCard, button, checkbox, field, select, text_input},
+};
+use leptos::prelude::*;
+use limpid::{
+    finding::{Finding, Result},
+    llm::{Endpoint, origin_of, providers::Provider},
+};
+
+/// The fields of an endpoint. Nothing is sent anywhere until a button is pressed.
+#[derive(Clone, Copy)]
+pub struct ServerForm {
+    base_url: RwSignal<String>,
+    model: RwSignal<String>,
+    key: RwSignal<String>,
+    keep_key: RwSignal<bool>,
+    timeout: RwSignal<String>,
+    models: RwSignal<Vec<String>>,
+    status: RwSignal<Option<Result<String>>>,
+}
+
+impl ServerForm {
+    pub fn new(endpoint: Endpoint, keep_key: bool) -> Self {
+        let form = Self {
+            timeout: RwSignal::new(endpoint.timeout().as_secs().max(1).to_string()),
+            base_url: RwSignal::new(endpoint.base_url),
+            model: RwSignal::new(endpoint.model),
+            key: RwSignal::new(endpoint.api_key.unwrap_or_default()),
+            keep_key: RwSignal::new(keep_key),
+            models: RwSignal::default(),
+            status: RwSignal::default(),
+        };
+        // A key goes only to the origin that it was typed for.
+        Effect::new(move |before: Option<Option<String>>| {
+            let origin = origin_of(&form.base_url.get());
+            let before = before.flatten();
+            if before.is_some() && origin.is_some() && origin != before {
+                form.key.set(String::new());
+            }
+            origin.or(before)
+        });
+        form
+    }
+
+    pub fn start_at(self, base_url: &str) {
+        self.base_url.set(base_url.to_owned());
+        [self.model, self.key].iter().for_each(|field| field.set(String::new()));
+        self.models.set(Vec::new());
+        self.status.set(None);
+    }
+
+    fn endpoint(self) -> Endpoint {
+        Endpoint {
+            base_url: self.base_url.get_untracked().trim().to_owned(),
+            model: self.model.get_untracked().trim().to_owned(),
+            api_key: Some(self.key.get_untracked()),
+            timeout_seconds: self.timeout.get_untracked().parse::<u32>().ok().map(f64::from),
+        }
+    }
+
+    fn list_models(self) {
+        self.status.set(Some(Ok(t!("Asking the server…"))));
+        let client = endpoint::client(self.endpoint());
+        wasm_bindgen_futures::spawn_local(async move {
+            let listed = client.models().await;
+            if self.model.try_get_untracked().is_some_and(|model| model.is_empty()) {
+                self.model.set(listed.iter().flatten().next().cloned().unwrap_or_default());
+            }
+            self.status.try_set(Some(
+                listed.clone().map(|models| t!("The server has {count|model|models}.", count = models.len())),
+            ));
+            self.models.try_set(listed.unwrap_or_default());
+        });
+    }
+
+    pub fn view(self, save: Callback<(Endpoint, bool)>) -> AnyView {
+        let on_submit = move |event: web_sys::SubmitEvent| {
+            event.prevent_default();
+            let endpoint = self.endpoint();
+            let fault: Option<Finding> = endpoint.request("", None).and(endpoint.require_model()).err();
+            if fault.is_none() {
+                save.run((endpoint, self.keep_key.get_untracked()));
+            }
+            self.status.set(fault.map(Err));
+        };
+        let advice = move || {
+            Provider::at(&self.base_url.get())
+                .and_then(Provider::advice)
+                .map(|advice| view! { <p class="hint">{say(&advice)}</p> })
+        };
+        let listed = move || {
+            let options: Vec<_> = self.models.get().into_iter().map(|name| (name.clone(), name)).collect();
+            (options.len() > 1).then(|| {
+                field(
+                    t!("Models on the server"),
+                    select(options, &self.model.get_untracked(), move |name| self.model.set(name)),
+                    None,
+                )
+            })
+        };
+        let status = move || {
+            self.status.get().map(|status| match status {
+                Ok(text) => view! { <p class="hint">{text}</p> }.into_any(),
+                Err(finding) => view! { <FindingCard finding is_error=true /> }.into_any(),
+            })
+        };
+        view! {
+            <form on:submit=on_submit>
+                {field(t!("Base URL"), text_input("text", self.base_url, "https://…/v1".to_owned()), None)}
+                {advice}
+                {field(t!("API key"), text_input("password", self.key, String::new()), Some(t!("It is sent only to this server, and forgotten when the tab closes.")))}
+                {checkbox(t!("Keep the key on this device instead"), self.keep_key)}
+                <div class="pair">
+                    {field(t!("Model name"), text_input("text", self.model, String::new()), None)}
+                    {field(t!("Seconds of silence before giving up"), text_input("number", self.timeout, String::new()), None)}
+                </div>
+                {listed}
+                <div class="actions">
+                    <button class="button primary">{t!("Use this model")}</button>
+                    {button("button", t!("List the server’s models"), move || self.list_models())}
+                </div>
+                <div role="status">{status}</div>
+            </form>
+        }
+        .into_any()
+    }
+}

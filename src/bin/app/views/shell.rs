@@ -1,0 +1,80 @@
+//! The frame around every view.
+
+use super::{
+    ask::{AskView, Conversations},
+    library::library_view,
+    notices::Notices,
+    passage::{OpenPassage, PassageSheet},
+    reader::reader,
+    settings::{LanguageSwitch, settings_view},
+    widgets::{FindingCard, Glyph, icon, when_loaded},
+};
+use crate::{browser::asset_url, route::Route, state::app};
+use leptos::{html, prelude::*};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Section {
+    Ask,
+    Library,
+    Reader,
+    Settings,
+}
+
+fn section() -> Section {
+    app().route.with(|route| match route {
+        Route::Ask { .. } => Section::Ask,
+        Route::Library => Section::Library,
+        Route::Document { .. } => Section::Reader,
+        Route::Settings => Section::Settings,
+    })
+}
+
+fn tab(glyph: Glyph, label: String, sections: &'static [Section], route: fn() -> Route) -> impl IntoView {
+    let current = move || sections.contains(&section()).then_some("page");
+    view! { <a href=move || route().href() aria-current=current>{icon(glyph)}<span>{label}</span></a> }
+}
+
+#[component]
+pub fn Shell() -> impl IntoView {
+    provide_context(OpenPassage(RwSignal::new(None)));
+    let main = NodeRef::<html::Main>::new();
+    let shown = Memo::new(|_| section());
+    let workspace = Memo::new(|_| app().workspace.with(|workspace| workspace.id.clone()));
+    let conversation =
+        || Route::Ask { conversation: app().chat.with(|chat| chat.as_ref().map(|chat| chat.id.clone())) };
+    let content = move || {
+        workspace.track();
+        match shown.get() {
+            Section::Ask => view! { <AskView /> }.into_any(),
+            Section::Library => when_loaded(library_view()),
+            Section::Reader => when_loaded(reader()),
+            Section::Settings => when_loaded(settings_view()),
+        }
+    };
+    view! {
+        <div class="shell">
+            <header class="sidebar">
+                <button class="skip" on:click=move |_| drop(main.get().map(|main| main.focus()))>{t!("Skip to the content")}</button>
+                <div class="brand"><img src=asset_url("icon.svg") alt="" width="26" height="26" /><span>"Limpid"</span></div>
+                <nav class="tabs" aria-label=t!("Views")>
+                    {tab(Glyph::Chat, t!("Ask"), &[Section::Ask], conversation)}
+                    {tab(Glyph::Library, t!("Library"), &[Section::Library, Section::Reader], || Route::Library)}
+                    {tab(Glyph::Settings, t!("Settings"), &[Section::Settings], || Route::Settings)}
+                </nav>
+                <div class="wide-only history"><Conversations /></div>
+                <LanguageSwitch />
+            </header>
+            <main node_ref=main tabindex="-1">
+                {|| app().storage_fault.get().map(|finding| view! {
+                    <div class="banner">
+                        <FindingCard finding is_error=true />
+                        <p>{t!("You can go on working, but nothing will be kept when this page closes.")}</p>
+                    </div>
+                })}
+                {content}
+            </main>
+            <PassageSheet />
+            <Notices />
+        </div>
+    }
+}

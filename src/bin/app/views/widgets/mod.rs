@@ -1,0 +1,103 @@
+//! The pieces that several views are made of.
+
+mod forms;
+mod icons;
+mod loading;
+
+pub use forms::{button, checkbox, field, icon_button, select, text_input};
+pub use icons::{Glyph, icon};
+pub use loading::{load, loaded, when_loaded};
+
+use crate::language::say;
+use leptos::{html, prelude::*};
+use limpid::finding::Finding;
+
+/// A cause, its remedy and its code.
+#[component]
+pub fn FindingCard(finding: Finding, #[prop(optional)] is_error: bool) -> impl IntoView {
+    view! {
+        <div class=if is_error { "finding error" } else { "finding" }>
+            {icon(Glyph::Warning)}
+            <div>
+                <p><strong>{say(&finding.message)}</strong></p>
+                <p>{finding.fix.as_ref().map(|fix| say(fix) + " ")}<code>{finding.code.name()}</code></p>
+            </div>
+        </div>
+    }
+}
+
+pub fn findings(findings: Vec<Finding>) -> AnyView {
+    findings.into_iter().map(|finding| view! { <FindingCard finding /> }).collect_view().into_any()
+}
+
+/// A modal dialog, open for as long as it is shown. The browser keeps focus inside it and gives it back afterwards.
+#[component]
+pub fn Dialog(
+    title: String,
+    #[prop(into)] on_close: Callback<()>,
+    #[prop(optional)] class: &'static str,
+    children: Children,
+) -> impl IntoView {
+    let (dialog, name) = (NodeRef::<html::Dialog>::new(), title.clone());
+    dialog.on_load(|dialog| drop(dialog.show_modal()));
+    let close = move || dialog.get_untracked().iter().for_each(|dialog| dialog.close());
+    let on_backdrop = move |event: web_sys::MouseEvent| {
+        if event_target::<web_sys::Element>(&event).tag_name() == "DIALOG" {
+            close();
+        }
+    };
+
+    view! {
+        <dialog node_ref=dialog class=class aria-label=name on:close=move |_: web_sys::Event| on_close.run(()) on:mousedown=on_backdrop>
+            <div class="dialog">
+                <div class="dialog-head"><h2>{title}</h2>{icon_button(Glyph::Close, t!("Close"), close)}</div>
+                {children()}
+            </div>
+        </dialog>
+    }
+}
+
+/// A disclosure whose content is made only once it is opened.
+pub fn disclosure(
+    class: &'static str,
+    summary: impl IntoView,
+    content: impl Fn() -> AnyView + Send + Sync + 'static,
+) -> AnyView {
+    fn build(class: &'static str, summary: AnyView, content: Box<dyn Fn() -> AnyView + Send + Sync>) -> AnyView {
+        let is_open = RwSignal::new(false);
+        let on_toggle =
+            move |event: web_sys::Event| is_open.set(event_target::<web_sys::Element>(&event).has_attribute("open"));
+        view! {
+            <details class=class on:toggle=on_toggle>
+                <summary>{summary}</summary>
+                <div class="disclosed">{move || is_open.get().then(&content)}</div>
+            </details>
+        }
+        .into_any()
+    }
+    build(class, summary.into_any(), Box::new(content))
+}
+
+pub fn code(text: String) -> AnyView {
+    view! { <pre class="code" tabindex="0">{text}</pre> }.into_any()
+}
+
+/// What a view shows when it has nothing to show.
+pub fn empty_state(glyph: Glyph, title: String, hint: String) -> AnyView {
+    view! { <div class="empty">{icon(glyph)}<p><strong>{title}</strong></p><p>{hint}</p></div> }.into_any()
+}
+
+pub fn duration(milliseconds: u64) -> String {
+    match milliseconds {
+        0..1000 => t!("{count} ms", count = milliseconds),
+        _ => t!("{count} s", count = format!("{}.{}", milliseconds / 1000, milliseconds % 1000 / 100)),
+    }
+}
+
+pub fn byte_size(bytes: u64) -> String {
+    match bytes {
+        0..1_000_000 => format!("{} kB", bytes.div_ceil(1000)),
+        1_000_000..1_000_000_000 => format!("{} MB", (bytes + 500_000) / 1_000_000),
+        _ => format!("{}.{} GB", bytes / 1_000_000_000, bytes / 100_000_000 % 10),
+    }
+}

@@ -1,0 +1,85 @@
+//! HTTP as the engine sees it: an injected transport, and what to do when a request fails.
+
+use crate::finding::Finding;
+use futures::{future::LocalBoxFuture, stream::LocalBoxStream};
+use serde::{Deserialize, Serialize};
+
+/// Including the first.
+const MOST_ATTEMPTS: usize = 3;
+/// A server that asks for a longer wait than this is reported instead.
+const LONGEST_WAIT_MS: u64 = 60_000;
+
+pub trait Transport {
+    /// Dropping the future, or the response's body, cancels the request.
+    fn send(&self, request: Request) -> LocalBoxFuture<'_, Result<Response, NetworkError>>;
+}
+
+/// A page is never told why a request failed: a server that is down and one without CORS look the same.
+pub struct NetworkError;
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub url: String,
+    pub headers: Vec<(String, String)>,
+    /// With a body the request is a POST, without one a GET.
+    pub body: Option<String>,
+}
+
+pub struct Response {
+    pub status: u16,
+    /// With names in lower case.
+    pub headers: Vec<(String, String)>,
+    pub body: LocalBoxStream<'static, Result<Vec<u8>, NetworkError>>,
+}
+
+impl Response {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(known, _)| known == name).map(|(_, value)| value.trim())
+    }
+
+    /// The wait that the server asks for, in milliseconds from `now`.
+    pub fn retry_after(&self, now: u64) -> Option<u64> {
+        let value = self.header("retry-after")?;
+        if let Ok(seconds) = value.parse::<f64>() {
+            return Some((seconds * 1000.0) as u64);
+        }
+        let date = httpdate::parse_http_date(value).ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+        Some((date.as_millis() as u64).saturating_sub(now))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub finding: Finding,
+    pub retry: Retry,
+}
+
+/// Whether asking again could help.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Retry {
+    No,
+    Soon,
+    AfterMs(u64),
+    /// The server refuses this optional member of the request.
+    Without(String),
+}
+
+impl From<Finding> for Failure {
+    fn from(finding: Finding) -> Self {
+        Self { finding, retry: Retry::No }
+    }
+}
+
+impl Failure {
+    /// How long to wait before trying again after this many failures in a row, or `None` to give up.
+    pub fn wait_ms(&self, failures: usize) -> Option<u64> {
+        match self.retry {
+            _ if failures >= MOST_ATTEMPTS => None,
+            Retry::No => None,
+            Retry::Soon => Some(250 << failures),
+            Retry::AfterMs(wait) => (wait <= LONGEST_WAIT_MS).then_some(wait),
+            Retry::Without(_) => Some(0),
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! A document, whatever it was made from.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use std::ops::Range;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Document {
+    pub id: String,
+    pub title: String,
+    pub url: Option<String>,
+    pub text: String,
+    pub format: Format,
+    /// Where each page or slide starts in `text`, and its number.
+    pub pages: Vec<(usize, u32)>,
+    /// Parts of `text` that are shown but not searched, in order.
+    pub unsearchable: Vec<Span>,
+    pub details: Details,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Format {
+    #[default]
+    Markdown,
+    Text,
+}
+
+/// A byte range of a text and the field that it came from. Markup has an empty field name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Span {
+    pub field: String,
+    pub range: Range<usize>,
+}
+
+/// What is kept about a document besides its text. It is stored as JSON, so it can gain members.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Details {
+    /// Front matter, or a record's other fields.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub fields: Map<String, Value>,
+    /// For a record: where each searchable field stands in the text. Its remaining fields are only stored.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub record: Option<Vec<Span>>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub title_unsearchable: bool,
+}
+
+impl Details {
+    /// The fields that can be neither found in the text nor searched.
+    pub fn stored_only(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.fields
+            .iter()
+            .filter(|(name, _)| self.record.as_ref().is_some_and(|spans| spans.iter().all(|span| span.field != **name)))
+    }
+}

@@ -1,0 +1,15 @@
+//! From bytes or records to documents, and from documents to passages.
+
+pub mod chunk;
+mod document;
+pub mod record;
+pub mod sentences;
+pub mod text;
+
+pub use document::{Details, Document, Format, Span};
+
+/// The Markdown dialect that Limpid reads and shows.
+pub fn markdown_options() -> pulldown_cmark::Options {
+    use pulldown_cmark::Options;
+    Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_HEADING_ATTRIBUTES
+}

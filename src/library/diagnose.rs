@@ -1,0 +1,182 @@
+//! Why a search found nothing, or nothing good.
+
+use super::{Library, lookup::frequency_in, search::Matched, snapshot::Snapshot};
+use crate::{
+    finding::{Code, Finding, Result},
+    json,
+    phrase::{quoted, shortened},
+    script::Script,
+    search::{
+        Filter, Found, SearchRequest,
+        analyzer::Kind,
+        key::Space,
+        marks::matches,
+        query::{Term, keys_of},
+        spelling::slips,
+    },
+};
+
+/// Hits are weak if none of the first few has this much of the query, by IDF.
+const WEAK_BELOW: f32 = 0.2;
+const HITS_JUDGED: usize = 3;
+const MOST_WORDS_NAMED: usize = 8;
+
+impl Library {
+    /// Adds a suggestion and a finding to `found` where they are called for.
+    pub(super) async fn diagnose(
+        &self,
+        snapshot: &Snapshot,
+        request: &SearchRequest,
+        matched: &Matched,
+        ranked: &[u32],
+        found: &mut Found,
+    ) -> Result<()> {
+        let absent = matched.absent_words();
+        let strength = ranked.iter().take(HITS_JUDGED).map(|&passage| matched.share_in(passage)).fold(0.0, f32::max);
+        let is_poor = strength < WEAK_BELOW;
+        if is_poor || request.prefix {
+            found.suggestion = self.respell(snapshot, &request.query, &absent).await?;
+        }
+        // Words that are only stored explain a mediocre result as well as an empty one.
+        let unsearchable = if strength < 0.5 { self.in_stored_field(snapshot, matched, strength).await? } else { None };
+        let cause = || {
+            if ranked.is_empty()
+                && request.filter != Filter::default()
+                && matched.postings.iter().any(|list| !list.is_empty())
+            {
+                return Code::NoMatch
+                    .because(phrase!("The words are in the library, but not in the documents that the filter allows."))
+                    .fix(phrase!("Widen or remove the filter."));
+            }
+            language_mismatch(snapshot, matched).unwrap_or_else(|| words_absent(&absent, found))
+        };
+        let finding = unsearchable.or_else(|| is_poor.then(cause));
+        found.findings.extend(finding);
+        Ok(())
+    }
+
+    /// The query with each absent word replaced by the nearest one that documents have, if any has one.
+    async fn respell(&self, snapshot: &Snapshot, query: &str, absent: &[&Term]) -> Result<Option<String>> {
+        let mut respelled = query.to_owned();
+        for term in absent.iter().take(MOST_WORDS_NAMED).rev().filter(|term| term.kind == Kind::Word) {
+            let typed: Vec<_> = term.folded.chars().collect();
+            // The first letter is taken to be right, which keeps the search to a few shards.
+            let initial: String = typed.iter().take(1).collect();
+            let dictionary = self.dictionary(snapshot, &[&initial]).await?;
+            let mut near = Vec::new();
+            dictionary
+                .words(&initial, &mut |word| near.extend(slips(&typed, word).map(|slips| (slips, word.to_owned()))));
+            near.sort_unstable();
+            near.dedup();
+            let counted = near.into_iter().take(32).filter_map(|(slips, word)| {
+                let passages = dictionary.postings(&keys_of(&word, &snapshot.languages, Space::Searchable)).len();
+                (passages > 0).then_some((slips, std::cmp::Reverse(passages), word))
+            });
+            if let Some((.., word)) = counted.min() {
+                respelled.replace_range(term.range.clone(), &word);
+            }
+        }
+        Ok((respelled != query).then_some(respelled))
+    }
+
+    /// The finding for a query that some passage's stored fields would match much better than any hit does.
+    async fn in_stored_field(&self, snapshot: &Snapshot, matched: &Matched, strength: f32) -> Result<Option<Finding>> {
+        let terms = &matched.query.terms;
+        let keys: Vec<_> = terms.iter().map(|term| keys_of(&term.folded, &snapshot.languages, Space::Stored)).collect();
+        let stored = self.postings(snapshot, &keys.iter().map(Vec::as_slice).collect::<Vec<_>>()).await?;
+        let mut shares = foldhash::HashMap::<u32, f32>::default();
+        for (postings, weight) in stored.iter().zip(matched.weights()) {
+            postings.iter().for_each(|posting| *shares.entry(posting.passage).or_default() += weight);
+        }
+        let best = shares.into_iter().max_by(|a, b| a.1.total_cmp(&b.1).then(b.0.cmp(&a.0)));
+        let Some((passage, _)) = best.filter(|&(_, share)| share > strength.max(WEAK_BELOW)) else { return Ok(None) };
+
+        let Some(loaded) = self.load_passages(snapshot, &[passage]).await?.pop() else { return Ok(None) };
+        let fields = loaded.details.stored_only().map(|(name, value)| (name.as_str(), json::plain(value)));
+        let in_text = loaded.chunk.stored_only().map(|(name, text)| (name, text.into()));
+        let title = loaded.details.title_unsearchable.then(|| ("title", loaded.info.title.as_str().into()));
+        let richest = fields
+            .chain(in_text)
+            .chain(title)
+            .max_by_key(|(_, text)| matches(text, loaded.info.language, &matched.query).len());
+        Ok(richest.map(|(field, _)| {
+            Code::FieldNotSearchable
+                .because(phrase!(
+                    "The words are in the field “{field}” of “{document}”, which is stored but not searchable.",
+                    field = field,
+                    document = loaded.info.name()
+                ))
+                .fix(phrase!("Declare the field “{field}” searchable.", field = field))
+        }))
+    }
+}
+
+impl Matched {
+    /// How much of the query a passage has, from 0 to 1, however often it has it.
+    fn share_in(&self, passage: u32) -> f32 {
+        let terms = self.postings.iter().zip(self.weights());
+        terms.filter(|(postings, _)| frequency_in(postings, passage).is_some()).map(|(_, weight)| weight).sum()
+    }
+
+    fn absent_words(&self) -> Vec<&Term> {
+        let terms = self.query.terms.iter().zip(&self.postings);
+        terms.filter(|(_, postings)| postings.is_empty()).map(|(term, _)| term).collect()
+    }
+}
+
+fn language_mismatch(snapshot: &Snapshot, matched: &Matched) -> Option<Finding> {
+    // A part number is in no language.
+    let is_prose =
+        |term: &&Term| matches!(term.kind, Kind::Word | Kind::Single) && !term.folded.contains(char::is_numeric);
+    let in_code = |term: &Term| {
+        let mut codes = matched
+            .query
+            .terms
+            .iter()
+            .filter(|code| code.kind == Kind::Joined && code.folded.contains(char::is_numeric));
+        codes.any(|code| code.range.contains(&term.range.start))
+    };
+    let prose = matched.query.terms.iter().filter(is_prose).filter(|term| !in_code(term));
+    let script = Script::dominant(&prose.map(|term| term.folded.as_str()).collect::<String>())?;
+    let is_read = |written: &Script| *written == script || (script == Script::Han && *written == Script::Kana);
+    if snapshot.scripts.is_empty() || snapshot.scripts.iter().any(is_read) {
+        return None;
+    }
+    let example = snapshot.places().next().map(|place| shortened(snapshot.info(place).name(), 60))?;
+    let message = match (script, &snapshot.scripts[..]) {
+        (Script::Han, [Script::Latin]) => phrase!(
+            "The query is in Chinese, but the documents (such as “{example}”) are in the Latin alphabet, so they share no words.",
+            example = example
+        ),
+        (_, [Script::Han]) => phrase!("The documents are in Chinese and the query is not, so they share no words."),
+        _ => phrase!(
+            "The query is in another script than the documents (such as “{example}”), so they share no words.",
+            example = example
+        ),
+    };
+    Some(Code::LanguageMismatch.because(message).fix(phrase!("Search in the documents’ language.")))
+}
+
+fn words_absent(absent: &[&Term], found: &Found) -> Finding {
+    if found.terms.is_empty() {
+        return Code::NoMatch
+            .because(phrase!("The query has no words to search for."))
+            .fix(phrase!("Type a word or a number."));
+    }
+    let has_pairs = absent.iter().any(|term| term.kind == Kind::Pair);
+    let named = absent.iter().filter(|term| !has_pairs || term.kind != Kind::Single).take(MOST_WORDS_NAMED);
+    let finding = if found.hits.is_empty() {
+        Code::NoMatch.because(phrase!("0 passages contain {words}.", words = quoted(named.map(|term| &term.word))))
+    } else if absent.is_empty() {
+        Code::WeakMatch.because(phrase!("No passage has more than a small part of the query."))
+    } else {
+        Code::WeakMatch.because(phrase!(
+            "The passages share only common words with the query. None contains {words}.",
+            words = quoted(named.map(|term| &term.word))
+        ))
+    };
+    finding.fix(match &found.suggestion {
+        Some(query) => phrase!("Did you mean “{query}”?", query = query),
+        None => phrase!("Try other words, or add a document that covers this."),
+    })
+}

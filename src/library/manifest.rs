@@ -1,0 +1,43 @@
+//! The one stored value of a library that changes.
+
+use super::parts::PartId;
+use crate::{
+    finding::{Finding, Result},
+    ingest::record::{Field, default_fields},
+    search::analyzer,
+    versioned,
+};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+
+/// Covers the manifest and every kind of part.
+const VERSION: u32 = 1;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    version: u32,
+    pub analyzer: u32,
+    pub fields: Vec<Field>,
+    pub segments: Vec<SegmentEntry>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct SegmentEntry {
+    pub catalogue: PartId,
+    /// The positions of its documents that have been removed or replaced.
+    pub removed: BTreeSet<u32>,
+}
+
+impl Default for Manifest {
+    fn default() -> Self {
+        Self { version: VERSION, analyzer: analyzer::VERSION, fields: default_fields(), segments: Vec::new() }
+    }
+}
+
+impl Manifest {
+    pub fn read(stored: Option<&[u8]>) -> Result<Self> {
+        let manifest = stored.map_or_else(|| Ok(Self::default()), |bytes| versioned::read(bytes, VERSION))?;
+        // Analysing it again would only make the newer version do the same.
+        if manifest.analyzer > analyzer::VERSION { Err(Finding::newer_version()) } else { Ok(manifest) }
+    }
+}

@@ -1,0 +1,108 @@
+//! The knowledge base of one workspace: a small manifest that leads to immutable, content-hashed parts.
+//!
+//! Documents are added in batches called segments. Removing one only notes it in the manifest, until its segment is
+//! rewritten. Parts are read when a search needs them, so opening costs little however large the library is.
+
+mod chunked;
+mod diagnose;
+mod lookup;
+mod manifest;
+mod parts;
+mod read;
+mod search;
+mod segment;
+mod snapshot;
+mod write;
+
+pub use chunked::{Chunked, DocumentInfo};
+pub use read::{Listing, Stats};
+pub use write::{ImportStatus, Imported};
+
+use crate::{
+    finding::{Code, Result},
+    store::Store,
+};
+use manifest::Manifest;
+use parts::Parts;
+use segment::Segment;
+use snapshot::Snapshot;
+use std::{cell::RefCell, rc::Rc};
+
+pub struct Library {
+    store: Rc<dyn Store>,
+    manifest_key: String,
+    parts: Parts,
+    current: RefCell<Option<Rc<Snapshot>>>,
+    /// Held while writing, so that this tab's writes do not race each other.
+    writing: futures::lock::Mutex<()>,
+}
+
+impl Library {
+    /// The library stored under `prefix`. Nothing is read until it is used.
+    pub fn new(store: Rc<dyn Store>, prefix: &str) -> Self {
+        Self {
+            parts: Parts::new(store.clone(), format!("{prefix}parts/")),
+            manifest_key: format!("{prefix}manifest"),
+            store,
+            current: RefCell::default(),
+            writing: futures::lock::Mutex::new(()),
+        }
+    }
+
+    /// Takes in what another tab has written.
+    pub async fn refresh(&self) -> Result<()> {
+        self.latest().await.map(drop)
+    }
+
+    /// The snapshot of the manifest as it is stored now.
+    async fn latest(&self) -> Result<Rc<Snapshot>> {
+        let mut stored = self.store.get_one(self.manifest_key.clone()).await?;
+        loop {
+            let known = self.current.borrow().clone();
+            if let Some(known) = known.as_ref().filter(|known| known.stored == stored) {
+                return Ok(known.clone());
+            }
+            let manifest = Manifest::read(stored.as_deref())?;
+            let segments = self.open_segments(&manifest, known.as_deref()).await;
+            // Someone may have written meanwhile, and taken away the parts that were being read.
+            let opened = std::mem::replace(&mut stored, self.store.get_one(self.manifest_key.clone()).await?);
+            if opened == stored {
+                let snapshot = Rc::new(Snapshot::new(stored, manifest, segments?));
+                self.current.replace(Some(snapshot.clone()));
+                return Ok(snapshot);
+            }
+        }
+    }
+
+    async fn open_segments(&self, manifest: &Manifest, known: Option<&Snapshot>) -> Result<Vec<Rc<Segment>>> {
+        let already_open =
+            |id| known?.segments.iter().map(|placed| &placed.segment).find(|open| open.id == id).cloned();
+        let ids = || manifest.segments.iter().map(|entry| entry.catalogue);
+        let loaded = self.parts.load(ids().filter(|&id| already_open(id).is_none())).await?;
+        ids().map(|id| already_open(id).map_or_else(|| Segment::read(id, loaded.get(id)).map(Rc::new), Ok)).collect()
+    }
+
+    /// Runs `read` on the current snapshot, and again on a newer one if a write took its parts away meanwhile.
+    async fn reading<T>(&self, read: impl AsyncFn(&Snapshot) -> Result<T>) -> Result<T> {
+        let known = self.current.borrow().clone();
+        let mut snapshot = match known {
+            Some(snapshot) => snapshot,
+            None => self.latest().await?,
+        };
+        if snapshot.manifest.analyzer != crate::search::analyzer::VERSION {
+            self.analyse_again().await?;
+            snapshot = self.latest().await?;
+        }
+        loop {
+            match read(&snapshot).await {
+                Err(error) if error.code == Code::Damaged => {
+                    let read_from = std::mem::replace(&mut snapshot, self.latest().await?);
+                    if Rc::ptr_eq(&read_from, &snapshot) {
+                        return Err(error);
+                    }
+                }
+                result => return result,
+            }
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Immutable parts, named by their content and cached in memory.
+
+use crate::{
+    finding::{Finding, Result},
+    store::{Bytes, Store},
+};
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use std::{cell::RefCell, fmt, rc::Rc};
+use xxhash_rust::xxh3::xxh3_128;
+
+/// Room for the text and index of about 200,000 passages. Beyond it, the parts unused for longest are let go.
+const CACHE_BYTES: usize = 400 << 20;
+
+/// The XXH3-128 hash of a part, which is both its name and its checksum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct PartId(u128);
+
+impl PartId {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self(xxh3_128(bytes))
+    }
+}
+
+impl fmt::Display for PartId {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{:032x}", self.0)
+    }
+}
+
+impl From<PartId> for String {
+    fn from(id: PartId) -> Self {
+        id.to_string()
+    }
+}
+
+impl TryFrom<String> for PartId {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(hex: String) -> Result<Self, Self::Error> {
+        u128::from_str_radix(&hex, 16).map(Self)
+    }
+}
+
+/// Parts at hand, whether loaded or newly made.
+#[derive(Default)]
+pub struct PartSet(pub HashMap<PartId, Bytes>);
+
+impl PartSet {
+    pub fn get(&self, id: PartId) -> &[u8] {
+        self.0.get(&id).map_or(&[], |bytes| bytes)
+    }
+
+    pub fn add(&mut self, bytes: &[u8]) -> PartId {
+        let id = PartId::of(bytes);
+        self.0.insert(id, bytes.into());
+        id
+    }
+
+    pub fn add_encoded(&mut self, value: &impl Serialize) -> PartId {
+        // Writing plain structs to a vector has no way to fail.
+        self.add(&postcard::to_allocvec(value).unwrap_or_default())
+    }
+}
+
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    postcard::from_bytes(bytes).map_err(Finding::damaged)
+}
+
+pub struct Parts {
+    store: Rc<dyn Store>,
+    pub prefix: String,
+    cache: RefCell<Cache>,
+}
+
+#[derive(Default)]
+struct Cache {
+    /// Each part with the turn in which it was last used.
+    parts: HashMap<PartId, (Bytes, u64)>,
+    bytes: usize,
+    turn: u64,
+}
+
+impl Parts {
+    pub fn new(store: Rc<dyn Store>, prefix: String) -> Self {
+        Self { store, prefix, cache: RefCell::default() }
+    }
+
+    pub fn key(&self, id: PartId) -> String {
+        format!("{}{id}", self.prefix)
+    }
+
+    /// Fetches what is not cached in one request, and checks it.
+    pub async fn load(&self, ids: impl IntoIterator<Item = PartId>) -> Result<PartSet> {
+        let mut loaded = PartSet::default();
+        let mut missing = self.cache.borrow_mut().take_into(ids, &mut loaded);
+        if missing.is_empty() {
+            return Ok(loaded);
+        }
+        missing.sort_unstable();
+        missing.dedup();
+        let keys: Vec<_> = missing.iter().map(|&id| self.key(id)).collect();
+        for (id, bytes) in missing.into_iter().zip(self.store.get(&keys).await?) {
+            let bytes = bytes.filter(|bytes| PartId::of(bytes) == id).ok_or_else(|| Finding::damaged(id))?;
+            loaded.0.insert(id, bytes);
+        }
+        self.keep(&loaded);
+        Ok(loaded)
+    }
+
+    pub fn keep(&self, parts: &PartSet) {
+        let cache = &mut *self.cache.borrow_mut();
+        for (&id, bytes) in &parts.0 {
+            if cache.parts.insert(id, (bytes.clone(), cache.turn)).is_none() {
+                cache.bytes += bytes.len();
+            }
+        }
+        if cache.bytes > CACHE_BYTES {
+            let mut by_age: Vec<_> = cache.parts.iter().map(|(&id, &(_, turn))| (turn, id)).collect();
+            by_age.sort_unstable();
+            for (_, id) in by_age {
+                if cache.bytes > CACHE_BYTES / 4 * 3 {
+                    cache.forget(id);
+                }
+            }
+        }
+    }
+
+    pub fn forget(&self, id: PartId) {
+        self.cache.borrow_mut().forget(id);
+    }
+
+    pub fn forget_all(&self) {
+        self.cache.take();
+    }
+}
+
+impl Cache {
+    /// Copies the cached parts into `loaded`, and returns the others.
+    fn take_into(&mut self, ids: impl IntoIterator<Item = PartId>, loaded: &mut PartSet) -> Vec<PartId> {
+        self.turn += 1;
+        let mut is_missing = |id: &PartId| {
+            let Some((bytes, used)) = self.parts.get_mut(id) else { return true };
+            *used = self.turn;
+            loaded.0.insert(*id, bytes.clone());
+            false
+        };
+        ids.into_iter().filter(|id| is_missing(id)).collect()
+    }
+
+    fn forget(&mut self, id: PartId) {
+        self.bytes -= self.parts.remove(&id).map_or(0, |(bytes, _)| bytes.len());
+    }
+}

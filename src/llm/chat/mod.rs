@@ -1,0 +1,66 @@
+//! The chat completions wire format.
+
+mod calls;
+mod stream;
+mod think;
+
+pub use stream::ReplyReader;
+
+use crate::{
+    json,
+    message::{Call, Message, ModelRequest, Reply, ToolSpec},
+};
+use serde_json::{Value, json};
+
+pub const ROUTE: &str = "chat/completions";
+
+/// The body of a request. The trace calls this too, so what it shows is what was sent.
+pub fn body(model: &str, request: &ModelRequest) -> Value {
+    let messages: Vec<_> = request.messages.iter().map(message).collect();
+    let mut body = json!({"model": model.trim(), "messages": messages, "stream": true});
+    if !request.refused.iter().any(|member| member == "stream_options") {
+        body["stream_options"] = json!({"include_usage": true});
+    }
+    if !request.tools.is_empty() {
+        body["tools"] = request.tools.iter().map(tool).collect();
+    }
+    body
+}
+
+fn message(message: &Message) -> Value {
+    match message {
+        Message::System(text) => json!({"role": "system", "content": text}),
+        Message::User(text) => json!({"role": "user", "content": text}),
+        Message::Assistant(reply) => assistant(reply),
+        Message::Tool { call_id, content } => json!({"role": "tool", "tool_call_id": call_id, "content": content}),
+    }
+}
+
+fn assistant(reply: &Reply) -> Value {
+    let mut message = json!({"role": "assistant", "content": reply.text});
+    if !reply.calls.is_empty() {
+        message["tool_calls"] = reply.calls.iter().map(call).collect();
+    }
+    if let Some(member) = &reply.reasoning_member {
+        message[member] = reply.reasoning.as_str().into();
+    }
+    if !reply.reasoning_details.is_empty() {
+        message["reasoning_details"] = reply.reasoning_details.clone().into();
+    }
+    message
+}
+
+fn call(call: &Call) -> Value {
+    // Servers parse past arguments, and fail the whole request on any that are not an object.
+    let is_object = json::parse::<Value>(&call.arguments).is_ok_and(|arguments| arguments.is_object());
+    let function = json!({"name": call.name, "arguments": if is_object { &call.arguments } else { "{}" }});
+    let mut written = json!({"id": call.id, "type": "function", "function": function});
+    if let Some(extra) = &call.extra_content {
+        written["extra_content"] = extra.clone();
+    }
+    written
+}
+
+fn tool(spec: &ToolSpec) -> Value {
+    json!({"type": "function", "function": {"name": spec.name, "description": spec.description, "parameters": spec.parameters}})
+}

@@ -1,0 +1,20 @@
+//! Unicode's normal forms. A browser has the tables already, and bringing our own would cost 70 kB.
+
+#[cfg(not(target_arch = "wasm32"))]
+use unicode_normalization::UnicodeNormalization;
+
+/// NFKC.
+pub fn composed(text: &str) -> String {
+    cfg_select! {
+        target_arch = "wasm32" => crate::web::js::normalize(text, "NFKC"),
+        _ => text.nfkc().collect(),
+    }
+}
+
+/// NFD.
+pub fn decomposed(text: &str) -> String {
+    cfg_select! {
+        target_arch = "wasm32" => crate::web::js::normalize(text, "NFD"),
+        _ => text.nfd().collect(),
+    }
+}

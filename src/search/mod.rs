@@ -1,0 +1,15 @@
+//! Terms, postings and scores. Nothing here knows where its bytes are stored; `library` does.
+//!
+//! The index is our own because it must be small, fast in wasm, readable a shard at a time and able to explain itself.
+
+pub mod analyzer;
+pub mod indexer;
+pub mod key;
+pub mod marks;
+pub mod query;
+mod results;
+pub mod score;
+pub mod shard;
+pub mod spelling;
+
+pub use results::{Explanation, Filter, Found, Hit, Mode, Passage, SearchRequest, TermCount, TermShare, Weights};

@@ -1,0 +1,124 @@
+//! A query as the terms to look up.
+
+use super::{
+    analyzer::{Folded, Kind, Language, tokenize},
+    key::{self, Space},
+};
+use std::ops::Range;
+
+/// A pasted page is searched by its first terms.
+const MOST_TERMS: usize = 512;
+
+pub struct Query {
+    pub terms: Vec<Term>,
+    pub phrases: Vec<QuotedPhrase>,
+    /// The term that may be an unfinished word.
+    pub unfinished: Option<usize>,
+}
+
+pub struct Term {
+    /// As it was typed.
+    pub word: String,
+    /// Where it was typed.
+    pub range: Range<usize>,
+    pub folded: String,
+    pub kind: Kind,
+    /// Its key in each language of the index. A passage has one language, so at most one of them is in it.
+    pub keys: Vec<String>,
+    /// Whether it stands inside quotation marks.
+    pub is_quoted: bool,
+}
+
+impl Term {
+    /// Whether a passage must have it to hold the quoted phrases, which ignore the punctuation between their words.
+    pub fn is_required(&self) -> bool {
+        self.is_quoted && matches!(self.kind, Kind::Word | Kind::Single)
+    }
+}
+
+pub struct QuotedPhrase {
+    pub text: String,
+    words: Vec<String>,
+}
+
+impl Query {
+    /// Reads a query for an index that holds `languages`. With `prefix`, its last word may be unfinished.
+    pub fn parse(text: &str, languages: &[Language], prefix: bool) -> Self {
+        let folded = Folded::new(text);
+        let language = Language::among(&folded.text, languages.iter().copied());
+        let quotes = quoted_ranges(text);
+        let mut tokens = Vec::new();
+        tokenize(&folded.text, &mut |token| {
+            if token.kind != Kind::Half {
+                tokens.push((token.text.to_owned(), folded.original(token.range), token.kind));
+            }
+        });
+        let is_telling = |token: &str| !language.is_stop_word(token);
+        // "To be or not to be" is nothing without its stop words.
+        let keep_all = !tokens.iter().any(|(token, ..)| is_telling(token));
+
+        let mut terms: Vec<Term> = Vec::new();
+        let mut unfinished = None;
+        for (folded, range, kind) in tokens {
+            if terms.len() == MOST_TERMS || !(keep_all || is_telling(&folded)) {
+                continue;
+            }
+            let is_quoted = quotes.iter().any(|quote| quote.contains(&range.start));
+            // The English "die" must not match every German passage.
+            let mut meant_in = languages.to_vec();
+            meant_in.retain(|language| !language.is_stop_word(&folded));
+            let all = keep_all || is_quoted || meant_in.is_empty();
+            let keys = keys_of(&folded, if all { languages } else { &meant_in }, Space::Searchable);
+            let position = terms.iter().position(|term| term.keys == keys).unwrap_or(terms.len());
+            if prefix && range.end == text.len() && matches!(kind, Kind::Word | Kind::Joined) {
+                unfinished = Some(position);
+            }
+            match terms.get_mut(position) {
+                Some(term) => term.is_quoted |= is_quoted,
+                None => terms.push(Term { word: text[range.clone()].to_owned(), range, folded, kind, keys, is_quoted }),
+            }
+        }
+        let phrases = quotes.into_iter().map(|quote| QuotedPhrase::new(&text[quote]));
+        Self { terms, phrases: phrases.filter(|phrase| !phrase.words.is_empty()).collect(), unfinished }
+    }
+}
+
+pub fn keys_of(token: &str, languages: &[Language], space: Space) -> Vec<String> {
+    let mut keys: Vec<_> = languages.iter().map(|&language| key::for_token(token, language, space)).collect();
+    keys.dedup();
+    keys
+}
+
+/// What stands between pairs of quotation marks. A mark after a digit is inches.
+fn quoted_ranges(text: &str) -> Vec<Range<usize>> {
+    let mut ranges = Vec::new();
+    let mut open = None;
+    for (at, mark) in text.match_indices(['"', '“', '”', '„', '「', '」']) {
+        match open.take() {
+            Some(start) => ranges.push(start..at),
+            None if text[..at].ends_with(|before: char| before.is_ascii_digit()) => {}
+            None => open = Some(at + mark.len()),
+        }
+    }
+    ranges
+}
+
+impl QuotedPhrase {
+    fn new(text: &str) -> Self {
+        Self { text: text.to_owned(), words: words(text) }
+    }
+
+    /// Whether its words stand together, in order and unstemmed, among [`words`] of a text.
+    pub fn is_in(&self, words: &[String]) -> bool {
+        words.windows(self.words.len()).any(|window| window == self.words)
+    }
+}
+
+/// The folded words of a text, in order. Each Chinese character counts as one.
+pub fn words(text: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    tokenize(&Folded::new(text).text, &mut |token| {
+        words.extend(matches!(token.kind, Kind::Word | Kind::Single).then(|| token.text.to_owned()));
+    });
+    words
+}

@@ -1,0 +1,137 @@
+//! What a search is asked and what it answers.
+
+use crate::{finding::Finding, ingest::Format};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use std::ops::Range;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SearchRequest {
+    pub query: String,
+    pub limit: usize,
+    pub mode: Mode,
+    /// Whether the last word may be unfinished.
+    pub prefix: bool,
+    pub filter: Filter,
+    pub weights: Weights,
+}
+
+impl Default for SearchRequest {
+    fn default() -> Self {
+        Self::new("")
+    }
+}
+
+impl SearchRequest {
+    pub fn new(query: &str) -> Self {
+        let (mode, filter, weights) = Default::default();
+        Self { query: query.to_owned(), limit: 10, mode, prefix: false, filter, weights }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    Keyword,
+    Semantic,
+    #[default]
+    Hybrid,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Weights {
+    pub keyword: f64,
+    pub semantic: f64,
+}
+
+impl Default for Weights {
+    fn default() -> Self {
+        Self { keyword: 0.7, semantic: 1.0 }
+    }
+}
+
+/// Which documents may match. Every condition must hold.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Filter {
+    /// Document ids. One that ends in `/` stands for a folder.
+    pub documents: Option<Vec<String>>,
+    /// The value that a field must have, or a list of values of which it must have one.
+    pub fields: Map<String, Value>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Passage {
+    pub id: String,
+    pub document_id: String,
+    /// Its position in its document, from 0.
+    pub index: usize,
+    pub title: String,
+    pub headings: Vec<String>,
+    pub text: String,
+    pub format: Format,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub fields: Map<String, Value>,
+}
+
+impl Passage {
+    /// The title and the headings above the passage.
+    pub fn path(&self) -> String {
+        let title = if self.title.is_empty() { &self.document_id } else { &self.title };
+        self.headings.iter().fold(title.clone(), |path, heading| path + " › " + heading)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Hit {
+    pub passage: Passage,
+    /// The byte ranges of the passage's text that matched.
+    pub marks: Vec<Range<usize>>,
+    pub explanation: Explanation,
+}
+
+/// The numbers that a hit was ranked by: its score is `keyword + semantic`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Explanation {
+    pub keyword: f32,
+    pub semantic: f32,
+    pub coverage: f32,
+    pub cosine: Option<f32>,
+    pub terms: Vec<TermShare>,
+}
+
+impl Explanation {
+    pub fn score(&self) -> f32 {
+        self.keyword + self.semantic
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TermShare {
+    pub term: String,
+    /// Its part of the keyword score, from 0 to 1.
+    pub share: f32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TermCount {
+    pub term: String,
+    pub passages: usize,
+}
+
+/// Hits, or no hits and the cause among the findings.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Found {
+    pub hits: Vec<Hit>,
+    pub findings: Vec<Finding>,
+    pub terms: Vec<TermCount>,
+    /// The query with its unknown words replaced by near spellings.
+    pub suggestion: Option<String>,
+}

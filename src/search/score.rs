@@ -1,0 +1,60 @@
+//! BM25, its fusion with the cosine, and picking the best.
+
+use super::Weights;
+
+const K1: f32 = 1.2;
+const B: f32 = 0.75;
+
+/// How many times the words of a title or heading count in each passage under it.
+pub const HEADING_WEIGHT: u32 = 1;
+
+/// How telling a term is that stands in `matching` of `total` passages.
+pub fn idf(matching: usize, total: usize) -> f32 {
+    (1.0 + (total.saturating_sub(matching) as f32 + 0.5) / (matching as f32 + 0.5)).ln()
+}
+
+/// The part of BM25 that depends only on a passage's length.
+pub fn length_norm(length: u32, average: f32) -> f32 {
+    K1 * (1.0 - B + B * length as f32 / average.max(1.0))
+}
+
+/// One term's part of a passage's BM25 score. It equals `idf` for one mention in a passage of average length.
+#[inline(always)]
+pub fn bm25(idf: f32, frequency: u32, length_norm: f32) -> f32 {
+    idf * (K1 + 1.0) * frequency as f32 / (frequency as f32 + length_norm)
+}
+
+/// The keyword part of a score. `coverage` is BM25 over the IDF of all the query's terms, absent ones included.
+///
+/// Squaring lets a passage that has most of the query decide the ranking, while one that shares a stray word with a
+/// question in another language barely moves.
+#[inline(always)]
+pub fn keyword_part(weights: Weights, coverage: f32) -> f32 {
+    weights.keyword as f32 * 2.0 * coverage * coverage
+}
+
+#[inline(always)]
+pub fn semantic_part(weights: Weights, cosine: f32) -> f32 {
+    weights.semantic as f32 * cosine
+}
+
+/// The positions of the `limit` highest scores above `floor`, best first. Of equals, the earlier wins.
+pub fn best(scores: &[f32], floor: f32, limit: usize) -> Vec<u32> {
+    let keep_best = |kept: &mut Vec<u32>| {
+        kept.sort_by(|&a, &b| scores[b as usize].total_cmp(&scores[a as usize]));
+        kept.truncate(limit);
+    };
+    let mut kept = Vec::new();
+    let mut to_beat = floor;
+    for (position, &score) in scores.iter().enumerate() {
+        if score > to_beat {
+            kept.push(position as u32);
+            if kept.len() > limit.saturating_mul(2) {
+                keep_best(&mut kept);
+                to_beat = kept.last().map_or(f32::INFINITY, |&last| scores[last as usize]);
+            }
+        }
+    }
+    keep_best(&mut kept);
+    kept
+}

@@ -1,0 +1,103 @@
+//! A run: one question and everything that came of it, as an append-only log.
+
+use super::{Ending, Event, Finished, Logged, Setup, Step, citations, steps};
+use crate::{finding::Result, message::Usage, search::Hit, versioned};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    version: u32,
+    /// Ids sort in the order in which runs began.
+    pub id: String,
+    pub events: Vec<Logged>,
+}
+
+/// A passage with the number by which it is cited.
+pub type Cited<'a> = (usize, &'a Hit);
+
+impl Run {
+    pub fn start(id: String, at: u64, setup: Setup) -> Self {
+        Self { version: VERSION, id, events: vec![Logged { at, event: Event::RunStarted(setup) }] }
+    }
+
+    pub fn read(bytes: &[u8]) -> Result<Self> {
+        versioned::read(bytes, VERSION)
+    }
+
+    pub fn setup(&self) -> &Setup {
+        static NONE: Setup = Setup {
+            question: String::new(),
+            instructions: String::new(),
+            tools: Vec::new(),
+            endpoint: None,
+            max_steps: 0,
+        };
+        match self.events.first().map(|logged| &logged.event) {
+            Some(Event::RunStarted(setup)) => setup,
+            _ => &NONE,
+        }
+    }
+
+    /// `None` while it is running, and for good if its tab was closed.
+    pub fn ending(&self) -> Option<&Ending> {
+        match &self.events.last()?.event {
+            Event::RunEnded(ending) => Some(ending),
+            _ => None,
+        }
+    }
+
+    pub fn steps(&self) -> Vec<Step<'_>> {
+        steps::fold(&self.events)
+    }
+
+    /// The last turn's text. A run that failed has none, whatever the model had begun to write.
+    pub fn answer(&self) -> &str {
+        match self.ending() {
+            Some(Ending::Answered) => self.steps().last().and_then(Step::reply).map_or("", |reply| &reply.text),
+            Some(Ending::Cancelled { partial }) => partial,
+            _ => "",
+        }
+    }
+
+    pub fn reasoning(&self) -> String {
+        let thoughts = self.steps().into_iter().filter_map(|step| step.reply()).map(|reply| reply.reasoning.trim());
+        thoughts.filter(|thought| !thought.is_empty()).collect::<Vec<_>>().join("\n\n")
+    }
+
+    pub fn elapsed_ms(&self) -> u64 {
+        self.events.first().zip(self.events.last()).map_or(0, |(first, last)| last.at.saturating_sub(first.at))
+    }
+
+    /// The tokens of the whole run, if the server counted them.
+    pub fn usage(&self) -> Option<Usage> {
+        let add = |a: Usage, b: Usage| Usage {
+            input: a.input.saturating_add(b.input),
+            output: a.output.saturating_add(b.output),
+        };
+        self.steps().iter().filter_map(|step| step.reply()?.usage).reduce(add)
+    }
+
+    pub fn results(&self) -> Vec<Finished<'_>> {
+        self.steps().into_iter().flat_map(|step| step.calls).filter_map(|state| state.finished).collect()
+    }
+
+    /// The passages that this run gave to the model.
+    pub fn passages(&self) -> Vec<Cited<'_>> {
+        self.results().into_iter().flat_map(Finished::passages).collect()
+    }
+
+    /// Every passage that the model may cite: this run's first, then those of earlier runs, newest first.
+    pub fn citable<'a>(&'a self, history: &'a [Arc<Run>]) -> Vec<Cited<'a>> {
+        self.passages().into_iter().chain(history.iter().rev().flat_map(|run| run.passages())).collect()
+    }
+
+    /// The passages that the answer cites, in the order of their first citation.
+    pub fn citations<'a>(&'a self, history: &'a [Arc<Run>]) -> Vec<Cited<'a>> {
+        let citable = self.citable(history);
+        let find = |number| citable.iter().find(|(known, _)| *known == number).copied();
+        citations::numbers_in(self.answer()).into_iter().filter_map(find).collect()
+    }
+}

@@ -1,0 +1,94 @@
+//! The log folded into steps: each a request to the model, its reply, and the calls in that reply.
+
+use super::{Event, Logged, Verdict};
+use crate::{
+    http::Failure,
+    message::{Call, Reply},
+    search::Hit,
+    tools::ToolResult,
+};
+use serde_json::Value;
+
+pub struct Step<'a> {
+    pub with_tools: bool,
+    pub prompt: Option<&'a str>,
+    pub started_at: u64,
+    /// `None` while the model is still writing.
+    pub outcome: Option<Result<&'a Reply, &'a Failure>>,
+    pub elapsed_ms: u64,
+    pub calls: Vec<CallState<'a>>,
+}
+
+pub struct CallState<'a> {
+    pub call: &'a Call,
+    pub asked_approval: bool,
+    pub verdict: Option<&'a Verdict>,
+    /// The arguments that the tool was started with, once it has been.
+    pub started: Option<&'a Value>,
+    pub finished: Option<Finished<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Finished<'a> {
+    pub result: &'a ToolResult,
+    pub numbers: &'a [usize],
+    pub content: &'a str,
+    pub elapsed_ms: u64,
+}
+
+impl<'a> Step<'a> {
+    pub fn reply(&self) -> Option<&'a Reply> {
+        self.outcome?.ok()
+    }
+
+    pub fn failure(&self) -> Option<&'a Failure> {
+        self.outcome?.err()
+    }
+
+    fn call(&mut self, id: &str) -> Option<&mut CallState<'a>> {
+        self.calls.iter_mut().find(|state| state.call.id == id)
+    }
+
+    fn apply(&mut self, Logged { at, event }: &'a Logged) -> Option<()> {
+        match event {
+            Event::ModelFailed(failure) => {
+                (self.outcome, self.elapsed_ms) = (Some(Err(failure)), at.saturating_sub(self.started_at))
+            }
+            Event::ModelReplied(reply) => {
+                (self.outcome, self.elapsed_ms) = (Some(Ok(reply)), at.saturating_sub(self.started_at));
+                let waiting =
+                    |call| CallState { call, asked_approval: false, verdict: None, started: None, finished: None };
+                self.calls = reply.calls.iter().map(waiting).collect();
+            }
+            Event::ApprovalRequested { call } => self.call(call)?.asked_approval = true,
+            Event::ApprovalDecided { call, verdict } => self.call(call)?.verdict = Some(verdict),
+            Event::ToolStarted { call, arguments } => self.call(call)?.started = Some(arguments),
+            Event::ToolFinished { call, result, numbers, content, elapsed_ms } => {
+                self.call(call)?.finished = Some(Finished { result, numbers, content, elapsed_ms: *elapsed_ms });
+            }
+            Event::RunStarted(_) | Event::ModelRequested { .. } | Event::RunEnded(_) => {}
+        }
+        Some(())
+    }
+}
+
+impl<'a> Finished<'a> {
+    /// The result's passages with their citation numbers.
+    pub fn passages(self) -> impl Iterator<Item = (usize, &'a Hit)> {
+        let hits = if let ToolResult::Found(found) = self.result { &found.hits[..] } else { &[] };
+        self.numbers.iter().copied().zip(hits)
+    }
+}
+
+pub fn fold(events: &[Logged]) -> Vec<Step<'_>> {
+    let mut steps: Vec<Step> = Vec::new();
+    for logged in events {
+        if let Event::ModelRequested { with_tools, prompt } = &logged.event {
+            let (with_tools, prompt, started_at) = (*with_tools, prompt.as_deref(), logged.at);
+            steps.push(Step { with_tools, prompt, started_at, outcome: None, elapsed_ms: 0, calls: Vec::new() });
+        } else if let Some(step) = steps.last_mut() {
+            step.apply(logged);
+        }
+    }
+    steps
+}

@@ -1,0 +1,13 @@
+//! The browser's side of the engine's traits, and messages between the page and its workers.
+
+mod clock;
+mod database;
+mod fetch;
+pub mod js;
+pub mod library_service;
+pub mod serve;
+pub mod worker;
+
+pub use clock::{BrowserClock, sleep};
+pub use database::Database;
+pub use fetch::Fetch;

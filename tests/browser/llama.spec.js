@@ -1,0 +1,20 @@
+import { expect, test } from "./support/fixtures.js";
+import { llamaServer } from "./support/llama.js";
+import { registerWeatherTools } from "./support/scripted.js";
+
+test.describe.configure({ mode: "serial", timeout: 240_000 });
+let llama;
+test.beforeAll(async () => (llama = await llamaServer()));
+test.afterAll(() => llama?.close());
+
+test("a tool round trip through a real llama-server", async ({ app }) => {
+  await app.evaluate((baseUrl) => limpid.configure({ endpoint: { baseUrl, model: "smol" } }), llama.baseUrl);
+  await app.evaluate(registerWeatherTools);
+  const run = await app.evaluate(() => limpid.ask("What is the weather in Oslo?", { tools: ["get_weather"] }));
+
+  expect(run.error).toBeUndefined();
+  expect(await app.evaluate(() => window.handled)).toEqual([{ name: "get_weather", arguments: { city: "Oslo" } }]);
+  expect(run.answer).toMatch(/4 degrees/);
+  await expect(app.locator(".answer")).toContainText("4 degrees");
+  await expect(app.getByRole("complementary", { name: "Trace" })).toContainText(/\d+ tokens in/);
+});

@@ -1,0 +1,66 @@
+// Every view, wide and narrow, light and dark. The screenshots in test-results/ are there to be looked at.
+import AxeBuilder from "@axe-core/playwright";
+import { expect, inProject, test } from "./support/fixtures.js";
+
+const LOOKS = [
+  { width: 1280, height: 800, colorScheme: "light", locale: "en-GB" },
+  { width: 1280, height: 800, colorScheme: "dark", locale: "zh-CN" },
+  { width: 360, height: 740, colorScheme: "light", locale: "zh-CN" },
+  { width: 360, height: 740, colorScheme: "dark", locale: "en-GB" },
+];
+
+const show = (page, route) => page.locator(`.tabs a[href^="#/${route}"]`).click();
+
+// Each leads on from the one before, and returns something that shows it has arrived.
+const VIEWS = {
+  welcome: (page) => page.locator(".suggestion").first(),
+  async answer(page) {
+    await page.locator(".suggestion").first().click();
+    await page.locator(".byline").waitFor();
+    await page.locator(".composer textarea").fill("Who won the quidditch cup?");
+    await page.keyboard.press("Enter");
+    return page.locator(".turn .finding");
+  },
+  async trace(page) {
+    await page.locator(".step").first().click();
+    await page.locator(".item > summary").nth(1).click();
+    return page.locator(".item .source").first();
+  },
+  async passage(page) {
+    await page.locator(".item .source").first().click();
+    return page.locator("dialog mark").first();
+  },
+  async reader(page) {
+    await page.locator("dialog a.button").click();
+    return page.locator(".passage.current");
+  },
+  async library(page) {
+    await show(page, "library");
+    await page.evaluate(() => limpid.addFiles([new File(["Tides"], "tides.txt"), new File([], "empty.md")]));
+    return page.locator(".report .finding");
+  },
+  async settings(page) {
+    await show(page, "settings");
+    await page.locator("main select").first().selectOption("Ollama");
+    return page.locator("input[type=password]").first();
+  },
+};
+
+for (const { width, height, colorScheme, locale } of LOOKS) {
+  test.describe(() => {
+    test.use({ viewport: { width, height }, colorScheme, locale, reducedMotion: "reduce" });
+
+    test(`every view fits and is accessible at ${width} pixels, ${colorScheme}, in ${locale}`, async ({ app }) => {
+      test.slow();
+      for (const [name, reach] of Object.entries(VIEWS)) {
+        await expect(await reach(app)).toBeVisible();
+        await app.screenshot({ path: inProject(`test-results/views/${name}-${width}-${colorScheme}.png`) });
+        const overflow = await app.evaluate(() => [...document.querySelectorAll("html, main")].map((box) => box.scrollWidth - box.clientWidth));
+        expect.soft(overflow, name).toEqual([0, 0]);
+        const { violations } = await new AxeBuilder({ page: app }).analyze();
+        const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+        expect.soft(serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`)), name).toEqual([]);
+      }
+    });
+  });
+}
