@@ -9,6 +9,8 @@ pub struct ModelRequest {
     pub tools: Vec<ToolSpec>,
     /// Optional members of the request that this server has refused.
     pub refused: Vec<String>,
+    /// The JSON Schema that the reply should follow.
+    pub response_schema: Option<Value>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -123,7 +123,7 @@ impl Driver<'_> {
         let timed = async |(call, arguments): (Call, Value)| {
             let started = self.clock.now();
             let result = match self.tools.iter().find(|tool| tool.spec().name == call.name) {
-                Some(tool) => tool.run(arguments).await,
+                Some(tool) => tool.run(arguments).await.result,
                 None => unknown_tool(&[], &call.name).into(),
             };
             (call.id, result, self.clock.now().saturating_sub(started))

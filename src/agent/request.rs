@@ -30,7 +30,7 @@ pub fn at_step(history: &[Arc<Run>], run: &Run, index: usize) -> ModelRequest {
         _ => None,
     };
     let tools = if step.is_some_and(|step| step.with_tools) { setup.tools.clone() } else { Vec::new() };
-    ModelRequest { messages, tools, refused: before.iter().filter_map(refusal).collect() }
+    ModelRequest { messages, tools, refused: before.iter().filter_map(refusal).collect(), response_schema: None }
 }
 
 /// Adds an earlier run so that roles still alternate, which some chat templates insist on.

@@ -5,7 +5,7 @@ mod result;
 pub mod schema;
 mod tool;
 
-pub use result::{ToolResult, ToolStatus};
+pub use result::{Performed, ToolResult, ToolStatus};
 pub use tool::Tool;
 
 use crate::{

@@ -55,3 +55,16 @@ impl From<Result<Self>> for ToolResult {
         result.unwrap_or_else(Self::from)
     }
 }
+
+/// A result, with the messages that a server exchanged for it. Only the trace shows those, and they hold no secret.
+#[derive(Clone, Debug)]
+pub struct Performed {
+    pub result: ToolResult,
+    pub raw: Vec<Value>,
+}
+
+impl From<Result<ToolResult>> for Performed {
+    fn from(result: Result<ToolResult>) -> Self {
+        Self { result: result.into(), raw: Vec::new() }
+    }
+}

@@ -1,6 +1,6 @@
 //! A tool, with its types erased so that a run can hold many.
 
-use super::{ToolResult, correction, schema};
+use super::{Performed, ToolResult, correction, schema};
 use crate::{
     finding::{Code, Finding, Result},
     limits::{MEGABYTE, TOOL_RESULT_BYTES},
@@ -33,7 +33,7 @@ use std::{fmt::Display, rc::Rc};
 #[derive(Clone)]
 pub struct Tool {
     spec: ToolSpec,
-    run: Rc<dyn Fn(Value) -> LocalBoxFuture<'static, ToolResult>>,
+    run: Rc<dyn Fn(Value) -> LocalBoxFuture<'static, Performed>>,
 }
 
 impl Tool {
@@ -74,13 +74,18 @@ impl Tool {
         let spec = ToolSpec { name: name.to_owned(), description, parameters, approval: Approval::NeverRequire };
         let tool = name.to_owned();
         Self::erased(spec, async move |arguments| match serde_path_to_error::deserialize(arguments) {
-            Ok(arguments) => run(arguments).await,
-            Err(error) => Err(correction(&tool, Phrase::verbatim(error))),
+            Ok(arguments) => run(arguments).await.into(),
+            Err(error) => Err(correction(&tool, Phrase::verbatim(error))).into(),
         })
     }
 
     /// A tool whose name and schema come from outside, and so must be checked.
-    pub fn untyped(mut spec: ToolSpec, run: impl AsyncFn(Value) -> Result<ToolResult> + 'static) -> Result<Self> {
+    pub fn untyped(spec: ToolSpec, run: impl AsyncFn(Value) -> Result<ToolResult> + 'static) -> Result<Self> {
+        Self::exchanging(spec, async move |arguments| run(arguments).await.into())
+    }
+
+    /// Like [`Tool::untyped`], for a tool that has raw messages to show.
+    pub fn exchanging(mut spec: ToolSpec, run: impl AsyncFn(Value) -> Performed + 'static) -> Result<Self> {
         let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
         if !(1..=64).contains(&spec.name.len()) || !spec.name.bytes().all(is_allowed) {
             return Err(Code::InvalidInput
@@ -91,11 +96,11 @@ impl Tool {
         Ok(Self::erased(spec, run))
     }
 
-    fn erased(spec: ToolSpec, run: impl AsyncFn(Value) -> Result<ToolResult> + 'static) -> Self {
+    fn erased(spec: ToolSpec, run: impl AsyncFn(Value) -> Performed + 'static) -> Self {
         let run = Rc::new(run);
-        let boxed = move |arguments| -> LocalBoxFuture<'static, ToolResult> {
+        let boxed = move |arguments| -> LocalBoxFuture<'static, Performed> {
             let run = run.clone();
-            Box::pin(async move { run(arguments).await.into() })
+            Box::pin(async move { run(arguments).await })
         };
         Self { spec, run: Rc::new(boxed) }
     }
@@ -105,8 +110,9 @@ impl Tool {
     }
 
     /// Runs the tool on arguments that [`super::check_call`] has passed.
-    pub async fn run(&self, arguments: Value) -> ToolResult {
-        match (self.run)(arguments).await {
+    pub async fn run(&self, arguments: Value) -> Performed {
+        let Performed { result, raw } = (self.run)(arguments).await;
+        let result = match result {
             ToolResult::Value(value) if value.to_string().len() > TOOL_RESULT_BYTES => Code::LimitExceeded
                 .because(phrase!(
                     "The result of “{tool}” is larger than the limit of {limit} MB.",
@@ -116,7 +122,8 @@ impl Tool {
                 .fix(phrase!("Ask the tool for less."))
                 .into(),
             result => result,
-        }
+        };
+        Performed { result, raw }
     }
 
     pub fn failure(tool: &str, error: &dyn Display) -> Finding {

@@ -36,7 +36,7 @@ fn doc_comments_become_descriptions() {
 fn a_call_is_run_corrected_or_reported() {
     let call = |arguments| {
         check_call(&[tool().spec().clone()], "book", arguments)
-            .map_or_else(ToolResult::Error, |checked| block_on(tool().run(checked)))
+            .map_or_else(ToolResult::Error, |checked| block_on(tool().run(checked)).result)
     };
     assert_eq!(call(r#"{"seats": 2, "name": "Ada"}"#), ToolResult::Value("2 for Ada".into()));
     for (arguments, told) in [

@@ -61,7 +61,7 @@ pub async fn call_tool(name: JsValue, arguments: JsValue) -> Result<JsValue> {
     let (name, tools) = (js::read::<String>("name", &name)?, chat::tools(&LibraryClient::open()));
     let checked = check_call(&specs(&tools), &name, &js::stringify(&arguments)?.as_string().unwrap_or_default());
     let result = match (checked, tools.iter().find(|tool| tool.spec().name == name)) {
-        (Ok(arguments), Some(tool)) => tool.run(arguments).await,
+        (Ok(arguments), Some(tool)) => tool.run(arguments).await.result,
         (checked, _) => ToolResult::Error(checked.err().unwrap_or_default()),
     };
     Ok(to_js(&shapes::tool_result(&result)))
