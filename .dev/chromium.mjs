@@ -8,5 +8,5 @@ export const LAUNCH = {
 
 /** Waits until the page's API is there. @param {import("@playwright/test").Page} page */
 export async function ready(page) {
-  await page.evaluate(() => "limpid" in window || new Promise((done) => addEventListener("limpid:ready", () => done(true))));
+  await page.evaluate(() => "limpid" in globalThis || new Promise((done) => globalThis.addEventListener("limpid:ready", () => done(true))));
 }

@@ -153,3 +153,11 @@ need_model_server() {
   node .dev/write-gguf.mjs "$CACHE/hub/$model" "$CHAT_MODEL.partial"
   mv "$CHAT_MODEL.partial" "$CHAT_MODEL"
 }
+
+# The site's embedding model. The folder is named by the code that writes it, so a change there prepares it again.
+need_embedding_model() {
+  EMBEDDING_MODEL=$CACHE/embedding-model-$(cat src/embed/{convert,encoder,files,linear,prune}.rs | cksum | cut -d' ' -f1)
+  [[ -f $EMBEDDING_MODEL/model.json ]] && return
+  say "Preparing the embedding model (once; it downloads 480 MB)"
+  cargo run --quiet --locked --bin limpid -- model --out "$EMBEDDING_MODEL" >&2
+}

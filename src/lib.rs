@@ -14,6 +14,8 @@ pub mod agent;
 #[doc(hidden)]
 pub mod clock;
 #[doc(hidden)]
+pub mod embed;
+#[doc(hidden)]
 pub mod finding;
 #[doc(hidden)]
 pub mod http;
@@ -31,6 +33,8 @@ pub mod llm;
 pub mod message;
 #[doc(hidden)]
 pub mod search;
+#[doc(hidden)]
+pub mod simd;
 #[doc(hidden)]
 pub mod store;
 #[doc(hidden)]

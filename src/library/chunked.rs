@@ -40,6 +40,16 @@ impl DocumentInfo {
         if self.title.is_empty() { &self.id } else { &self.title }
     }
 
+    /// What an embedder reads: the searchable text of a passage, under its title and headings.
+    pub fn text_to_embed(&self, chunk: &Chunk, details: &Details) -> String {
+        let mut text = String::with_capacity(self.title.len() + chunk.body.len() + 1);
+        let title = Some(&self.title).filter(|title| !details.title_unsearchable && !title.is_empty());
+        title.into_iter().chain(&chunk.headings).for_each(|heading| text.extend([heading, "\n"]));
+        text.extend(chunk.searchable().map(|stretch| stretch.trim_matches('\n')));
+        // Servers refuse an empty text.
+        if text.trim().is_empty() { "-".to_owned() } else { text }
+    }
+
     pub fn passage(&self, index: usize, chunk: &Chunk, details: &Details) -> Passage {
         let url = self.url.as_ref().map(|url| match &chunk.anchor {
             Some(anchor) if !url.contains('#') => format!("{url}#{anchor}"),

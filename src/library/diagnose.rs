@@ -1,13 +1,13 @@
 //! Why a search found nothing, or nothing good.
 
-use super::{Library, lookup::frequency_in, search::Matched, snapshot::Snapshot};
+use super::{Library, lookup::frequency_in, ranking::Ranking, search::Matched, snapshot::Snapshot};
 use crate::{
     finding::{Code, Finding, Result},
     json,
     phrase::{quoted, shortened},
     script::Script,
     search::{
-        Filter, Found, SearchRequest,
+        Filter, Found, Mode, SearchRequest,
         analyzer::Kind,
         key::Space,
         marks::matches,
@@ -18,6 +18,8 @@ use crate::{
 
 /// Hits are weak if none of the first few has this much of the query, by IDF.
 const WEAK_BELOW: f32 = 0.2;
+/// Or this cosine. It is low, because a true match in another language often has little more.
+const DISTANT_BELOW: f32 = 0.35;
 const HITS_JUDGED: usize = 3;
 const MOST_WORDS_NAMED: usize = 8;
 
@@ -27,13 +29,24 @@ impl Library {
         &self,
         snapshot: &Snapshot,
         request: &SearchRequest,
-        matched: &Matched,
+        ranking: &Ranking,
         ranked: &[u32],
         found: &mut Found,
     ) -> Result<()> {
+        if let Some(finding) = cannot_rank(request, ranking) {
+            found.findings.push(finding);
+            return Ok(());
+        }
+        let matched = &ranking.matched;
+        // An English model gives Chinese text a cosine too, but it means nothing.
+        let is_multilingual = ranking.has_vectors()
+            && ranking.weights.semantic > 0.0
+            && snapshot.manifest.vectors.as_ref().is_some_and(|vectors| vectors.embedder.multilingual);
+        let mismatch = || if is_multilingual { None } else { language_mismatch(snapshot, matched) };
+        let is_near = |&passage: &u32| ranking.weights.semantic > 0.0 && ranking.cosine(passage) >= Some(DISTANT_BELOW);
         let absent = matched.absent_words();
         let strength = ranked.iter().take(HITS_JUDGED).map(|&passage| matched.share_in(passage)).fold(0.0, f32::max);
-        let is_poor = strength < WEAK_BELOW;
+        let is_poor = strength < WEAK_BELOW && !(ranked.iter().take(HITS_JUDGED).any(is_near) && mismatch().is_none());
         if is_poor || request.prefix {
             found.suggestion = self.respell(snapshot, &request.query, &absent).await?;
         }
@@ -48,7 +61,7 @@ impl Library {
                     .because(phrase!("The words are in the library, but not in the documents that the filter allows."))
                     .fix(phrase!("Widen or remove the filter."));
             }
-            language_mismatch(snapshot, matched).unwrap_or_else(|| words_absent(&absent, found))
+            mismatch().unwrap_or_else(|| words_absent(&absent, found))
         };
         let finding = unsearchable.or_else(|| is_poor.then(cause));
         found.findings.extend(finding);
@@ -124,6 +137,19 @@ impl Matched {
     }
 }
 
+/// The finding for settings under which no passage could score.
+fn cannot_rank(request: &SearchRequest, ranking: &Ranking) -> Option<Finding> {
+    if request.mode == Mode::Semantic && !ranking.has_vectors() {
+        let finding = Code::ConfigMissing.because(phrase!("There are no vectors to search by meaning."));
+        return Some(finding.fix(phrase!("Switch on search by meaning in Settings, and let it read the documents.")));
+    }
+    (ranking.weights.keyword == 0.0 && ranking.weights.semantic == 0.0).then(|| {
+        Code::ConfigMissing
+            .because(phrase!("Both weights are 0, so no passage can score."))
+            .fix(phrase!("Raise the keyword weight or the meaning weight in Search."))
+    })
+}
+
 fn language_mismatch(snapshot: &Snapshot, matched: &Matched) -> Option<Finding> {
     // A part number is in no language.
     let is_prose =
@@ -154,7 +180,11 @@ fn language_mismatch(snapshot: &Snapshot, matched: &Matched) -> Option<Finding> 
             example = example
         ),
     };
-    Some(Code::LanguageMismatch.because(message).fix(phrase!("Search in the documents’ language.")))
+    Some(
+        Code::LanguageMismatch.because(message).fix(phrase!(
+            "Search in the documents’ language, or switch on search by meaning with a multilingual model."
+        )),
+    )
 }
 
 fn words_absent(absent: &[&Term], found: &Found) -> Finding {
@@ -167,6 +197,9 @@ fn words_absent(absent: &[&Term], found: &Found) -> Finding {
     let named = absent.iter().filter(|term| !has_pairs || term.kind != Kind::Single).take(MOST_WORDS_NAMED);
     let finding = if found.hits.is_empty() {
         Code::NoMatch.because(phrase!("0 passages contain {words}.", words = quoted(named.map(|term| &term.word))))
+    } else if found.hits.iter().all(|hit| hit.explanation.terms.is_empty()) {
+        Code::WeakMatch
+            .because(phrase!("The passages share no word with the query, and are not close to it in meaning."))
     } else if absent.is_empty() {
         Code::WeakMatch.because(phrase!("No passage has more than a small part of the query."))
     } else {

@@ -4,7 +4,10 @@ use super::parts::PartId;
 use crate::{
     finding::{Finding, Result},
     ingest::record::{Field, default_fields},
-    search::analyzer,
+    search::{
+        analyzer,
+        vectors::{Embedder, MOST_DIMENSIONS},
+    },
     versioned,
 };
 use serde::{Deserialize, Serialize};
@@ -19,6 +22,20 @@ pub struct Manifest {
     pub analyzer: u32,
     pub fields: Vec<Field>,
     pub segments: Vec<SegmentEntry>,
+    pub vectors: Option<Vectors>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Vectors {
+    pub embedder: Embedder,
+    pub dimensions: usize,
+    pub batches: Vec<VectorBatch>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct VectorBatch {
+    pub part: PartId,
+    pub bytes: usize,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -30,13 +47,26 @@ pub struct SegmentEntry {
 
 impl Default for Manifest {
     fn default() -> Self {
-        Self { version: VERSION, analyzer: analyzer::VERSION, fields: default_fields(), segments: Vec::new() }
+        Self {
+            version: VERSION,
+            analyzer: analyzer::VERSION,
+            fields: default_fields(),
+            segments: Vec::new(),
+            vectors: None,
+        }
     }
 }
 
 impl Manifest {
+    pub fn vectors_by(&self, embedder: &str) -> Option<&Vectors> {
+        self.vectors.as_ref().filter(|vectors| vectors.embedder.id == embedder)
+    }
+
     pub fn read(stored: Option<&[u8]>) -> Result<Self> {
         let manifest = stored.map_or_else(|| Ok(Self::default()), |bytes| versioned::read(bytes, VERSION))?;
+        if manifest.vectors.as_ref().is_some_and(|vectors| vectors.dimensions > MOST_DIMENSIONS) {
+            return Err(Finding::damaged("dimensions"));
+        }
         // Analysing it again would only make the newer version do the same.
         if manifest.analyzer > analyzer::VERSION { Err(Finding::newer_version()) } else { Ok(manifest) }
     }

@@ -8,14 +8,18 @@ mod diagnose;
 mod lookup;
 mod manifest;
 mod parts;
+mod ranking;
 mod read;
 mod search;
 mod segment;
 mod snapshot;
+mod vectors;
 mod write;
 
 pub use chunked::{Chunked, DocumentInfo};
+pub use parts::PartId;
 pub use read::{Listing, Stats};
+pub use vectors::{NewVectors, Unembedded};
 pub use write::{ImportStatus, Imported};
 
 use crate::{

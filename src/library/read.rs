@@ -8,17 +8,19 @@ use super::{
 use crate::{
     finding::{Code, Finding, Result},
     ingest::{Details, chunk::Chunk, record::Field},
-    search::{Passage, analyzer::Folded},
+    search::{Passage, analyzer::Folded, vectors::Embedder},
 };
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Stats {
     pub documents: usize,
     pub passages: usize,
     pub embedded: usize,
+    /// What made the vectors.
+    pub embedder: Option<Embedder>,
     /// The keyword index when all of it is in memory: dictionary, postings, lengths and catalogues.
     pub index_bytes: usize,
 }
@@ -45,7 +47,8 @@ impl Loaded<'_> {
 }
 
 impl Library {
-    pub async fn stats(&self) -> Result<Stats> {
+    /// Counting the embedded passages reads every vector, so it is done only `with_vectors`.
+    pub async fn stats(&self, with_vectors: bool) -> Result<Stats> {
         self.reading(async |snapshot| {
             let mut index_bytes = size_of_val(&snapshot.length_norms[..]);
             for catalogue in snapshot.segments.iter().map(|placed| &placed.segment.catalogue) {
@@ -54,7 +57,10 @@ impl Library {
                     + catalogue.shards.iter().map(|shard| shard.bytes as usize).sum::<usize>()
                     + catalogue.documents.iter().map(entry_bytes).sum::<usize>();
             }
-            Ok(Stats { documents: snapshot.documents, passages: snapshot.passages, embedded: 0, index_bytes })
+            let embedder = snapshot.manifest.vectors.as_ref().map(|vectors| vectors.embedder.clone());
+            let embedded =
+                if with_vectors && embedder.is_some() { self.vector_index(snapshot).await?.embedded() } else { 0 };
+            Ok(Stats { documents: snapshot.documents, passages: snapshot.passages, embedded, embedder, index_bytes })
         })
         .await
     }

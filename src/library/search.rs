@@ -2,7 +2,8 @@
 
 use super::{
     Library,
-    lookup::{Posting, frequency_in},
+    lookup::Posting,
+    ranking::{EXCLUDED, Ranking},
     read::Loaded,
     snapshot::Snapshot,
 };
@@ -11,16 +12,15 @@ use crate::{
     limits,
     phrase::quoted,
     search::{
-        Explanation, Found, Hit, SearchRequest, TermCount, TermShare, Weights,
+        Found, Hit, SearchRequest, TermCount,
         marks::marks,
         query::{Query, words},
-        score::{best, bm25, idf, keyword_part},
+        score::{best, idf},
     },
 };
 
 /// The index has no positions, so a quoted phrase is checked against the text of at most this many passages.
 const MOST_PHRASE_CHECKS: usize = 5_000;
-const EXCLUDED: f32 = f32::NEG_INFINITY;
 
 /// A query with what the index knows about each of its terms.
 pub(super) struct Matched {
@@ -30,33 +30,10 @@ pub(super) struct Matched {
 }
 
 impl Matched {
-    /// Each passage's BM25 score over that of a passage which has every term once.
-    fn coverage(&self, snapshot: &Snapshot) -> Vec<f32> {
-        let mut coverage = vec![0.0; snapshot.length_norms.len()];
-        for (postings, weight) in self.postings.iter().zip(self.weights()) {
-            for &Posting { passage, frequency } in postings {
-                coverage[passage as usize] += bm25(weight, frequency, snapshot.length_norms[passage as usize]);
-            }
-        }
-        coverage
-    }
-
     /// Each term's share of the query's IDF.
     pub fn weights(&self) -> impl Iterator<Item = f32> {
         let total: f32 = self.idfs.iter().sum();
         self.idfs.iter().map(move |idf| idf / total)
-    }
-
-    fn explain(&self, snapshot: &Snapshot, weights: Weights, passage: u32) -> Explanation {
-        let norm = snapshot.length_norms[passage as usize];
-        let part = |(postings, weight): (&Vec<_>, _)| {
-            frequency_in(postings, passage).map_or(0.0, |frequency| bm25(weight, frequency, norm))
-        };
-        let parts: Vec<f32> = self.postings.iter().zip(self.weights()).map(part).collect();
-        let coverage = parts.iter().fold(0.0, |sum, part| sum + part);
-        let shares = self.query.terms.iter().zip(parts).filter(|&(_, part)| part > 0.0);
-        let terms = shares.map(|(term, part)| TermShare { term: term.word.clone(), share: part / coverage }).collect();
-        Explanation { keyword: keyword_part(weights, coverage), semantic: 0.0, coverage, cosine: None, terms }
     }
 }
 
@@ -73,18 +50,13 @@ impl Library {
                 .fix(phrase!("Add documents in the library."));
             return Ok(Found { findings: vec![empty], ..Found::default() });
         }
-        let matched = self.match_terms(snapshot, request).await?;
-        let weights = Weights { keyword: 1.0, semantic: 0.0 };
-        let mut scores = matched.coverage(snapshot);
-        if let Some(allowed) = self.allowed(snapshot, &request.filter).await? {
-            scores.iter_mut().zip(allowed).filter(|(_, allowed)| !allowed).for_each(|(score, _)| *score = EXCLUDED);
-        }
-
+        let ranking = self.rank(snapshot, request).await?;
+        let Ranking { matched, scores, .. } = &ranking;
         let mut found = Found::default();
         let limit = request.limit.max(1);
-        let mut ranked = best(&scores, 0.0, limit);
+        let mut ranked = best(scores, 0.0, limit);
         if !matched.query.phrases.is_empty() && !ranked.is_empty() {
-            let exact = self.with_phrases(snapshot, &matched, &scores, limit).await?;
+            let exact = self.with_phrases(snapshot, matched, scores, limit).await?;
             if exact.is_empty() {
                 let phrases = quoted(matched.query.phrases.iter().map(|phrase| &phrase.text));
                 let absent =
@@ -100,18 +72,18 @@ impl Library {
         for (loaded, &number) in self.load_passages(snapshot, &ranked).await?.iter().zip(&ranked) {
             let passage = loaded.passage();
             let marks = marks(&passage.text, loaded.info.language, &matched.query);
-            found.hits.push(Hit { passage, marks, explanation: matched.explain(snapshot, weights, number) });
+            found.hits.push(Hit { passage, marks, explanation: ranking.explain(snapshot, number) });
         }
         let counts = matched.query.terms.iter().zip(&matched.postings);
         found.terms =
             counts.map(|(term, postings)| TermCount { term: term.word.clone(), passages: postings.len() }).collect();
         if found.findings.is_empty() {
-            self.diagnose(snapshot, request, &matched, &ranked, &mut found).await?;
+            self.diagnose(snapshot, request, &ranking, &ranked, &mut found).await?;
         }
         Ok(found)
     }
 
-    async fn match_terms(&self, snapshot: &Snapshot, request: &SearchRequest) -> Result<Matched> {
+    pub(super) async fn match_terms(&self, snapshot: &Snapshot, request: &SearchRequest) -> Result<Matched> {
         let mut query = Query::parse(&request.query, &snapshot.languages, request.prefix);
         if let Some(term) = query.unfinished.and_then(|position| query.terms.get_mut(position)) {
             term.keys.extend(self.completions(snapshot, &term.folded).await?);

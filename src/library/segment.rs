@@ -14,6 +14,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::{borrow::Cow, cell::OnceCell, ops::Range};
+use xxhash_rust::xxh3::xxh3_64;
 
 /// A hit costs one block, so blocks are small.
 const BLOCK_BYTES: usize = 24 * 1024;
@@ -26,6 +27,8 @@ pub struct Catalogue {
     pub shards: Vec<ShardEntry>,
     /// Each block with the number of its first passage.
     pub blocks: Vec<(u32, PartId)>,
+    /// The list of each passage's fingerprint, by which its vectors are found.
+    pub fingerprints: PartId,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -62,10 +65,12 @@ impl Segment {
     /// Indexes the documents and adds the segment's parts to `parts`.
     pub fn build(documents: &[&Chunked], parts: &mut PartSet) -> Self {
         let mut indexer = Indexer::default();
-        let mut blocks = BlockWriter::default();
+        let (mut blocks, mut fingerprints) = (BlockWriter::default(), Vec::new());
         for document in documents {
             for (index, chunk) in document.chunks.iter().enumerate() {
                 index_passage(&mut indexer, document, index);
+                fingerprints
+                    .push(xxh3_64(document.info.text_to_embed(chunk, &document.details).as_bytes()).to_le_bytes());
                 let details = if index == 0 { json::write(&document.details) } else { String::new() };
                 blocks.push(&StoredPassage { chunk: Cow::Borrowed(chunk), details }, parts);
             }
@@ -82,6 +87,7 @@ impl Segment {
             lengths: indexed.lengths,
             shards: indexed.shards.into_iter().map(to_entry).collect(),
             blocks: blocks.written,
+            fingerprints: parts.add_encoded(&fingerprints),
         };
         Self::new(parts.add_encoded(&catalogue), catalogue)
     }
@@ -105,8 +111,12 @@ impl Segment {
     }
 
     pub fn parts(&self) -> impl Iterator<Item = PartId> {
-        let Catalogue { shards, blocks, .. } = &self.catalogue;
-        shards.iter().map(|shard| shard.part).chain(blocks.iter().map(|&(_, part)| part)).chain([self.id])
+        let Catalogue { shards, blocks, fingerprints, .. } = &self.catalogue;
+        shards
+            .iter()
+            .map(|shard| shard.part)
+            .chain(blocks.iter().map(|&(_, part)| part))
+            .chain([self.id, *fingerprints])
     }
 
     pub fn position_of(&self, id: &str) -> Option<u32> {

@@ -1,12 +1,12 @@
 //! The library at one moment, with the statistics that scoring needs.
 
-use super::{chunked::DocumentInfo, manifest::Manifest, segment::Segment};
+use super::{chunked::DocumentInfo, manifest::Manifest, segment::Segment, vectors::VectorIndex};
 use crate::{
     script::Script,
     search::{analyzer::Language, score::length_norm},
     store::Bytes,
 };
-use std::{ops::Range, rc::Rc};
+use std::{cell::OnceCell, ops::Range, rc::Rc};
 
 /// The length norm that marks the passages of removed documents.
 const REMOVED: f32 = -1.0;
@@ -23,6 +23,8 @@ pub struct Snapshot {
     pub passages: usize,
     pub languages: Vec<Language>,
     pub scripts: Vec<Script>,
+    /// Read when it is first needed.
+    pub(super) vector_index: OnceCell<Rc<VectorIndex>>,
 }
 
 pub struct Placed {
@@ -47,8 +49,18 @@ impl Snapshot {
             Placed { segment, base }
         };
         let segments = opened.into_iter().map(place).collect();
-        let (length_norms, languages, scripts) = Default::default();
-        let empty = Self { stored, manifest, segments, length_norms, documents: 0, passages: 0, languages, scripts };
+        let (length_norms, languages, scripts, vector_index) = Default::default();
+        let empty = Self {
+            stored,
+            manifest,
+            segments,
+            length_norms,
+            documents: 0,
+            passages: 0,
+            languages,
+            scripts,
+            vector_index,
+        };
 
         let mut lengths = vec![None; next as usize];
         let (mut documents, mut languages, mut scripts) = (0, Vec::new(), Vec::new());

@@ -89,7 +89,8 @@ impl Draft {
 
 impl Snapshot {
     pub(super) fn parts(&self) -> HashSet<PartId> {
-        self.segments.iter().flat_map(|placed| placed.segment.parts()).collect()
+        let vectors = self.manifest.vectors.iter().flat_map(|vectors| &vectors.batches).map(|batch| batch.part);
+        self.segments.iter().flat_map(|placed| placed.segment.parts()).chain(vectors).collect()
     }
 
     /// Segments worth rewriting as one: any that is largely removed, or the smallest few of too many.
@@ -217,14 +218,17 @@ impl Library {
     /// Commits an edit, then tidies up.
     async fn change<T>(&self, edit: impl AsyncFn(&Snapshot, &mut Draft) -> Result<T>) -> Result<T> {
         let outcome = self.commit(edit).await?;
-        // The change is safe by now. Tidying needs spare room, and if it fails the next change tries again.
-        let _ = self
-            .commit(async |snapshot, draft| match snapshot.untidy_segments() {
-                Some(segments) => self.rewrite(snapshot, draft, segments).await,
-                None => Ok(()),
-            })
-            .await;
+        self.tidy().await;
         Ok(outcome)
+    }
+
+    /// Tidying needs spare room. If it fails nothing is lost, and the next change tries again.
+    pub(super) async fn tidy(&self) {
+        let tidy = async |snapshot: &Snapshot, draft: &mut Draft| match snapshot.untidy_segments() {
+            Some(segments) => self.rewrite(snapshot, draft, segments).await,
+            None => self.tidy_vectors(snapshot, draft, false).await,
+        };
+        let _ = self.commit(tidy).await;
     }
 
     /// Applies `edit` to the latest state and stores the result. If another tab wrote first, it starts again.

@@ -10,6 +10,8 @@ pub mod query;
 mod results;
 pub mod score;
 pub mod shard;
+pub mod snippet;
 pub mod spelling;
+pub mod vectors;
 
 pub use results::{Explanation, Filter, Found, Hit, Mode, Passage, SearchRequest, TermCount, TermShare, Weights};

@@ -1,5 +1,6 @@
 //! What a search is asked and what it answers.
 
+use super::vectors::QueryVector;
 use crate::{finding::Finding, ingest::Format};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -15,6 +16,8 @@ pub struct SearchRequest {
     pub prefix: bool,
     pub filter: Filter,
     pub weights: Weights,
+    /// The query's embedding. Without it the search is by keywords alone.
+    pub vector: Option<QueryVector>,
 }
 
 impl Default for SearchRequest {
@@ -26,7 +29,7 @@ impl Default for SearchRequest {
 impl SearchRequest {
     pub fn new(query: &str) -> Self {
         let (mode, filter, weights) = Default::default();
-        Self { query: query.to_owned(), limit: 10, mode, prefix: false, filter, weights }
+        Self { query: query.to_owned(), limit: 10, mode, prefix: false, filter, weights, vector: None }
     }
 }
 
@@ -44,6 +47,14 @@ pub enum Mode {
 pub struct Weights {
     pub keyword: f64,
     pub semantic: f64,
+}
+
+impl Weights {
+    pub const HIGHEST: f64 = 100.0;
+
+    pub fn are_valid(self) -> bool {
+        [self.keyword, self.semantic].iter().all(|weight| (0.0..=Self::HIGHEST).contains(weight))
+    }
 }
 
 impl Default for Weights {

@@ -33,9 +33,10 @@ pub fn keyword_part(weights: Weights, coverage: f32) -> f32 {
     weights.keyword as f32 * 2.0 * coverage * coverage
 }
 
+/// An unrelated passage gains nothing, but never loses what its keywords have earned.
 #[inline(always)]
 pub fn semantic_part(weights: Weights, cosine: f32) -> f32 {
-    weights.semantic as f32 * cosine
+    weights.semantic as f32 * if cosine > 0.0 { cosine } else { 0.0 }
 }
 
 /// The positions of the `limit` highest scores above `floor`, best first. Of equals, the earlier wins.

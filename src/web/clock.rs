@@ -36,6 +36,16 @@ pub async fn sleep(milliseconds: f64) {
     let _ = JsFuture::from(rung).await;
 }
 
+/// Lets waiting messages and input through. Unlike a timer, this is not slowed down in a background tab.
+pub async fn next_task() {
+    let Ok(channel) = web_sys::MessageChannel::new() else { return };
+    let passed = Promise::new(&mut |resolve, _| channel.port1().set_onmessage(Some(&resolve)));
+    if channel.port2().post_message(&JsValue::NULL).is_ok() {
+        let _ = JsFuture::from(passed).await;
+    }
+    channel.port1().close();
+}
+
 pub struct BrowserClock;
 
 impl Clock for BrowserClock {

@@ -24,6 +24,12 @@ pub struct Database {
     connection: Rc<RefCell<Option<IdbDatabase>>>,
 }
 
+impl Drop for Database {
+    fn drop(&mut self) {
+        self.connection.take().iter().for_each(IdbDatabase::close);
+    }
+}
+
 type Thrown<T> = Result<T, JsValue>;
 
 impl Database {

@@ -8,10 +8,10 @@ use crate::{
         record::{self, Field},
     },
     json,
-    library::{Chunked, Imported, Library},
+    library::{Chunked, Imported, Library, NewVectors},
     llm::builtin,
     message::ModelRequest,
-    search::SearchRequest,
+    search::{SearchRequest, vectors::Embedder},
     store::{MemoryStore, Store},
     workspace::library_prefix,
 };
@@ -31,7 +31,9 @@ pub struct Request {
 
 #[derive(Serialize, Deserialize)]
 pub enum Call {
-    Stats,
+    Stats {
+        with_vectors: bool,
+    },
     Refresh,
     Fields,
     DeclareFields(Vec<Field>),
@@ -54,6 +56,15 @@ pub enum Call {
         range: Range<usize>,
     },
     Search(SearchRequest),
+    Unembedded {
+        embedder: String,
+        limit: usize,
+    },
+    /// Takes the rows' bytes.
+    AddVectors {
+        embedder: Embedder,
+        dimensions: usize,
+    },
     /// The built-in model needs the analyzer, which the page is too small to carry.
     BuiltinReply(ModelRequest),
 }
@@ -87,7 +98,7 @@ impl Service {
         let texts = || payload.unchecked_ref::<Array>().iter().filter_map(|text| text.as_string());
         let unreadable = |error: serde_json::Error| js::invalid(&error.to_string());
         Ok(match request.call {
-            Call::Stats => Answer::of(library.stats().await?),
+            Call::Stats { with_vectors } => Answer::of(library.stats(with_vectors).await?),
             Call::Refresh => Answer::of(library.refresh().await?),
             Call::Fields => Answer::of(library.fields().await?),
             Call::DeclareFields(fields) => Answer::of(library.declare_fields(&fields).await?),
@@ -109,6 +120,11 @@ impl Service {
             Call::List { containing, range } => Answer::of(library.list(&containing, range).await?),
             Call::Passages { document, range } => Answer::of(library.passages(&document, range).await?),
             Call::Search(request) => Answer::of(library.search(&request).await?),
+            Call::Unembedded { embedder, limit } => Answer::of(library.unembedded(&embedder, limit).await?),
+            Call::AddVectors { embedder, dimensions } => {
+                let new = NewVectors { dimensions, rows: Uint8Array::new(&payload).to_vec() };
+                Answer::of(library.add_vectors(&embedder, &new).await?)
+            }
             Call::BuiltinReply(request) => Answer::of(builtin::reply(&request)),
         })
     }

@@ -2,12 +2,15 @@
 
 mod clock;
 mod database;
+mod download;
+pub mod embed_service;
 mod fetch;
 pub mod js;
 pub mod library_service;
 pub mod serve;
 pub mod worker;
 
-pub use clock::{BrowserClock, sleep};
+pub use clock::{BrowserClock, next_task, sleep};
 pub use database::Database;
+pub use download::download;
 pub use fetch::Fetch;

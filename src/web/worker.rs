@@ -30,10 +30,12 @@ const START_LIMIT: Duration = Duration::from_secs(180);
 #[derive(Clone)]
 pub struct Worker(Rc<Shared>);
 
+type Caller = oneshot::Sender<Result<(String, JsValue)>>;
+
 struct Shared {
     url: String,
     running: RefCell<Option<Running>>,
-    waiting: RefCell<BTreeMap<u32, oneshot::Sender<Result<(String, JsValue)>>>>,
+    waiting: RefCell<BTreeMap<u32, Caller>>,
     last_id: Cell<u32>,
 }
 

@@ -15,7 +15,7 @@ test("documents are added, replaced, refused and removed", async ({ app }) => {
 
   const passage = { id: "ferry#0", documentId: "ferry", title: "Ferry", text: "It sails at dusk.", url: ferry.url, headings: [], fields: { deck: 2 } };
   expect(await app.evaluate(() => limpid.passages("ferry"))).toEqual([passage]);
-  expect(await app.evaluate(() => limpid.search("sailing"))).toEqual({ status: "hits", hits: [{ ...passage, score: expect.any(Number) }], findings: [] });
+  expect(await app.evaluate(() => limpid.search("sailing"))).toEqual({ status: "hits", hits: [{ ...passage, score: expect.any(Number), explanation: expect.any(Object) }], findings: [] });
   expect(await app.evaluate(() => limpid.stats())).toMatchObject({ documents: 1, passages: 1, embedded: 0 });
 
   await app.evaluate(() => limpid.removeDocuments(["ferry", "never there"]));

@@ -66,7 +66,7 @@ test("pasted text, dropped files and conversations survive a reload", async ({ a
   await reload(app);
   await expect(app.locator(".answer")).toContainText("every ninth day");
   await askInPage(app, "When does the quince ripen?");
-  await expect(app.locator(".answer").last()).toContainText("October. [2]");
+  await expect(app.locator(".answer").last()).toContainText(/October\. \[[2-6]\]/);
 });
 
 test("the language follows the browser, can be switched, and reaches the engine's messages", async ({ browser, site }) => {

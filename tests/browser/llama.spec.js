@@ -18,3 +18,16 @@ test("a tool round trip through a real llama-server", async ({ app }) => {
   await expect(app.locator(".answer")).toContainText("4 degrees");
   await expect(app.getByRole("complementary", { name: "Trace" })).toContainText(/\d+ tokens in/);
 });
+
+test("embeddings from a real llama-server", async ({ app }) => {
+  const texts = ["The ferry sails from the harbour at noon.", "Knead the dough and bake the bread."];
+  const found = await app.evaluate(async ({ baseUrl, texts }) => {
+    await limpid.clear();
+    await limpid.addDocuments(texts.map((text) => ({ id: text, text })));
+    await limpid.configure({ embedder: { kind: "endpoint", baseUrl, model: "smol" } });
+    await limpid.idle();
+    return limpid.search(texts[1], { mode: "semantic" });
+  }, { baseUrl: llama.baseUrl, texts });
+  expect(found.hits.map((hit) => hit.documentId)).toEqual(texts.toReversed());
+  expect(found.hits[0].score).toBeGreaterThan(0.999);
+});

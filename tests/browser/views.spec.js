@@ -39,6 +39,11 @@ const VIEWS = {
     await page.evaluate(() => limpid.addFiles([new File(["Tides"], "tides.txt"), new File([], "empty.md")]));
     return page.locator(".report .finding");
   },
+  async search(page) {
+    await show(page, "search");
+    await page.locator(".query").fill("tram tickets 电池");
+    return page.locator(".hit").first();
+  },
   async settings(page) {
     await show(page, "settings");
     await page.locator("main select").first().selectOption("Ollama");

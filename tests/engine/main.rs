@@ -4,9 +4,11 @@
 mod agent;
 mod analyzer;
 mod chunks;
+mod encoder;
 mod library;
 mod schema;
 mod search;
 mod stream;
 mod support;
 mod translations;
+mod vectors;

@@ -4,12 +4,11 @@ use leptos::prelude::{document, window};
 use limpid::{
     finding::{Code, Result},
     json, phrase,
-    web::js,
+    web::download,
 };
 use serde::{Serialize, de::DeserializeOwned};
 use std::cell::Cell;
-use wasm_bindgen::{JsCast, JsValue};
-use wasm_bindgen_futures::JsFuture;
+use wasm_bindgen::JsValue;
 
 /// The name under which this site stores things. It holds the path, since project sites can share an origin.
 pub fn site_name() -> String {
@@ -26,20 +25,14 @@ pub fn worker_url(program: &str) -> String {
     asset_url(&format!("worker.js?program={program}"))
 }
 
-pub async fn download(url: &str) -> Result<js_sys::ArrayBuffer> {
-    let fetched = async {
-        let response: web_sys::Response = JsFuture::from(window().fetch_with_str(url)).await?.unchecked_into();
-        if response.ok() { JsFuture::from(response.array_buffer()?).await } else { Err(response.status().into()) }
-    };
-    fetched.await.map(JsCast::unchecked_into).map_err(|thrown| {
-        Code::Unreachable
-            .because(phrase!("{url} could not be loaded ({error}).", url = url, error = js::message_of(&thrown)))
-            .fix(phrase!("Reload the page while online."))
-    })
+/// An address as a link in this page would mean it.
+pub fn absolute_url(url: &str) -> String {
+    let base = window().location().href().unwrap_or_default();
+    web_sys::Url::new_with_base(url, &base).map_or_else(|_| url.to_owned(), |url| url.href())
 }
 
 pub async fn download_json<T: DeserializeOwned>(url: &str) -> Result<T> {
-    let bytes = js_sys::Uint8Array::new(&download(url).await?.into()).to_vec();
+    let bytes = download(url, false).await?.to_vec();
     json::parse(&String::from_utf8_lossy(&bytes)).map_err(|error| {
         Code::BadReply.because(phrase!("{url} could not be loaded ({error}).", url = url, error = error))
     })

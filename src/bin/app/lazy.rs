@@ -16,6 +16,9 @@ pub type Lazy<T> = Result<T, NotLoaded>;
 /// A view is returned unbuilt, because it must be built under the owner that shows it.
 pub type LazyView = Lazy<Box<dyn Fn() -> AnyView + Send + Sync>>;
 
+/// Work that has yet to be awaited. Boxing it keeps its code out of the caller.
+pub type LazyTask<T> = Lazy<futures::future::LocalBoxFuture<'static, Result<T, Finding>>>;
+
 pub struct NotLoaded;
 
 impl From<wasm_split_helpers::SplitLoaderError> for NotLoaded {

@@ -11,5 +11,7 @@ mod views;
 
 fn main() {
     std::panic::set_hook(Box::new(|panic| browser::show_crash(&panic.to_string())));
+    // Made outside any view, so that no view takes its signals along when it goes.
+    state::app();
     leptos::mount::mount_to_body(views::Root);
 }

@@ -5,9 +5,19 @@ use web_sys::UrlSearchParams;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Route {
-    Ask { conversation: Option<String> },
+    Ask {
+        conversation: Option<String>,
+    },
+    Search {
+        query: String,
+    },
     Library,
-    Document { id: String, passage: Option<usize> },
+    /// `query` is the search whose words are marked.
+    Document {
+        id: String,
+        passage: Option<usize>,
+        query: String,
+    },
     Settings,
 }
 
@@ -18,10 +28,13 @@ impl Route {
         let parameters = UrlSearchParams::new_with_str(query).ok();
         let get = |name| parameters.as_ref()?.get(name);
         match (path, get("id")) {
+            ("#/search", _) => Self::Search { query: get("q").unwrap_or_default() },
             ("#/library", _) => Self::Library,
-            ("#/document", Some(id)) => {
-                Self::Document { id, passage: get("passage").and_then(|index| index.parse().ok()) }
-            }
+            ("#/document", Some(id)) => Self::Document {
+                id,
+                passage: get("passage").and_then(|index| index.parse().ok()),
+                query: get("q").unwrap_or_default(),
+            },
             ("#/settings", _) => Self::Settings,
             (_, conversation) => Self::Ask { conversation },
         }
@@ -30,10 +43,16 @@ impl Route {
     pub fn href(&self) -> String {
         let (path, parameters) = match self {
             Self::Ask { conversation } => ("ask", vec![("id", conversation.clone())]),
+            Self::Search { query } => ("search", vec![("q", Some(query.clone()))]),
             Self::Library => ("library", vec![]),
-            Self::Document { id, passage } => {
-                ("document", vec![("id", Some(id.clone())), ("passage", passage.map(|index| index.to_string()))])
-            }
+            Self::Document { id, passage, query } => (
+                "document",
+                vec![
+                    ("id", Some(id.clone())),
+                    ("passage", passage.map(|index| index.to_string())),
+                    ("q", Some(query.clone())),
+                ],
+            ),
             Self::Settings => ("settings", vec![]),
         };
         let mut href = format!("#/{path}");
@@ -44,6 +63,10 @@ impl Route {
             }
         }
         href
+    }
+
+    pub fn of_passage(passage: &limpid::search::Passage, query: &str) -> Self {
+        Self::Document { id: passage.document_id.clone(), passage: Some(passage.index), query: query.to_owned() }
     }
 
     /// Goes there, so that Back returns here.

@@ -1,8 +1,9 @@
 //! The API's calls on the knowledge base.
 
 use super::{member, shapes};
-use crate::state::{import::import, library::LibraryClient};
+use crate::state::{app, import::import, library::LibraryClient};
 use js_sys::Array;
+use leptos::prelude::GetUntracked;
 use limpid::{
     finding::Result,
     library::Imported,
@@ -10,6 +11,7 @@ use limpid::{
     tools::builtin::Knowledge,
     web::js::{self, to_js},
 };
+use serde_json::json;
 use wasm_bindgen::{JsCast, JsValue};
 
 /// Shaped one at a time, so that a long list is never held twice over.
@@ -43,7 +45,12 @@ pub async fn passages(id: JsValue) -> Result<JsValue> {
 }
 
 pub async fn stats() -> Result<JsValue> {
-    Ok(to_js(&LibraryClient::open().stats().await?))
+    let stats = LibraryClient::open().stats(true).await?;
+    let is_current =
+        stats.embedder.is_some_and(|made| app().meaning.embedder.get_untracked().is_none_or(|id| id == made.id));
+    let embedded = if is_current { stats.embedded } else { 0 };
+    let shaped = json!({"documents": stats.documents, "passages": stats.passages, "embedded": embedded, "indexBytes": stats.index_bytes});
+    Ok(to_js(&shaped))
 }
 
 pub async fn search(query: JsValue, options: JsValue) -> Result<JsValue> {

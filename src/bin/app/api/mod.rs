@@ -19,13 +19,14 @@ type Method = fn(JsValue, JsValue) -> LocalBoxFuture<'static, Result<JsValue>>;
 
 pub fn install() {
     let methods: [(&str, Method); _] = [
-        ("configure", |changes, _| Box::pin(settings::configure(changes))),
+        ("configure", |changes, _| Box::pin(async { settings::configure(changes).await?.await })),
         ("addDocuments", |records, _| Box::pin(documents::add_documents(records))),
         ("addFiles", |files, _| Box::pin(documents::add_files(files))),
         ("removeDocuments", |ids, _| Box::pin(documents::remove(ids))),
         ("clear", |_, _| Box::pin(documents::clear())),
         ("passages", |id, _| Box::pin(documents::passages(id))),
         ("stats", |_, _| Box::pin(documents::stats())),
+        ("idle", |_, _| Box::pin(async { crate::state::meaning::idle().await.map(|()| JsValue::UNDEFINED) })),
         ("search", |query, options| Box::pin(documents::search(query, options))),
         ("registerTool", |tool, _| Box::pin(async move { agent::register_tool(&tool) })),
         ("listTools", |_, _| Box::pin(async { Ok(agent::list_tools()) })),

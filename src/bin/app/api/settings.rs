@@ -1,15 +1,48 @@
 //! The API's `configure`.
 
 use super::member;
-use crate::state::{endpoint, library::LibraryClient, workspaces};
+use crate::{
+    lazy::{LazyTask, wasm_split},
+    state::{
+        app, endpoint,
+        library::LibraryClient,
+        meaning::{self, Choice},
+        workspaces,
+    },
+};
 use js_sys::Object;
-use limpid::{finding::Result, ingest::record::Field, llm::Endpoint, web::js, workspace::MOST_STEPS};
+use leptos::prelude::WithUntracked;
+use limpid::{finding::Result, ingest::record::Field, llm::Endpoint, search::Weights, web::js, workspace::MOST_STEPS};
 use wasm_bindgen::{JsCast, JsValue};
 
-const NAMES: [&str; 4] = ["endpoint", "fields", "instructions", "maxSteps"];
+const NAMES: [&str; 6] = ["endpoint", "embedder", "weights", "fields", "instructions", "maxSteps"];
+
+#[wasm_split(configure, fallible)]
+pub fn configure(changes: JsValue) -> LazyTask<JsValue> {
+    Ok(Box::pin(apply(changes)))
+}
+
+fn embedder(given: &JsValue) -> Result<Option<Choice>> {
+    match member::<String>(given, "kind")?.as_deref() {
+        _ if given.is_null() => Ok(None),
+        Some("local") => Ok(Some(Choice::Local(meaning::model_folder(member::<String>(given, "url")?.as_deref()).url))),
+        Some("endpoint") => Ok(Some(Choice::Endpoint(js::read("embedder", given)?))),
+        _ => Err(js::invalid("embedder.kind: expected local or endpoint")),
+    }
+}
+
+/// A weight that is left out stays as it is.
+fn weights(given: &JsValue) -> Result<Weights> {
+    js::read::<Weights>("weights", given)?;
+    let current = app().workspace.with_untracked(|workspace| workspace.settings.weights);
+    let keyword = member(given, "keyword")?.unwrap_or(current.keyword);
+    Some(Weights { keyword, semantic: member(given, "semantic")?.unwrap_or(current.semantic) })
+        .filter(|weights| weights.are_valid())
+        .ok_or_else(|| js::invalid(&format!("weights: expected numbers from 0 to {}", Weights::HIGHEST)))
+}
 
 /// Reads and checks every change before it makes any.
-pub async fn configure(changes: JsValue) -> Result<JsValue> {
+async fn apply(changes: JsValue) -> Result<JsValue> {
     let names = Object::keys(changes.dyn_ref::<Object>().ok_or_else(|| js::invalid("changes: expected an object"))?);
     if let Some(unknown) = names.iter().filter_map(|name| name.as_string()).find(|name| !NAMES.contains(&name.as_str()))
     {
@@ -29,13 +62,21 @@ pub async fn configure(changes: JsValue) -> Result<JsValue> {
         return Err(js::invalid(&format!("maxSteps: expected at most {MOST_STEPS}")));
     }
 
+    let given = |name| Some(js::get(&changes, name)).filter(|value| !value.is_undefined());
+    let weights = given("weights").as_ref().map(weights).transpose()?;
+
+    // This one goes first because it can still fail.
+    if let Some(choice) = given("embedder").as_ref().map(embedder).transpose()? {
+        meaning::choose(choice, false).await?;
+    }
     if let Some(endpoint) = endpoint {
         endpoint::choose(endpoint, false);
     }
-    if instructions.is_some() || max_steps.is_some() {
+    if instructions.is_some() || max_steps.is_some() || weights.is_some() {
         workspaces::edit(|workspace| {
             let settings = &mut workspace.settings;
             settings.instructions = instructions.or(settings.instructions.take());
+            settings.weights = weights.unwrap_or(settings.weights);
             settings.max_steps = max_steps.unwrap_or(settings.max_steps);
         })
         .await?;

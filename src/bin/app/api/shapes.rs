@@ -8,7 +8,7 @@ use leptos::prelude::GetUntracked;
 use limpid::{
     finding::Finding,
     library::Imported,
-    search::{Found, Hit, Passage},
+    search::{Explanation, Found, Hit, Passage},
     tools::ToolResult,
     trace::Ending,
 };
@@ -40,7 +40,9 @@ pub fn imported(imported: &Imported) -> Value {
 
 fn hit(hit: &Hit) -> Value {
     let mut shaped = passage(&hit.passage);
+    let Explanation { keyword, semantic, cosine, terms, .. } = &hit.explanation;
     shaped["score"] = hit.explanation.score().into();
+    shaped["explanation"] = json!({"keyword": keyword, "semantic": semantic, "cosine": cosine, "terms": terms});
     shaped
 }
 

@@ -20,6 +20,8 @@ pub struct Slot {
 
 pub const CHAT: Slot = Slot { endpoint: "endpoint", key: "endpoint-key" };
 
+pub const EMBEDDINGS: Slot = Slot { endpoint: "embeddings", key: "embeddings-key" };
+
 /// The origin that a key was typed for, and the key.
 type BoundKey = (String, String);
 

@@ -1,7 +1,7 @@
 //! A workspace's knowledge base, reached through the search worker.
 
 use super::{
-    app,
+    app, meaning,
     tabs::{self, Change},
 };
 use crate::browser::site_name;
@@ -9,18 +9,18 @@ use futures::future::LocalBoxFuture;
 use js_sys::{Array, ArrayBuffer};
 use leptos::prelude::*;
 use limpid::{
-    finding::Result,
+    finding::{Finding, Result},
     http::Failure,
     ingest::record::Field,
-    library::{ImportStatus, Imported, Listing, Stats},
+    library::{ImportStatus, Imported, Listing, NewVectors, Stats, Unembedded},
     llm::{Endpoint, Model},
     message::{Delta, ModelRequest, Reply},
-    search::{Found, Passage, SearchRequest},
+    search::{Found, Passage, SearchRequest, vectors::Embedder},
     tools::builtin::Knowledge,
     web::{
         js,
         library_service::{Call, Request},
-        sleep,
+        next_task,
     },
 };
 use serde::de::DeserializeOwned;
@@ -59,23 +59,48 @@ impl LibraryClient {
     async fn change<T: DeserializeOwned>(&self, call: Call, payload: &JsValue) -> Result<T> {
         let (outcome, _) = self.exchange(call, payload).await?;
         tabs::announce(&Change::Library { workspace: self.workspace.clone() });
-        self.stats().await.map(|stats| self.show(stats))?;
+        self.show_stats().await?;
         Ok(outcome)
     }
 
-    fn show(&self, stats: Stats) {
+    async fn show_stats(&self) -> Result<()> {
+        let stats = self.stats(app().meaning.is_on()).await?;
         if self.workspace == app().workspace_id() {
             app().stats.set(stats);
+            meaning::wake();
         }
+        Ok(())
     }
 
     pub async fn refresh(&self) -> Result<()> {
         self.call::<()>(Call::Refresh).await?;
-        self.stats().await.map(|stats| self.show(stats))
+        self.show_stats().await
     }
 
-    pub async fn stats(&self) -> Result<Stats> {
-        self.call(Call::Stats).await
+    pub async fn stats(&self, with_vectors: bool) -> Result<Stats> {
+        self.call(Call::Stats { with_vectors }).await
+    }
+
+    pub async fn unembedded(&self, embedder: &str, limit: usize) -> Result<Vec<Unembedded>> {
+        self.call(Call::Unembedded { embedder: embedder.to_owned(), limit }).await
+    }
+
+    pub async fn add_vectors(&self, embedder: Embedder, new: &NewVectors) -> Result<()> {
+        let rows = js_sys::Uint8Array::from(&new.rows[..]).buffer();
+        self.change(Call::AddVectors { embedder, dimensions: new.dimensions }, &rows).await
+    }
+
+    /// Gives a request the workspace's weights and the query's vector. An error says why there is no vector.
+    async fn complete(&self, request: &mut SearchRequest) -> Option<Finding> {
+        let is_open = self.workspace == app().workspace_id();
+        let own =
+            if is_open { Some(app().workspace.get_untracked()) } else { super::workspaces::find(&self.workspace) };
+        request.weights = own.map(|workspace| workspace.settings.weights).unwrap_or_default();
+        let has_vectors = !is_open || app().stats.with_untracked(|stats| stats.embedded > 0);
+        meaning::query_vector(&request.query, request.mode, has_vectors)
+            .await
+            .map(|vector| request.vector = vector)
+            .err()
     }
 
     pub async fn declare_fields(&self, fields: Vec<Field>) -> Result<()> {
@@ -97,7 +122,7 @@ impl LibraryClient {
         for start in (0..records.length()).step_by(RECORDS_AT_ONCE as usize) {
             batches.push(&js::stringify(&records.slice(start, start + RECORDS_AT_ONCE))?);
             if js_sys::Date::now() - held_since > LONGEST_HOLD_MS {
-                sleep(0.0).await;
+                next_task().await;
                 held_since = js_sys::Date::now();
             }
         }
@@ -114,8 +139,14 @@ impl LibraryClient {
 }
 
 impl Knowledge for LibraryClient {
-    fn search(&self, request: SearchRequest) -> LocalBoxFuture<'_, Result<Found>> {
-        Box::pin(self.call(Call::Search(request)))
+    fn search(&self, mut request: SearchRequest) -> LocalBoxFuture<'_, Result<Found>> {
+        Box::pin(async move {
+            limpid::limits::check_query(&request.query)?;
+            let fault = self.complete(&mut request).await;
+            let mut found: Found = self.call(Call::Search(request)).await?;
+            found.findings.splice(..0, fault);
+            Ok(found)
+        })
     }
 
     fn passages(&self, document: String, range: Range<usize>) -> LocalBoxFuture<'_, Result<Vec<Passage>>> {

@@ -4,6 +4,7 @@ pub mod chat;
 pub mod endpoint;
 pub mod import;
 pub mod library;
+pub mod meaning;
 pub mod notices;
 mod sample;
 pub mod start;
@@ -35,6 +36,7 @@ pub struct App {
     pub workspace: RwSignal<Workspace>,
     /// Set whenever the library changes, so views of the library follow it.
     pub stats: RwSignal<Stats>,
+    pub meaning: meaning::Meaning,
     pub import: RwSignal<Option<import::Import>>,
     pub conversations: RwSignal<Vec<Conversation>>,
     /// The conversation on screen. `None` before its first question.
@@ -66,6 +68,7 @@ impl App {
             workspaces: RwSignal::default(),
             workspace: RwSignal::new(Workspace::new(String::new(), String::new())),
             stats: RwSignal::default(),
+            meaning: meaning::Meaning::load(),
             import: RwSignal::default(),
             conversations: RwSignal::default(),
             chat: RwSignal::default(),

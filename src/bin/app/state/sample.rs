@@ -1,10 +1,11 @@
 //! The workspace that a first visit opens.
 
 use super::{library::LibraryClient, workspaces};
-use crate::browser::{asset_url, download, download_json};
+use crate::browser::{asset_url, download_json};
 use futures::future::join_all;
 use limpid::{
     finding::Result,
+    web::download,
     workspace::{Suggestion, Workspace},
 };
 
@@ -20,8 +21,9 @@ struct Sample {
 pub async fn create() -> Result<Workspace> {
     let Sample { documents, suggestions } = download_json(&asset_url("sample/sample.json")).await?;
     let library = LibraryClient::of(ID);
-    let convert =
-        async |path: &String| library.convert(path, &download(&asset_url(&format!("sample/{path}"))).await?).await;
+    let convert = async |path: &String| {
+        library.convert(path, &download(&asset_url(&format!("sample/{path}")), false).await?.buffer()).await
+    };
     let converted =
         join_all(documents.iter().map(|path| convert(path))).await.into_iter().collect::<Result<Vec<_>>>()?;
     library.add_documents(&converted).await?;

@@ -1,6 +1,6 @@
 //! Keeps the tabs of one site in step.
 
-use super::{act, app, chat, library::LibraryClient, workspaces};
+use super::{act, app, chat, library::LibraryClient, meaning, workspaces};
 use crate::browser::site_name;
 use limpid::{finding::Result, web::js};
 use serde::{Deserialize, Serialize};
@@ -10,6 +10,7 @@ use web_sys::BroadcastChannel;
 #[derive(Serialize, Deserialize)]
 pub enum Change {
     Workspaces,
+    Embedder,
     Library { workspace: String },
     Conversation { workspace: String, id: String },
 }
@@ -34,6 +35,7 @@ pub fn listen() {
 async fn take_in(change: Change) -> Result<()> {
     match change {
         Change::Workspaces => workspaces::reload().await,
+        Change::Embedder => meaning::reload().await,
         Change::Library { workspace } if workspace == app().workspace_id() => LibraryClient::open().refresh().await,
         Change::Conversation { workspace, id } if workspace == app().workspace_id() => chat::reload(&id).await,
         _ => Ok(()),

@@ -11,7 +11,7 @@ use limpid::{finding::Result, workspace::Workspace};
 
 const LAST_OPENED: &str = "workspace";
 
-fn find(id: &str) -> Option<Workspace> {
+pub fn find(id: &str) -> Option<Workspace> {
     app().workspaces.with_untracked(|all| all.iter().find(|workspace| workspace.id == id).cloned())
 }
 

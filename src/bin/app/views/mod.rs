@@ -3,9 +3,11 @@
 mod ask;
 mod library;
 mod markdown;
+mod meaning;
 mod notices;
 mod passage;
 mod reader;
+mod search;
 mod settings;
 mod shell;
 mod trace;

@@ -31,6 +31,10 @@ pub fn place(passage: &Passage) -> String {
     }
 }
 
+fn matched_words(hit: &Hit) -> String {
+    hit.explanation.terms.iter().map(|share| share.term.as_str()).collect::<Vec<_>>().join(" ")
+}
+
 pub fn fields(passage: &Passage) -> AnyView {
     let row = |(name, value): (&String, _)| view! { <dt>{name.clone()}</dt><dd>{json::plain(value).into_owned()}</dd> };
     (!passage.fields.is_empty())
@@ -48,7 +52,7 @@ pub fn PassageSheet() -> impl IntoView {
     let OpenPassage(open) = expect_context();
     move || {
         let (number, hit) = open.get()?;
-        let in_document = Route::Document { id: hit.passage.document_id.clone(), passage: Some(hit.passage.index) };
+        let in_document = Route::of_passage(&hit.passage, &matched_words(&hit));
         let (fields, original) = (fields(&hit.passage), original_link(&hit.passage));
         Some(view! {
             <Dialog class="sheet" title=format!("[{number}] {}", place(&hit.passage)) on_close=move || open.set(None)>

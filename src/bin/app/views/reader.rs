@@ -23,7 +23,7 @@ pub fn reader() -> LazyView {
 #[component]
 fn Reader() -> impl IntoView {
     let place = Memo::new(|_| match app().route.get() {
-        Route::Document { id, passage } => (id, passage),
+        Route::Document { id, passage, .. } => (id, passage),
         _ => Default::default(),
     });
     let passages = load(move || {

@@ -6,8 +6,9 @@ use super::{
     notices::Notices,
     passage::{OpenPassage, PassageSheet},
     reader::reader,
+    search::search_view,
     settings::{LanguageSwitch, settings_view},
-    widgets::{FindingCard, Glyph, icon, when_loaded},
+    widgets::{FindingCard, Glyph, follow, icon, when_loaded},
 };
 use crate::{browser::asset_url, route::Route, state::app};
 use leptos::{html, prelude::*};
@@ -15,6 +16,7 @@ use leptos::{html, prelude::*};
 #[derive(Clone, Copy, PartialEq)]
 enum Section {
     Ask,
+    Search,
     Library,
     Reader,
     Settings,
@@ -23,6 +25,7 @@ enum Section {
 fn section() -> Section {
     app().route.with(|route| match route {
         Route::Ask { .. } => Section::Ask,
+        Route::Search { .. } => Section::Search,
         Route::Library => Section::Library,
         Route::Document { .. } => Section::Reader,
         Route::Settings => Section::Settings,
@@ -43,9 +46,10 @@ pub fn Shell() -> impl IntoView {
     let conversation =
         || Route::Ask { conversation: app().chat.with(|chat| chat.as_ref().map(|chat| chat.id.clone())) };
     let content = move || {
-        workspace.track();
+        follow(workspace);
         match shown.get() {
             Section::Ask => view! { <AskView /> }.into_any(),
+            Section::Search => when_loaded(search_view()),
             Section::Library => when_loaded(library_view()),
             Section::Reader => when_loaded(reader()),
             Section::Settings => when_loaded(settings_view()),
@@ -58,6 +62,7 @@ pub fn Shell() -> impl IntoView {
                 <div class="brand"><img src=asset_url("icon.svg") alt="" width="26" height="26" /><span>"Limpid"</span></div>
                 <nav class="tabs" aria-label=t!("Views")>
                     {tab(Glyph::Chat, t!("Ask"), &[Section::Ask], conversation)}
+                    {tab(Glyph::Search, t!("Search"), &[Section::Search], || Route::Search { query: String::new() })}
                     {tab(Glyph::Library, t!("Library"), &[Section::Library, Section::Reader], || Route::Library)}
                     {tab(Glyph::Settings, t!("Settings"), &[Section::Settings], || Route::Settings)}
                 </nav>

@@ -44,7 +44,7 @@ pub fn AskView() -> impl IntoView {
     let tracing = Tracing { turn: RwSignal::new(None), is_open: RwSignal::new(false) };
     let count = Memo::new(|_| turns().len());
     Effect::new(move || {
-        count.track();
+        count.get();
         tracing.turn.set(None);
     });
     let traced = move || {

@@ -67,7 +67,7 @@ fn row(info: DocumentInfo) -> impl IntoView {
     });
     view! {
         <li>
-            <a href=Route::Document { id: info.id, passage: None }.href()>
+            <a href=Route::Document { id: info.id, passage: None, query: String::new() }.href()>
                 {icon(Glyph::Document)}
                 <span class="lines"><span class="clip">{name}</span><span class="clip hint">{facts}</span></span>
             </a>

@@ -2,6 +2,7 @@
 
 mod agent;
 mod appearance;
+mod meaning;
 mod model;
 mod server;
 
@@ -21,6 +22,7 @@ fn SettingsView() -> impl IntoView {
         <div class="page">
             <div class="page-head"><h1>{t!("Settings")}</h1></div>
             {section(t!("Model"), model::settings())}
+            {section(t!("Search by meaning"), meaning::settings())}
             {section(t!("Agent"), agent::settings())}
             {section(t!("Appearance"), appearance::settings())}
         </div>

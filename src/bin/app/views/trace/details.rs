@@ -6,7 +6,7 @@ use crate::{
     state::chat::Turn,
     views::{
         passage::{OpenPassage, source_button},
-        widgets::{FindingCard, code, disclosure, findings},
+        widgets::{FindingCard, code, disclosure, findings, term_counts},
     },
 };
 use leptos::prelude::*;
@@ -15,7 +15,6 @@ use limpid::{
     json,
     llm::chat,
     message::ToolSpec,
-    search::TermCount,
     tools::ToolResult,
     trace::{CallState, Finished, Step},
 };
@@ -92,8 +91,7 @@ fn result(finished: Finished, open: OpenPassage) -> AnyView {
     let ToolResult::Found(found) = finished.result else {
         return (causes, part(t!("What the model received"), code(content))).into_any();
     };
-    let term = |TermCount { term, passages }: &TermCount| view! { <span class="chip" class:absent={*passages == 0}>{term.clone()}<b>{*passages}</b></span> };
-    let terms = view! { <p class="chips">{found.terms.iter().map(term).collect_view()}</p> }.into_any();
+    let terms = term_counts(&found.terms);
     let sources = finished.passages().map(|(number, hit)| source_button(open, number, hit)).collect_view();
     view! {
         {causes}

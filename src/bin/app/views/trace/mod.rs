@@ -8,7 +8,7 @@ pub use headlines::{Headline, headline, milestones};
 
 use super::{
     passage::OpenPassage,
-    widgets::{Glyph, disclosure, duration, empty_state, when_loaded},
+    widgets::{Glyph, disclosure, duration, empty_state, follow, when_loaded},
 };
 use crate::state::chat::Turn;
 use leptos::prelude::*;
@@ -24,7 +24,7 @@ struct Item {
 pub fn Trace(turn: Signal<Option<Turn>>) -> impl IntoView {
     let id = Memo::new(move |_| turn.get().map(|turn| turn.id));
     move || {
-        id.track();
+        follow(id);
         turn.get_untracked().map_or_else(
             || {
                 empty_state(
@@ -51,7 +51,7 @@ fn timeline(turn: Turn) -> AnyView {
         let line = Memo::new(move |_| headlines::of(&run.get(), item, is_running.get()));
         // An item's details change only when its headline does, so what is open in them stays open.
         let content = move || {
-            line.track();
+            follow(line);
             when_loaded(details::of(turn.get_value(), item, open))
         };
         view! { <li>{disclosure("item", move || line.get().map(headline), content)}</li> }

@@ -8,6 +8,11 @@ use std::sync::Arc;
 
 pub type Loading<T> = ReadSignal<Option<Result<T>>>;
 
+/// Runs the enclosing closure again when the memo changes. Only tracking one that nobody reads would never start it.
+pub fn follow<T: Send + Sync + 'static>(memo: Memo<T>) {
+    memo.with(|_| ());
+}
+
 /// Loads again whenever a signal that `start` reads changes. The old value stays meanwhile, and a late one is dropped.
 pub fn load<T, F>(start: impl Fn() -> F + 'static) -> Loading<T>
 where

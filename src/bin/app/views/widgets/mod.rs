@@ -6,11 +6,11 @@ mod loading;
 
 pub use forms::{button, checkbox, field, icon_button, select, text_input};
 pub use icons::{Glyph, icon};
-pub use loading::{load, loaded, when_loaded};
+pub use loading::{follow, load, loaded, when_loaded};
 
 use crate::language::say;
 use leptos::{html, prelude::*};
-use limpid::finding::Finding;
+use limpid::{finding::Finding, search::TermCount};
 
 /// A cause, its remedy and its code.
 #[component]
@@ -28,6 +28,15 @@ pub fn FindingCard(finding: Finding, #[prop(optional)] is_error: bool) -> impl I
 
 pub fn findings(findings: Vec<Finding>) -> AnyView {
     findings.into_iter().map(|finding| view! { <FindingCard finding /> }).collect_view().into_any()
+}
+
+/// Each term of a query, with the number of passages that have it.
+pub fn term_counts(terms: &[TermCount]) -> AnyView {
+    let chip = |TermCount { term, passages }: &TermCount| {
+        let title = t!("{count|passage|passages}", count = passages);
+        view! { <span class="chip" class:absent={*passages == 0} title=title>{term.clone()}<b>{*passages}</b></span> }
+    };
+    view! { <p class="chips">{terms.iter().take(40).map(chip).collect_view()}</p> }.into_any()
 }
 
 /// A modal dialog, open for as long as it is shown. The browser keeps focus inside it and gives it back afterwards.

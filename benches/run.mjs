@@ -1,0 +1,26 @@
+// Runs the benchmarks against dist/ and prints their figures. docs/performance.md gives the methods.
+// Usage: ./dev bench DATA [NAME...]
+import { embedding } from "./embedding.mjs";
+import { answers, hybrid, keywords } from "./quality.mjs";
+import { scale } from "./scale.mjs";
+import { startBench } from "./support.mjs";
+import { vectors } from "./vectors.mjs";
+
+/** @type {Record<string, (bench: import("./support.mjs").Bench) => Promise<object[]>>} */
+const ALL = { answers, keywords, scale, vectors, embedding, hybrid };
+
+const [data, ...names] = process.argv.slice(2);
+const unknown = names.find((name) => !Object.hasOwn(ALL, name));
+if (unknown) {
+  console.error(`error: There is no benchmark "${unknown}". Choose among ${Object.keys(ALL).join(", ")}.`);
+  process.exit(1);
+}
+const bench = await startBench(data);
+try {
+  for (const name of names.length ? names : Object.keys(ALL)) {
+    console.log(`\n${name}`);
+    console.table(await ALL[name](bench));
+  }
+} finally {
+  bench.close();
+}

@@ -1,0 +1,123 @@
+//! Search as you type, with the settings that the agent searches by.
+
+mod hit;
+mod tuning;
+
+use super::{
+    meaning,
+    widgets::{Glyph, button, duration, empty_state, findings, follow, load, loaded, term_counts},
+};
+use crate::{
+    lazy::{LazyView, wasm_split},
+    route::Route,
+    state::{app, library::LibraryClient},
+};
+use leptos::{html, prelude::*};
+use limpid::{
+    search::{Filter, Found, SearchRequest},
+    tools::builtin::Knowledge,
+    web::sleep,
+};
+
+const PAGE: usize = 10;
+/// With an embedder, a query costs enough that it waits for a pause in the typing.
+const TYPING_PAUSE_MS: f64 = 150.0;
+
+#[wasm_split(search, fallible)]
+pub fn search_view() -> LazyView {
+    Ok(Box::new(page))
+}
+
+fn page() -> AnyView {
+    let (typed, query) = (RwSignal::new(String::new()), RwSignal::new(String::new()));
+    let (filter, limit) = (RwSignal::new(Filter::default()), RwSignal::new(PAGE));
+    let search = move |text: String| {
+        typed.set(text.clone());
+        wasm_bindgen_futures::spawn_local(async move {
+            if app().meaning.is_on() {
+                sleep(TYPING_PAUSE_MS).await;
+            }
+            if typed.try_get_untracked().as_ref() == Some(&text) && matches!(Route::current(), Route::Search { .. }) {
+                Route::Search { query: text.clone() }.record();
+                query.set(text);
+                limit.set(PAGE);
+            }
+        });
+    };
+    Effect::new(move || {
+        app().route.track();
+        if let Route::Search { query } = Route::current() {
+            search(query);
+        }
+    });
+    let weights = Memo::new(|_| app().workspace.with(|workspace| workspace.settings.weights));
+    let found = load(move || {
+        follow(weights);
+        app().stats.track();
+        let request = SearchRequest {
+            prefix: true,
+            filter: filter.get(),
+            limit: limit.get(),
+            ..SearchRequest::new(&query.get())
+        };
+        async move {
+            if request.query.trim().is_empty() {
+                return Ok(None);
+            }
+            let (started, asked) = (js_sys::Date::now(), request.clone());
+            let found = LibraryClient::open().search(request).await?;
+            Ok(Some((asked, found, (js_sys::Date::now() - started) as u64)))
+        }
+    });
+    let show = move |found: Option<(SearchRequest, Found, u64)>| match found {
+        Some((request, found, elapsed)) => results(request, found, elapsed, limit, search),
+        None => empty_state(
+            Glyph::Search,
+            t!("Search as the agent does"),
+            t!("Put a phrase in quotation marks to find it exactly. Each hit shows what its score is made of."),
+        ),
+    };
+    let input = NodeRef::<html::Input>::new();
+    input.on_load(|input| request_animation_frame(move || drop(input.focus())));
+    // Half-composed Pinyin is no query.
+    let on_input = move |event: web_sys::Event| {
+        if !limpid::web::js::get(&event, "isComposing").is_truthy() {
+            search(event_target_value(&event));
+        }
+    };
+    view! {
+        <div class="page search">
+            <div class="page-head"><h1>{t!("Search")}</h1></div>
+            <input type="search" class="query" node_ref=input aria-label=t!("Search the library") placeholder=t!("Search the library")
+                prop:value=move || typed.get() on:input=on_input on:compositionend=move |event| search(event_target_value(&event)) />
+            <div class="card tuning">{tuning::weights()}{meaning::status()}{tuning::filters(filter)}</div>
+            {loaded(found, show)}
+        </div>
+    }
+    .into_any()
+}
+
+fn results(
+    request: SearchRequest,
+    found: Found,
+    elapsed: u64,
+    limit: RwSignal<usize>,
+    search: impl Fn(String) + 'static,
+) -> AnyView {
+    let Found { hits, findings: causes, terms, suggestion, .. } = found;
+    let suggestion = suggestion
+        .map(|query| button("link", t!("Search for “{query}”", query = query), move || search(query.clone())));
+    let top = hits.iter().map(|hit| hit.explanation.score()).fold(f32::MIN_POSITIVE, f32::max);
+    let more = (hits.len() == request.limit).then(|| button("button", t!("Show more"), move || *limit.write() += PAGE));
+    view! {
+        <div class="summary">
+            <p class="hint" role="status">{t!("{count|passage|passages}", count = hits.len())}" · "{duration(elapsed)}</p>
+            {term_counts(&terms)}
+        </div>
+        {findings(causes)}
+        {suggestion}
+        <ol class="hits">{hits.iter().map(|found| hit::hit(found, &request.query, top)).collect_view()}</ol>
+        {more}
+    }
+    .into_any()
+}

@@ -1,0 +1,80 @@
+//! A model as a static host serves it: `model.json`, and parts that join into its weights.
+
+use crate::{
+    finding::{Code, Finding, Result},
+    library::PartId,
+    search::vectors::Embedder,
+    versioned,
+};
+use serde::{Deserialize, Serialize};
+
+pub const MODEL_FILE: &str = "model.json";
+pub(super) const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModelInfo {
+    pub(super) version: u32,
+    pub name: String,
+    /// Whether it matches a question to a passage in another language.
+    pub multilingual: bool,
+    pub shape: Shape,
+    pub query_prefix: String,
+    pub passage_prefix: String,
+    pub parts: Vec<ModelPart>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shape {
+    pub dimensions: usize,
+    pub layers: usize,
+    pub heads: usize,
+    pub intermediate: usize,
+    /// The length of a window, with its start and end tokens.
+    pub tokens: usize,
+    pub start_token: u32,
+    pub end_token: u32,
+    pub epsilon: f32,
+    /// Whether a text's vector is its first token's, and not the mean of all.
+    pub pools_first: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModelPart {
+    pub id: PartId,
+    pub bytes: usize,
+}
+
+impl ModelInfo {
+    pub fn read(bytes: &[u8]) -> Result<Self> {
+        versioned::read(bytes, VERSION).map_err(|error| match error.code {
+            Code::Damaged => unusable(MODEL_FILE),
+            _ => error,
+        })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.parts.iter().fold(0, |sum, part| sum.saturating_add(part.bytes))
+    }
+
+    /// Its id covers everything that shapes a vector, so two models never share one.
+    pub fn embedder(&self) -> Embedder {
+        let id = PartId::of(crate::json::write(self).as_bytes()).to_string();
+        Embedder { id, name: self.name.clone(), multilingual: self.multilingual }
+    }
+}
+
+impl ModelPart {
+    pub fn file(&self) -> String {
+        format!("{}.bin", self.id)
+    }
+
+    pub fn check(&self, bytes: &[u8]) -> Result<()> {
+        if PartId::of(bytes) == self.id { Ok(()) } else { Err(unusable(self.file())) }
+    }
+}
+
+pub(super) fn unusable(detail: impl std::fmt::Display) -> Finding {
+    Code::Damaged
+        .because(phrase!("The embedding model’s files are damaged or incomplete ({detail}).", detail = detail))
+        .fix(phrase!("Write them again with the command “limpid model”, and publish the whole folder."))
+}

@@ -1,0 +1,68 @@
+//! A model that is loaded and ready.
+
+use super::{ModelInfo, encoder::Weights, files::unusable};
+use crate::finding::Result;
+use kitoken::Kitoken;
+
+/// Real passages have a few windows. More would be data, such as base64, and could take minutes.
+const MOST_WINDOWS: usize = 24;
+
+pub struct LocalModel {
+    pub info: ModelInfo,
+    tokenizer: Kitoken,
+    weights: Weights,
+}
+
+impl LocalModel {
+    /// `joined` is the model's parts, each already checked, one after another.
+    pub fn new(info: ModelInfo, joined: &[u8]) -> Result<Self> {
+        let mut weights: Weights = postcard::from_bytes(joined).map_err(unusable)?;
+        if !weights.fit(&info.shape) {
+            return Err(unusable("shape"));
+        }
+        let tokenizer = std::mem::take(&mut weights.tokenizer);
+        Ok(Self { info, tokenizer: Kitoken::from_tokenizers_slice(tokenizer.as_bytes()).map_err(unusable)?, weights })
+    }
+
+    /// Reads the folder that `limpid model` wrote.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn open(folder: &std::path::Path) -> Result<Self> {
+        let read = |file: &str| std::fs::read(folder.join(file)).map_err(|_| unusable(folder.join(file).display()));
+        let (info, mut joined) = (ModelInfo::read(&read(super::MODEL_FILE)?)?, Vec::new());
+        for part in &info.parts {
+            let bytes = read(&part.file())?;
+            part.check(&bytes)?;
+            joined.extend(bytes);
+        }
+        Self::new(info, &joined)
+    }
+
+    /// Text that the tokenizer cannot read has no tokens, and is still found by its keywords.
+    fn tokens(&self, text: &str) -> Vec<u32> {
+        self.tokenizer.encode(text, false).unwrap_or_default()
+    }
+
+    /// The text as windows of even length that the model can read, each with the prefix.
+    fn windows(&self, prefix: &str, text: &str) -> Vec<Vec<u32>> {
+        let shape = &self.info.shape;
+        let (mut prefix, tokens) = (self.tokens(prefix.trim_end()), self.tokens(text));
+        prefix.truncate(shape.tokens / 2);
+        let count = tokens.len().div_ceil(shape.tokens - 2 - prefix.len()).max(1);
+        let window = |index: usize| {
+            let bound = |index: usize| (tokens.len() as u64 * index as u64 / count as u64) as usize;
+            [&[shape.start_token], &prefix[..], &tokens[bound(index)..bound(index + 1)], &[shape.end_token]].concat()
+        };
+        (0..count.min(MOST_WINDOWS)).map(window).collect()
+    }
+
+    /// A vector for each window of a passage. They are made one at a time, so that a query can go between them.
+    pub fn passage(&self, text: &str) -> impl Iterator<Item = Vec<f32>> {
+        let windows = self.windows(&self.info.passage_prefix, text);
+        windows.into_iter().map(|window| self.weights.encode(&self.info.shape, &window))
+    }
+
+    /// A long query is known by its first window.
+    pub fn query(&self, text: &str) -> Vec<f32> {
+        self.weights.encode(&self.info.shape, &self.windows(&self.info.query_prefix, text)[0])
+    }
+}

@@ -1,0 +1,83 @@
+//! Vectors as int8, and the cosine of a query with them.
+//!
+//! ```text
+//! batch = row …
+//! row   = fingerprint:u64  scale:f32  value:i8 × dimensions, padded to a multiple of 32        (little-endian)
+//! ```
+//! A row is one window of the passage whose text has that fingerprint. The rows of a passage follow each other.
+
+use crate::simd::{self, VECTOR_STEP};
+use serde::{Deserialize, Serialize};
+
+pub const MOST_DIMENSIONS: usize = 8192;
+const HEAD_BYTES: usize = 12;
+
+/// What made some vectors. Those of two embedders are never compared.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Embedder {
+    pub id: String,
+    pub name: String,
+    pub multilingual: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QueryVector {
+    pub embedder: String,
+    pub values: Vec<f32>,
+}
+
+pub fn row_bytes(dimensions: usize) -> usize {
+    HEAD_BYTES + dimensions.next_multiple_of(VECTOR_STEP)
+}
+
+/// The vector at unit length as whole numbers up to `range`, padded, and the scale that gives it back.
+fn quantised(vector: &[f32], range: f32) -> (Vec<i16>, f32) {
+    let most = vector.iter().fold(f32::MIN_POSITIVE, |most, value| most.max(value.abs()));
+    let mut whole: Vec<_> = vector.iter().map(|value| (value / most * range).round() as i16).collect();
+    whole.resize(vector.len().next_multiple_of(VECTOR_STEP), 0);
+    let length = whole.iter().map(|&value| f64::from(value) * f64::from(value)).sum::<f64>().sqrt();
+    (whole, (1.0 / length.max(1.0)) as f32)
+}
+
+pub fn write_row(batch: &mut Vec<u8>, fingerprint: u64, vector: &[f32]) {
+    let (values, scale) = quantised(vector, 127.0);
+    batch.extend(fingerprint.to_le_bytes());
+    batch.extend(scale.to_le_bytes());
+    batch.extend(values.into_iter().map(|value| value as u8));
+}
+
+pub fn fingerprint_of(row: &[u8]) -> u64 {
+    row.first_chunk().copied().map_or(0, u64::from_le_bytes)
+}
+
+#[inline(always)]
+fn scale_and_values(row: &[u8]) -> (f32, &[u8]) {
+    let Some((&[.., a, b, c, d], values)) = row.split_first_chunk::<HEAD_BYTES>() else { return (0.0, &[]) };
+    (f32::from_le_bytes([a, b, c, d]), values)
+}
+
+/// A row's vector at unit length.
+pub fn read_row(row: &[u8], dimensions: usize) -> Vec<f32> {
+    let (scale, values) = scale_and_values(row);
+    values.iter().take(dimensions).map(|&value| f32::from(value as i8) * scale).collect()
+}
+
+/// A query, ready to be compared with rows.
+pub struct Probe {
+    values: Vec<i16>,
+    scale: f32,
+}
+
+impl Probe {
+    pub fn new(query: &[f32]) -> Self {
+        // Eleven bits keep the longest vector's sum within `i32`.
+        let (values, scale) = quantised(query, 2047.0);
+        Self { values, scale }
+    }
+
+    #[inline(always)]
+    pub fn cosine(&self, row: &[u8]) -> f32 {
+        let (scale, values) = scale_and_values(row);
+        simd::dot(self.values.as_chunks().0, values.as_chunks().0) as f32 * (scale * self.scale)
+    }
+}

@@ -1,0 +1,137 @@
+// The JavaScript API of a Limpid page. docs/api.md describes it, and the tests hold these names to the real ones.
+
+export interface Limpid {
+  configure(changes: Partial<Settings>): Promise<void>;
+  addDocuments(documents: Doc[]): Promise<Imported[]>;
+  addFiles(files: Iterable<File>): Promise<Imported[]>;
+  removeDocuments(ids: string[]): Promise<void>;
+  clear(): Promise<void>;
+  passages(documentId: string): Promise<Passage[]>;
+  stats(): Promise<Stats>;
+  idle(): Promise<void>;
+  search(query: string, options?: SearchOptions): Promise<Found>;
+  registerTool(tool: Tool): Promise<void>;
+  listTools(): Promise<ToolSpec[]>;
+  callTool(name: string, args: object): Promise<ToolResult>;
+  ask(question: string, options?: AskOptions): Promise<Run>;
+}
+
+export interface Server {
+  baseUrl: string;
+  model: string;
+  apiKey?: string;
+  timeoutSeconds?: number;
+}
+
+export interface Settings {
+  endpoint: null | Server;
+  embedder: null | { kind: "local"; url?: string } | (Server & { kind: "endpoint" });
+  weights: { keyword?: number; semantic?: number };
+  fields: { name: string; key?: boolean; searchable?: boolean }[];
+  instructions: string;
+  maxSteps: number;
+}
+
+export interface Doc {
+  id?: string;
+  title?: string;
+  text?: string;
+  url?: string;
+  [field: string]: unknown;
+}
+
+export interface Finding {
+  code: string;
+  message: string;
+  fix?: string;
+}
+
+export interface Imported {
+  id: string;
+  status: "added" | "updated" | "unchanged" | "refused";
+  findings: Finding[];
+}
+
+export interface Stats {
+  documents: number;
+  passages: number;
+  embedded: number;
+  indexBytes: number;
+}
+
+export interface Passage {
+  id: string;
+  documentId: string;
+  title: string;
+  headings: string[];
+  text: string;
+  page?: number;
+  url?: string;
+  fields?: Record<string, unknown>;
+}
+
+export interface SearchOptions {
+  limit?: number;
+  mode?: "keyword" | "semantic" | "hybrid";
+  prefix?: boolean;
+  filter?: { documents?: string[]; fields?: Record<string, unknown> };
+}
+
+export interface Hit extends Passage {
+  score: number;
+  explanation: { keyword: number; semantic: number; cosine: number | null; terms: { term: string; share: number }[] };
+}
+
+export interface Found {
+  status: "hits" | "empty";
+  hits: Hit[];
+  findings: Finding[];
+  suggestion?: string;
+}
+
+export type Approval = "never_require" | "always_require";
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  parameters: object;
+  approval: Approval;
+}
+
+export interface Tool {
+  name: string;
+  description?: string;
+  parameters: object;
+  approval?: Approval;
+  run(args: any): unknown;
+}
+
+export interface ToolResult {
+  status: "ok" | "empty" | "error";
+  value?: unknown;
+  findings: Finding[];
+}
+
+export interface AskOptions {
+  tools?: string[];
+  conversation?: string;
+  approve?(call: { name: string; arguments: object }): boolean | Promise<boolean>;
+  onEvent?(event: { type: string }): void;
+  signal?: AbortSignal;
+}
+
+export interface Run {
+  status: "answered" | "failed" | "cancelled";
+  conversation: string;
+  answer: string;
+  reasoning: string;
+  citations: Passage[];
+  error?: Finding;
+  findings: Finding[];
+  events: { type: string }[];
+}
+
+declare global {
+  /** It is there once `limpid:ready` has fired on `window`. */
+  var limpid: Limpid;
+}
