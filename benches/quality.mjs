@@ -46,8 +46,9 @@ export async function keywords(bench) {
         const words = (/** @type {string} */ text) => text.toLowerCase().replace(/\p{Script=Han}+/gu, (run) => ` ${grams(run).join(" ")} `).match(/[\p{L}\p{N}]+/gu) ?? [];
         const index = lunr(/** @this {any} */ function () {
           this.pipeline.remove(lunr.trimmer);
+          this.field("title");
           this.field("text");
-          documents.forEach(({ id, title, text }) => this.add({ id, text: words(`${title} ${text}`) }));
+          documents.forEach(({ id, title, text }) => this.add({ id, title: words(title), text: words(text) }));
         });
         const search = (/** @type {string} */ text) => index.query((/** @type {any} */ query) => words(text).forEach((word) => query.term(word)));
         return queries.map(({ text }) => search(text).slice(0, 10).map((/** @type {{ref: string}} */ hit) => hit.ref));

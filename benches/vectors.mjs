@@ -47,14 +47,17 @@ export async function vectors(bench) {
       const database = orama.create({ schema: { embedding: `vector[${DIMENSIONS}]` } });
       for (let index = 0; index < COUNT; index++) orama.insert(database, { id: String(index), embedding: vector(index) });
       return Array.from({ length: QUERIES }, (_, query) => {
-        const [value, start] = [vector(COUNT + query), performance.now()];
-        // The threshold spares Orama from sorting what could never be in the top 10.
-        const { hits } = orama.search(database, { mode: "vector", vector: { value, property: "embedding" }, similarity: 0.1, limit: 10 });
-        return { time: performance.now() - start, ids: hits.map((/** @type {{id: string}} */ hit) => hit.id) };
+        const timed = (/** @type {number} */ similarity, value = vector(COUNT + query), start = performance.now()) => {
+          const { hits } = orama.search(database, { mode: "vector", vector: { value, property: "embedding" }, similarity, limit: 10 });
+          return { time: performance.now() - start, ids: hits.map((/** @type {{id: string}} */ hit) => hit.id) };
+        };
+        // Told that nothing below 0.1 can be in this data's top 10, Orama has far less to sort.
+        return { ...timed(0), hinted: timed(0.1).time };
       });
     }, { COUNT, QUERIES, DIMENSIONS, module: "/peers/@orama/orama/dist/browser/index.js" }),
   );
-  const [Limpid, Orama] = [ours, theirs].map((results) => round(median(results.map(({ time }) => time))));
+  const Limpid = round(median(ours.map(({ time }) => time)));
   const recall = mean(ours.map(({ ids }, query) => ids.filter((id) => theirs[query].ids.includes(id)).length / 10));
-  return [{ measure: "median query, ms", Limpid, Orama, "times better": round(Orama / Limpid, 1), recall: round(recall, 3) }];
+  const peers = { "median query, ms": theirs.map(({ time }) => time), "with a threshold for Orama": theirs.map(({ hinted }) => hinted) };
+  return Object.entries(peers).map(([measure, times]) => ({ measure, Limpid, Orama: round(median(times)), "times better": round(median(times) / Limpid, 1), recall: round(recall, 3) }));
 }

@@ -32,6 +32,8 @@ pub mod llm;
 #[doc(hidden)]
 pub mod message;
 #[doc(hidden)]
+pub mod pack;
+#[doc(hidden)]
 pub mod search;
 #[doc(hidden)]
 pub mod simd;

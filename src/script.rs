@@ -40,8 +40,13 @@ impl Script {
 
     /// The script that carries most of the text's words.
     pub fn dominant(text: &str) -> Option<Self> {
+        if text.is_ascii() {
+            return text.bytes().any(|byte| byte.is_ascii_alphabetic()).then_some(Self::Latin);
+        }
         let mut weights = [0; Self::ALL.len()];
-        for script in text.chars().take(2000).filter_map(Self::of) {
+        let start = &text[..text.floor_char_boundary(3000)];
+        weights[Self::Latin as usize] = start.bytes().filter(u8::is_ascii_alphabetic).count();
+        for script in start.chars().filter(|character| !character.is_ascii()).filter_map(Self::of) {
             weights[script as usize] += if script.is_unspaced() { 4 } else { 1 };
         }
         Self::ALL

@@ -17,6 +17,7 @@ use crate::{
     versioned,
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
 use std::rc::Rc;
 
 const VERSION: u32 = 1;
@@ -78,6 +79,30 @@ impl Workspace {
     }
 }
 
+impl Workspace {
+    /// A workspace that came in a pack or a link, under an id of its own.
+    pub fn from_elsewhere(written: &Value, id: String) -> Result<Self> {
+        let mut workspace: Self = versioned::read(written.to_string().as_bytes(), VERSION)?;
+        let settings = &mut workspace.settings;
+        settings.max_steps = settings.max_steps.min(MOST_STEPS);
+        settings.weights = Some(settings.weights).filter(|weights| weights.are_valid()).unwrap_or_default();
+        Ok(Self { id, ..workspace })
+    }
+}
+
+/// What people did in a workspace, as a pack holds it.
+#[derive(Serialize, Deserialize)]
+pub struct History {
+    version: u32,
+    conversations: Vec<(Conversation, Vec<Run>)>,
+}
+
+impl History {
+    pub fn read(bytes: &[u8]) -> Result<Self> {
+        versioned::read(bytes, VERSION)
+    }
+}
+
 impl Conversation {
     pub fn new(id: String, title: String, updated: u64) -> Self {
         Self { version: VERSION, id, title, updated }
@@ -117,6 +142,11 @@ impl Records {
         .await
     }
 
+    pub async fn delete_workspace(&self, id: &str) -> Result<()> {
+        let (delete, delete_prefixes) = (vec![format!("{WORKSPACES}{id}")], vec![format!("in/{id}/")]);
+        self.commit(Commit { delete, delete_prefixes, ..Commit::default() }).await
+    }
+
     /// Newest first.
     pub async fn conversations(&self, workspace: &str) -> Result<Vec<Conversation>> {
         let mut conversations: Vec<Conversation> = self.all(&format!("in/{workspace}/conversations/")).await?;
@@ -134,6 +164,31 @@ impl Records {
             entry(format!("in/{workspace}/conversations/{}", conversation.id), conversation),
             entry(format!("in/{workspace}/runs/{}/{}", conversation.id, run.id), run),
         ];
+        self.commit(Commit { put, ..Commit::default() }).await
+    }
+
+    pub async fn history(&self, workspace: &str) -> Result<History> {
+        let mut conversations = Vec::new();
+        for conversation in self.conversations(workspace).await? {
+            let runs = self
+                .runs(workspace, &conversation.id)
+                .await?
+                .iter()
+                .map(|bytes| Run::read(bytes))
+                .collect::<Result<_>>()?;
+            conversations.push((conversation, runs));
+        }
+        Ok(History { version: VERSION, conversations })
+    }
+
+    pub async fn add_history(&self, workspace: &str, history: &History) -> Result<()> {
+        let mut put = Vec::new();
+        for (conversation, runs) in &history.conversations {
+            put.push(entry(format!("in/{workspace}/conversations/{}", conversation.id), conversation));
+            put.extend(
+                runs.iter().map(|run| entry(format!("in/{workspace}/runs/{}/{}", conversation.id, run.id), run)),
+            );
+        }
         self.commit(Commit { put, ..Commit::default() }).await
     }
 

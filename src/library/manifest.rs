@@ -1,6 +1,6 @@
 //! The one stored value of a library that changes.
 
-use super::parts::PartId;
+use super::{Source, parts::PartId};
 use crate::{
     finding::{Finding, Result},
     ingest::record::{Field, default_fields},
@@ -11,7 +11,7 @@ use crate::{
     versioned,
 };
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Covers the manifest and every kind of part.
 const VERSION: u32 = 1;
@@ -23,6 +23,8 @@ pub struct Manifest {
     pub fields: Vec<Field>,
     pub segments: Vec<SegmentEntry>,
     pub vectors: Option<Vectors>,
+    /// The files that documents were made from, by path.
+    pub sources: BTreeMap<String, Source>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -53,6 +55,7 @@ impl Default for Manifest {
             fields: default_fields(),
             segments: Vec::new(),
             vectors: None,
+            sources: BTreeMap::new(),
         }
     }
 }

@@ -3,11 +3,15 @@
 //! Documents are added in batches called segments. Removing one only notes it in the manifest, until its segment is
 //! rewritten. Parts are read when a search needs them, so opening costs little however large the library is.
 
+mod browse;
 mod chunked;
 mod diagnose;
+mod draft;
+mod files;
 mod lookup;
 mod manifest;
 mod parts;
+mod portable;
 mod ranking;
 mod read;
 mod search;
@@ -16,8 +20,12 @@ mod snapshot;
 mod vectors;
 mod write;
 
+pub use browse::{Contents, Folder, Heading, Outline};
 pub use chunked::{Chunked, DocumentInfo};
+pub use files::{FileImport, Removed, Source};
+pub use manifest::Manifest;
 pub use parts::PartId;
+pub use portable::Portable;
 pub use read::{Listing, Stats};
 pub use vectors::{NewVectors, Unembedded};
 pub use write::{ImportStatus, Imported};
@@ -26,7 +34,6 @@ use crate::{
     finding::{Code, Result},
     store::Store,
 };
-use manifest::Manifest;
 use parts::Parts;
 use segment::Segment;
 use snapshot::Snapshot;

@@ -12,6 +12,9 @@ use xxhash_rust::xxh3::xxh3_128;
 /// Room for the text and index of about 200,000 passages. Beyond it, the parts unused for longest are let go.
 const CACHE_BYTES: usize = 400 << 20;
 
+/// Larger parts are pieces of original files, which are read once and shown.
+const LARGEST_CACHED: usize = 7_000_000;
+
 /// The XXH3-128 hash of a part, which is both its name and its checksum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
@@ -20,6 +23,10 @@ pub struct PartId(u128);
 impl PartId {
     pub fn of(bytes: &[u8]) -> Self {
         Self(xxh3_128(bytes))
+    }
+
+    pub fn to_bytes(self) -> [u8; 16] {
+        self.0.to_be_bytes()
     }
 }
 
@@ -111,7 +118,7 @@ impl Parts {
 
     pub fn keep(&self, parts: &PartSet) {
         let cache = &mut *self.cache.borrow_mut();
-        for (&id, bytes) in &parts.0 {
+        for (&id, bytes) in parts.0.iter().filter(|(_, bytes)| bytes.len() <= LARGEST_CACHED) {
             if cache.parts.insert(id, (bytes.clone(), cache.turn)).is_none() {
                 cache.bytes += bytes.len();
             }

@@ -46,6 +46,18 @@ impl Loaded<'_> {
     }
 }
 
+impl Snapshot {
+    /// The documents whose id or title contains `containing`, sorted by id.
+    pub(super) fn sorted(&self, containing: &str) -> Vec<&DocumentInfo> {
+        let wanted = Folded::new(containing.trim()).text;
+        let contains = |text: &str| wanted.is_empty() || Folded::new(text).text.contains(&wanted);
+        let infos = self.places().map(|place| self.info(place));
+        let mut infos: Vec<_> = infos.filter(|info| contains(&info.id) || contains(&info.title)).collect();
+        infos.sort_unstable_by_key(|info| &info.id);
+        infos
+    }
+}
+
 impl Library {
     /// Counting the embedded passages reads every vector, so it is done only `with_vectors`.
     pub async fn stats(&self, with_vectors: bool) -> Result<Stats> {
@@ -71,12 +83,8 @@ impl Library {
 
     /// A stretch of the documents whose id or title contains `containing`, sorted by id.
     pub async fn list(&self, containing: &str, range: Range<usize>) -> Result<Listing> {
-        let wanted = Folded::new(containing.trim()).text;
-        let contains = |text: &str| wanted.is_empty() || Folded::new(text).text.contains(&wanted);
         self.reading(async |snapshot| {
-            let infos = snapshot.places().map(|place| snapshot.info(place));
-            let mut infos: Vec<_> = infos.filter(|info| contains(&info.id) || contains(&info.title)).collect();
-            infos.sort_unstable_by_key(|info| &info.id);
+            let infos = snapshot.sorted(containing);
             let total = infos.len();
             Ok(Listing { total, documents: infos.into_iter().skip(range.start).take(range.len()).cloned().collect() })
         })
@@ -139,7 +147,7 @@ impl Library {
     }
 }
 
-fn no_such_document(id: &str) -> Finding {
+pub(super) fn no_such_document(id: &str) -> Finding {
     Code::NotFound
         .because(phrase!("There is no document “{id}”.", id = id))
         .fix(phrase!("It may have been removed. Look in the list of documents."))

@@ -3,10 +3,10 @@
 
 use super::{
     Library,
+    draft::Draft,
     manifest::{VectorBatch, Vectors},
     parts::{PartSet, decode},
     snapshot::Snapshot,
-    write::Draft,
 };
 use crate::{
     finding::{Finding, Result},
@@ -76,18 +76,20 @@ impl VectorIndex {
 
     /// Each passage's cosine with the query: that of its best window.
     pub fn cosines(&self, query: &[f32]) -> Vec<f32> {
-        let probe = Probe::new(query);
-        let mut cosines = vec![NO_VECTOR; self.places.len()];
-        for (best, &Rows { batch, first, count }) in cosines.iter_mut().zip(&self.places) {
-            for row in first..first + count {
-                let cosine =
-                    probe.cosine(&self.batches[batch as usize][row as usize * self.row_bytes..][..self.row_bytes]);
-                if cosine > *best {
-                    *best = cosine;
-                }
-            }
+        let (probe, mut by_row, mut starts) =
+            (Probe::new(query), Vec::with_capacity(self.places.len() + 4), Vec::new());
+        for batch in &self.batches {
+            starts.push(by_row.len());
+            probe.scan(batch, &mut by_row);
         }
-        cosines
+        let best = |&Rows { batch, first, count }: &Rows| match count {
+            0 => NO_VECTOR,
+            1 => by_row[starts[batch as usize] + first as usize],
+            _ => {
+                by_row[starts[batch as usize] + first as usize..][..count as usize].iter().copied().fold(-1.0, f32::max)
+            }
+        };
+        self.places.iter().map(best).collect()
     }
 
     pub fn embedded(&self) -> usize {

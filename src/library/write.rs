@@ -2,25 +2,22 @@
 
 use super::{
     Chunked, Library,
-    manifest::{Manifest, SegmentEntry},
-    parts::{PartId, PartSet},
-    segment::Segment,
-    snapshot::{Place, Snapshot},
+    draft::{Draft, SEGMENT_PASSAGES},
+    manifest::Manifest,
+    parts::PartId,
+    snapshot::Snapshot,
 };
 use crate::{
     finding::{Code, Finding, Result},
     ingest::record::{self, Field},
     json,
-    limits::WORKSPACE_PASSAGES,
     search::analyzer,
-    store::{Bytes, Commit},
+    store::Commit,
 };
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use std::{ops::Range, rc::Rc};
 
-/// A segment is closed at about this many passages, which bounds the work of rewriting it.
-const SEGMENT_PASSAGES: u32 = 20_000;
 /// With more segments than this, the smallest few neighbours are made one.
 const MOST_SEGMENTS: usize = 16;
 const MERGED_AT_ONCE: usize = 4;
@@ -47,50 +44,15 @@ impl Imported {
     }
 }
 
-/// The next state of the library, being put together.
-pub(super) struct Draft {
-    pub manifest: Manifest,
-    /// One for each of the manifest's entries.
-    segments: Vec<Rc<Segment>>,
-    pub parts: PartSet,
-}
-
-impl Draft {
-    fn remove(&mut self, place: Place) {
-        self.manifest.segments[place.segment].removed.insert(place.document);
-    }
-
-    /// Puts segments of these documents in the place of the segments in `range`.
-    fn splice(&mut self, range: Range<usize>, documents: &[&Chunked]) {
-        let mut passages = 0;
-        let batches = documents.split_inclusive(|document| {
-            passages += document.info.passages;
-            passages >= SEGMENT_PASSAGES && std::mem::take(&mut passages) > 0
-        });
-        let built: Vec<_> = batches.map(|batch| Rc::new(Segment::build(batch, &mut self.parts))).collect();
-        let entries = built.iter().map(|segment| SegmentEntry { catalogue: segment.id, removed: Default::default() });
-        self.manifest.segments.splice(range.clone(), entries);
-        self.segments.splice(range, built);
-    }
-
-    fn append(&mut self, documents: &[&Chunked]) {
-        self.splice(self.segments.len()..self.segments.len(), documents);
-    }
-
-    fn into_snapshot(mut self) -> (Snapshot, PartSet) {
-        let entries = std::mem::take(&mut self.manifest.segments).into_iter().zip(self.segments);
-        let in_use = entries.filter(|(entry, segment)| entry.removed.len() < segment.catalogue.documents.len());
-        let segments;
-        (self.manifest.segments, segments) = in_use.unzip();
-        let stored = Bytes::from(json::write(&self.manifest).into_bytes());
-        (Snapshot::new(Some(stored), self.manifest, segments), self.parts)
-    }
-}
-
 impl Snapshot {
     pub(super) fn parts(&self) -> HashSet<PartId> {
         let vectors = self.manifest.vectors.iter().flat_map(|vectors| &vectors.batches).map(|batch| batch.part);
-        self.segments.iter().flat_map(|placed| placed.segment.parts()).chain(vectors).collect()
+        self.segments
+            .iter()
+            .flat_map(|placed| placed.segment.parts())
+            .chain(vectors)
+            .chain(self.manifest.sources.values().flat_map(|source| source.original.iter().copied()))
+            .collect()
     }
 
     /// Segments worth rewriting as one: any that is largely removed, or the smallest few of too many.
@@ -112,47 +74,13 @@ impl Snapshot {
 impl Library {
     /// Adds documents, replacing any with the same id. Of several with one id, the last is kept.
     pub async fn add(&self, documents: &[Chunked]) -> Result<Vec<ImportStatus>> {
-        self.change(async |snapshot, draft| {
-            let mut newest = HashMap::<&str, usize>::default();
-            let mut statuses = Vec::with_capacity(documents.len());
-            for (position, Chunked { info, .. }) in documents.iter().enumerate() {
-                let earlier = newest.get(info.id.as_str()).map(|&earlier| &documents[earlier].info);
-                let status = match earlier.or_else(|| snapshot.find(&info.id).map(|place| snapshot.info(place))) {
-                    None => ImportStatus::Added,
-                    Some(old) if old.hash == info.hash => ImportStatus::Unchanged,
-                    Some(_) => ImportStatus::Updated,
-                };
-                if status != ImportStatus::Unchanged {
-                    newest.insert(&info.id, position);
-                }
-                statuses.push(status);
-            }
-            let mut changed: Vec<_> = newest.into_values().collect();
-            changed.sort_unstable();
-            let changed: Vec<_> = changed.into_iter().map(|position| &documents[position]).collect();
-            let mut passages = snapshot.passages;
-            for document in &changed {
-                passages += document.chunks.len();
-                if let Some(place) = snapshot.find(&document.info.id) {
-                    passages -= snapshot.info(place).passages as usize;
-                    draft.remove(place);
-                }
-            }
-            if passages > WORKSPACE_PASSAGES {
-                return Err(Code::LimitExceeded
-                    .because(phrase!("A workspace holds at most {limit} passages.", limit = WORKSPACE_PASSAGES))
-                    .fix(phrase!("Remove some documents, or put these in another workspace.")));
-            }
-            draft.append(&changed);
-            Ok(statuses)
-        })
-        .await
+        self.change(async |snapshot, draft| draft.add(snapshot, &documents.iter().collect::<Vec<_>>())).await
     }
 
     /// Removes documents. An id that is not there is passed over.
     pub async fn remove(&self, ids: &[String]) -> Result<()> {
         self.change(async |snapshot, draft| {
-            ids.iter().filter_map(|id| snapshot.find(id)).for_each(|place| draft.remove(place));
+            ids.iter().filter_map(|id| snapshot.find(id)).for_each(|place| draft.remove_from_file(snapshot, place));
             Ok(())
         })
         .await
@@ -208,7 +136,7 @@ impl Library {
         .await
     }
 
-    async fn rewrite(&self, snapshot: &Snapshot, draft: &mut Draft, segments: Range<usize>) -> Result<()> {
+    pub(super) async fn rewrite(&self, snapshot: &Snapshot, draft: &mut Draft, segments: Range<usize>) -> Result<()> {
         let places: Vec<_> = segments.clone().flat_map(|segment| snapshot.places_in(segment)).collect();
         let documents = self.load_documents(snapshot, &places).await?;
         draft.splice(segments, &documents.iter().collect::<Vec<_>>());
@@ -216,7 +144,7 @@ impl Library {
     }
 
     /// Commits an edit, then tidies up.
-    async fn change<T>(&self, edit: impl AsyncFn(&Snapshot, &mut Draft) -> Result<T>) -> Result<T> {
+    pub(super) async fn change<T>(&self, edit: impl AsyncFn(&Snapshot, &mut Draft) -> Result<T>) -> Result<T> {
         let outcome = self.commit(edit).await?;
         self.tidy().await;
         Ok(outcome)
@@ -236,8 +164,7 @@ impl Library {
         let _turn = self.writing.lock().await;
         loop {
             let old = self.latest().await?;
-            let segments = old.segments.iter().map(|placed| placed.segment.clone()).collect();
-            let mut draft = Draft { manifest: old.manifest.clone(), segments, parts: PartSet::default() };
+            let mut draft = Draft::of(&old);
             let result = edit(&old, &mut draft).await;
             let is_settled = match &result {
                 Ok(_) => draft.manifest == old.manifest || self.store_draft(&old, draft).await?,

@@ -12,6 +12,7 @@ pub mod score;
 pub mod shard;
 pub mod snippet;
 pub mod spelling;
+pub mod token_table;
 pub mod vectors;
 
 pub use results::{Explanation, Filter, Found, Hit, Mode, Passage, SearchRequest, TermCount, TermShare, Weights};

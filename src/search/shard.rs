@@ -78,6 +78,7 @@ impl<'a> Shard<'a> {
     }
 }
 
+#[inline(always)]
 pub fn write_posting(out: &mut Vec<u8>, gap: u32, frequency: u32) {
     write_varint(out, gap << 1 | u32::from(frequency == 1));
     if frequency != 1 {
@@ -96,6 +97,7 @@ pub fn read_postings(mut bytes: &[u8], mut visit: impl FnMut(u32, u32)) {
     }
 }
 
+#[inline(always)]
 fn write_varint(out: &mut Vec<u8>, mut value: u32) {
     while value >= 0x80 {
         out.push(value as u8 | 0x80);

@@ -2,7 +2,7 @@
 
 use super::Hit;
 use crate::ingest::{Format, markdown_options};
-use pulldown_cmark::{Event, Parser, TagEnd};
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 /// In bytes, which makes it about two lines in any script.
 const LENGTH: usize = 280;
@@ -51,9 +51,12 @@ fn flattened(Hit { passage, marks, .. }: &Hit) -> (String, Vec<bool>) {
         return (text, marked);
     }
     let mut events = Parser::new_ext(&passage.text, markdown_options()).into_offset_iter().peekable();
-    // The heading that opens a passage is shown above its snippet.
-    if passage.text.starts_with('#') && passage.text.trim_end().contains('\n') {
-        events.find(|(event, _)| matches!(event, Event::End(TagEnd::Heading(_) | TagEnd::Paragraph)));
+    // The headings that open a passage are shown above its snippet.
+    while events
+        .next_if(|(event, range)| matches!(event, Event::Start(Tag::Heading { .. })) && range.end < passage.text.len())
+        .is_some()
+    {
+        events.find(|(event, _)| matches!(event, Event::End(TagEnd::Heading(_))));
     }
     while let Some((event, range)) = events.next() {
         match event {

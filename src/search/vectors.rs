@@ -75,9 +75,24 @@ impl Probe {
         Self { values, scale }
     }
 
-    #[inline(always)]
-    pub fn cosine(&self, row: &[u8]) -> f32 {
-        let (scale, values) = scale_and_values(row);
-        simd::dot(self.values.as_chunks().0, values.as_chunks().0) as f32 * (scale * self.scale)
+    /// Appends the cosine with each row of a batch.
+    #[inline(never)]
+    pub fn scan(&self, batch: &[u8], cosines: &mut Vec<f32>) {
+        let length = row_bytes(self.values.len());
+        let (start, count) = (cosines.len(), batch.len() / length);
+        // Four rows from four distant places, since memory serves several streams faster than one.
+        let quarter = count.div_ceil(4);
+        cosines.resize(start + 4 * quarter, 0.0);
+        for first in 0..quarter {
+            let row =
+                |part: usize| scale_and_values(&batch[(first + part * quarter).min(count - 1) * length..][..length]);
+            let rows = [row(0), row(1), row(2), row(3)];
+            let values =
+                [rows[0].1.as_chunks().0, rows[1].1.as_chunks().0, rows[2].1.as_chunks().0, rows[3].1.as_chunks().0];
+            for (part, dot) in simd::dots(self.values.as_chunks().0, values).into_iter().enumerate() {
+                cosines[start + first + part * quarter] = dot as f32 * (rows[part].0 * self.scale);
+            }
+        }
+        cosines.truncate(start + count);
     }
 }

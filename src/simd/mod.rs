@@ -33,11 +33,11 @@ pub fn tile(activations: &[ActivationPairs], weights: &[WeightPairs]) -> [[i32; 
     }
 }
 
-/// The dot product of a query with a stored vector. The vector's bytes are `i8`.
+/// The dot products of a query with four stored vectors, whose bytes are `i8`.
 #[inline(always)]
-pub fn dot(query: &[[i16; VECTOR_STEP]], vector: &[[u8; VECTOR_STEP]]) -> i32 {
+pub fn dots(query: &[[i16; VECTOR_STEP]], vectors: [&[[u8; VECTOR_STEP]]; 4]) -> [i32; 4] {
     cfg_select! {
-        target_arch = "wasm32" => wasm::dot(query, vector),
-        _ => plain::dot(query, vector),
+        target_arch = "wasm32" => wasm::dots(query, vectors),
+        _ => plain::dots(query, vectors),
     }
 }

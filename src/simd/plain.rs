@@ -14,7 +14,9 @@ pub fn tile(activations: &[ActivationPairs], weights: &[WeightPairs]) -> [[i32; 
     sums
 }
 
-pub fn dot(query: &[[i16; VECTOR_STEP]], vector: &[[u8; VECTOR_STEP]]) -> i32 {
-    let pairs = query.as_flattened().iter().zip(vector.as_flattened());
-    pairs.fold(0, |sum, (&query, &stored)| sum.wrapping_add(i32::from(query) * i32::from(stored as i8)))
+pub fn dots(query: &[[i16; VECTOR_STEP]], vectors: [&[[u8; VECTOR_STEP]]; 4]) -> [i32; 4] {
+    vectors.map(|vector| {
+        let pairs = query.as_flattened().iter().zip(vector.as_flattened());
+        pairs.fold(0_i32, |sum, (&query, &stored)| sum.wrapping_add(i32::from(query) * i32::from(stored as i8)))
+    })
 }

@@ -25,23 +25,26 @@ pub fn tile(activations: &[ActivationPairs], weights: &[WeightPairs]) -> [[i32; 
 }
 
 #[inline(always)]
-pub fn dot(query: &[[i16; VECTOR_STEP]], vector: &[[u8; VECTOR_STEP]]) -> i32 {
-    let mut sum = i32x4_splat(0);
-    for (query, vector) in query.iter().zip(vector) {
-        macro_rules! product {
-            ($at:literal) => {
+pub fn dots(query: &[[i16; VECTOR_STEP]], [a, b, c, d]: [&[[u8; VECTOR_STEP]]; 4]) -> [i32; 4] {
+    let steps = query.len().min(a.len().min(b.len())).min(c.len().min(d.len()));
+    let mut sums = [i32x4_splat(0); 4];
+    for step in 0..steps {
+        macro_rules! add_eights {
+            ($($at:literal)*) => {$(
                 // SAFETY: each load reads eight of the 32 numbers, and needs no alignment.
                 unsafe {
-                    i32x4_dot_i16x8(
-                        v128_load(query[$at..].as_ptr().cast()),
-                        i16x8_load_extend_i8x8(vector[$at..].as_ptr().cast()),
-                    )
+                    let eight = v128_load(query[step][$at..].as_ptr().cast());
+                    let product = |vector: &[u8; VECTOR_STEP]| i32x4_dot_i16x8(eight, i16x8_load_extend_i8x8(vector[$at..].as_ptr().cast()));
+                    sums[0] = i32x4_add(sums[0], product(&a[step]));
+                    sums[1] = i32x4_add(sums[1], product(&b[step]));
+                    sums[2] = i32x4_add(sums[2], product(&c[step]));
+                    sums[3] = i32x4_add(sums[3], product(&d[step]));
                 }
-            };
+            )*};
         }
-        let halves = [i32x4_add(product!(0), product!(8)), i32x4_add(product!(16), product!(24))];
-        sum = i32x4_add(sum, i32x4_add(halves[0], halves[1]));
+        add_eights!(0 8 16 24);
     }
-    let sum = i32x4_add(sum, i32x4_shuffle::<2, 3, 0, 1>(sum, sum));
-    i32x4_extract_lane::<0>(sum).wrapping_add(i32x4_extract_lane::<1>(sum))
+    let fold = |a, b| i32x4_add(i32x4_shuffle::<0, 2, 4, 6>(a, b), i32x4_shuffle::<1, 3, 5, 7>(a, b));
+    // SAFETY: a register is four plain `i32`.
+    unsafe { std::mem::transmute(fold(fold(sums[0], sums[1]), fold(sums[2], sums[3]))) }
 }

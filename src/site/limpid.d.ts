@@ -14,6 +14,8 @@ export interface Limpid {
   listTools(): Promise<ToolSpec[]>;
   callTool(name: string, args: object): Promise<ToolResult>;
   ask(question: string, options?: AskOptions): Promise<Run>;
+  exportPack(options?: { originals?: boolean; conversations?: boolean }): Promise<Blob>;
+  importPack(pack: Blob): Promise<void>;
 }
 
 export interface Server {

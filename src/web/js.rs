@@ -19,6 +19,26 @@ pub fn set(object: &JsValue, name: &str, value: &JsValue) {
     let _ = Reflect::set(object, &name.into(), value);
 }
 
+/// Calls a method and waits for what it returns. An error is what it threw.
+pub async fn invoke(object: &JsValue, method: &str, arguments: &[&JsValue]) -> Result<JsValue, JsValue> {
+    let function = get(object, method).dyn_into::<js_sys::Function>().map_err(|_| JsValue::from(method))?;
+    let returned = function.apply(object, &arguments.iter().collect())?;
+    wasm_bindgen_futures::JsFuture::from(js_sys::Promise::resolve(&returned)).await
+}
+
+pub async fn bytes_of(blob: &JsValue) -> Result<Vec<u8>> {
+    invoke(blob, "arrayBuffer", &[]).await.map(|buffer| js_sys::Uint8Array::new(&buffer).to_vec()).map_err(|thrown| {
+        Code::Unreadable
+            .because(phrase!("The browser could not read it ({error}).", error = message_of(&thrown)))
+            .fix(phrase!("It may have been moved or changed meanwhile. Choose it again."))
+    })
+}
+
+pub fn blob_of<B: AsRef<[u8]>>(pieces: impl IntoIterator<Item = B>) -> JsValue {
+    let pieces: js_sys::Array = pieces.into_iter().map(|piece| js_sys::Uint8Array::from(piece.as_ref())).collect();
+    web_sys::Blob::new_with_u8_array_sequence(&pieces).map(Into::into).unwrap_or_default()
+}
+
 pub fn normalize(text: &str, form: &str) -> String {
     js_sys::JsString::from(text).normalize(form).into()
 }

@@ -2,15 +2,16 @@
 
 use super::{Database, js, serve::Answer};
 use crate::{
-    finding::Result,
+    finding::{Code, Finding, Result},
     ingest::{
         self, Document,
         record::{self, Field},
     },
     json,
-    library::{Chunked, Imported, Library, NewVectors},
+    library::{Chunked, FileImport, ImportStatus, Imported, Library, NewVectors, Removed, Source},
     llm::builtin,
     message::ModelRequest,
+    pack::Pack,
     search::{SearchRequest, vectors::Embedder},
     store::{MemoryStore, Store},
     workspace::library_prefix,
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::{cell::RefCell, ops::Range, rc::Rc};
 use wasm_bindgen::{JsCast, JsValue};
+use web_sys::Blob;
 
 #[derive(Serialize, Deserialize)]
 pub struct Request {
@@ -37,14 +39,59 @@ pub enum Call {
     Refresh,
     Fields,
     DeclareFields(Vec<Field>),
-    /// Takes a file's bytes, and returns the document made from them as JSON in the payload.
-    Convert {
+    /// Takes a file. If it is plain enough to be read here, returns its documents as JSON in the payload.
+    Inspect {
+        path: String,
+        must_convert: bool,
+    },
+    /// Takes, for each file, its documents as JSON and the original if that is to be kept.
+    AddFiles(Vec<(String, Source)>),
+    /// Returns the file that was kept.
+    Original {
         path: String,
     },
-    /// Takes a list of such documents.
-    AddDocuments,
-    /// Takes a list of JSON arrays of records.
-    AddRecords,
+    Rename {
+        document: String,
+        title: String,
+    },
+    /// Removes a document or a folder, and keeps it for a while under `ticket`.
+    Take {
+        id: String,
+        ticket: String,
+    },
+    Restore {
+        ticket: String,
+    },
+    Browse {
+        folder: String,
+        containing: String,
+        limit: usize,
+    },
+    Outline {
+        document: String,
+    },
+    Marked {
+        document: String,
+        range: Range<usize>,
+        query: String,
+    },
+    /// Takes the history, if it is wanted, and returns the pack.
+    ExportPack {
+        workspace: Value,
+        with_originals: bool,
+    },
+    /// Takes a pack and stores its library. Returns its workspace, and its history in the payload.
+    ImportPack,
+    /// Takes a JSON array of records, and holds them under `ticket`. The page writes the next while this reads.
+    HoldRecords {
+        ticket: String,
+    },
+    /// Adds those, unless there are not `count` of them. Returns the refusals by position, and in the payload the
+    /// JSON of the other results.
+    AddRecords {
+        ticket: String,
+        count: usize,
+    },
     Remove(Vec<String>),
     Clear,
     List {
@@ -69,8 +116,20 @@ pub enum Call {
     BuiltinReply(ModelRequest),
 }
 
+#[derive(Serialize, Deserialize)]
+pub enum Inspected {
+    Unchanged,
+    Read(Source),
+    NeedsConverter(Source),
+}
+
+/// How many removals can be undone.
+const MOST_TICKETS: usize = 20;
+
 #[derive(Default)]
 pub struct Service {
+    held: RefCell<foldhash::HashMap<String, Vec<Result<Chunked, Imported>>>>,
+    removed: RefCell<Vec<(String, Rc<Removed>)>>,
     store: RefCell<Option<Rc<dyn Store>>>,
     /// Only the workspace last used stays in memory.
     open: RefCell<Option<(String, Rc<Library>)>>,
@@ -95,25 +154,66 @@ impl Service {
 
     pub async fn answer(&self, request: Request, payload: JsValue) -> Result<Answer> {
         let library = self.library(request.database, request.workspace);
-        let texts = || payload.unchecked_ref::<Array>().iter().filter_map(|text| text.as_string());
-        let unreadable = |error: serde_json::Error| js::invalid(&error.to_string());
         Ok(match request.call {
             Call::Stats { with_vectors } => Answer::of(library.stats(with_vectors).await?),
             Call::Refresh => Answer::of(library.refresh().await?),
             Call::Fields => Answer::of(library.fields().await?),
             Call::DeclareFields(fields) => Answer::of(library.declare_fields(&fields).await?),
-            Call::Convert { path } => {
-                let document = ingest::text::from_file(&path, &Uint8Array::new(&payload).to_vec())?;
-                Answer::of(()).with(json::write(&document))
+            Call::Inspect { path, must_convert } => {
+                inspect(&library, &path, &js::bytes_of(&payload).await?, must_convert).await?
             }
-            Call::AddDocuments => {
-                let documents =
-                    texts().map(|text| json::parse::<Document>(&text).map(Chunked::new).map_err(unreadable));
-                Answer::of(library.add(&documents.collect::<Result<Vec<_>>>()?).await?)
+            Call::AddFiles(sources) => Answer::of(add_files(&library, sources, payload.unchecked_ref()).await?),
+            Call::Original { path } => Answer::of(()).with(js::blob_of(library.original(&path).await?)),
+            Call::Rename { document, title } => Answer::of(library.rename(&document, &title).await?),
+            Call::Take { id, ticket } => {
+                let taken = Rc::new(library.take(&id).await?);
+                self.removed.borrow_mut().insert(0, (ticket, taken));
+                Answer::of(self.removed.borrow_mut().truncate(MOST_TICKETS))
             }
-            Call::AddRecords => {
-                let batches = texts().map(|text| json::parse(&text).map_err(unreadable));
-                Answer::of(add_records(&library, batches).await?)
+            Call::Restore { ticket } => {
+                let taken =
+                    self.removed.borrow().iter().find(|(known, _)| *known == ticket).map(|(_, taken)| taken.clone());
+                let too_late = || {
+                    Code::NotFound
+                        .because(phrase!("That can no longer be undone."))
+                        .fix(phrase!("Import the file again."))
+                };
+                Answer::of(library.restore(&*taken.ok_or_else(too_late)?).await?)
+            }
+            Call::Browse { folder, containing, limit } => {
+                Answer::of(library.browse(&folder, &containing, limit).await?)
+            }
+            Call::Outline { document } => Answer::of(library.outline(&document).await?),
+            Call::Marked { document, range, query } => Answer::of(library.marked(&document, range, &query).await?),
+            Call::ExportPack { workspace, with_originals } => {
+                let history = payload.as_string().map(|history| history.into_bytes().into());
+                let pack = Pack { workspace, library: library.export(with_originals).await?, history };
+                Answer::of(()).with(js::blob_of(pack.into_file()?))
+            }
+            Call::ImportPack => {
+                let pack = read_pack(payload.unchecked_ref()).await?;
+                library.import(&pack.library).await?;
+                Answer::of(&pack.workspace)
+                    .with(pack.history.map(|history| String::from_utf8_lossy(&history).into_owned()))
+            }
+            Call::HoldRecords { ticket } => {
+                let (fields, records) =
+                    (library.fields().await?, json::parse::<Vec<Value>>(&payload.as_string().unwrap_or_default()));
+                let read = |record| {
+                    let id = record::key_of(&record, &fields);
+                    record::to_document(record, &fields)
+                        .map(Chunked::new)
+                        .map_err(|finding| Imported::refused(id, finding))
+                };
+                let records = records.unwrap_or_else(|_| one_by_one(&payload));
+                Answer::of(self.held.borrow_mut().entry(ticket).or_default().extend(records.into_iter().map(read)))
+            }
+            Call::AddRecords { ticket, count } => {
+                let held = self.held.borrow_mut().remove(&ticket).unwrap_or_default();
+                if held.len() != count {
+                    return Err(js::invalid("documents: not all could be read"));
+                }
+                add_records(&library, held).await?
             }
             Call::Remove(ids) => Answer::of(library.remove(&ids).await?),
             Call::Clear => Answer::of(library.clear().await?),
@@ -130,21 +230,59 @@ impl Service {
     }
 }
 
-async fn add_records(library: &Library, batches: impl Iterator<Item = Result<Vec<Value>>>) -> Result<Vec<Imported>> {
-    let fields = library.fields().await?;
+fn unreadable(error: serde_json::Error) -> Finding {
+    js::invalid(&error.to_string())
+}
+
+async fn inspect(library: &Library, path: &str, bytes: &[u8], must_convert: bool) -> Result<Answer> {
+    let (known, hash) = (library.source(path).await?.unwrap_or_default(), Some(Source::hash_of(bytes)));
+    if known.hash == hash && !must_convert {
+        return Ok(Answer::of(Inspected::Unchanged));
+    }
+    Ok(match ingest::text::from_plain_file(path, bytes).filter(|_| !must_convert) {
+        Some(document) => {
+            Answer::of(Inspected::Read(Source { hash, ..Source::default() })).with(json::write(&[document?]))
+        }
+        None => Answer::of(Inspected::NeedsConverter(Source { hash, choices: known.choices, ..Source::default() })),
+    })
+}
+
+async fn add_files(library: &Library, sources: Vec<(String, Source)>, contents: &Array) -> Result<Vec<ImportStatus>> {
+    let mut files = Vec::new();
+    for ((path, source), content) in sources.into_iter().zip(contents.iter()) {
+        let (documents, original) = (js::get(&content, "0").as_string().unwrap_or_default(), js::get(&content, "1"));
+        let documents =
+            json::parse::<Vec<Document>>(&documents).map_err(unreadable)?.into_iter().map(Chunked::new).collect();
+        let original = if original.is_object() { Some(js::bytes_of(&original).await?.into()) } else { None };
+        files.push(FileImport { path, documents, source, original });
+    }
+    library.add_files(&files).await
+}
+
+pub async fn read_pack(file: &Blob) -> Result<Pack> {
+    let stretch = async |range: Range<u64>| {
+        let slice =
+            file.slice_with_f64_and_f64(range.start as f64, range.end as f64).map(JsValue::from).unwrap_or_default();
+        Ok(js::bytes_of(&slice).await?.into())
+    };
+    Pack::read(file.size() as u64, stretch).await
+}
+
+/// The records of an array in which some are nested too deeply to read. Those become `null`, and are refused.
+fn one_by_one(array: &JsValue) -> Vec<Value> {
+    let parsed = js_sys::JSON::parse(&array.as_string().unwrap_or_default()).unwrap_or_else(|_| Array::new().into());
+    parsed.unchecked_into::<Array>().iter().map(|record| js::read("record", &record).unwrap_or_default()).collect()
+}
+
+async fn add_records(library: &Library, held: Vec<Result<Chunked, Imported>>) -> Result<Answer> {
     let (mut documents, mut refusals) = (Vec::new(), Vec::new());
-    for batch in batches {
-        for record in batch? {
-            let id = record::key_of(&record, &fields);
-            let accepted = record::to_document(record, &fields).map(|document| documents.push(Chunked::new(document)));
-            refusals.push(accepted.err().map(|finding| Imported::refused(id, finding)));
+    for (position, record) in held.into_iter().enumerate() {
+        match record {
+            Ok(document) => documents.push(document),
+            Err(refusal) => refusals.push((position, refusal)),
         }
     }
     let statuses = library.add(&documents).await?;
-    let mut added = documents.into_iter().zip(statuses).map(|(document, status)| Imported {
-        id: document.info.id,
-        status,
-        findings: Vec::new(),
-    });
-    Ok(refusals.into_iter().filter_map(|refusal| refusal.or_else(|| added.next())).collect())
+    let added = |(document, status): (Chunked, _)| Imported { id: document.info.id, status, findings: Vec::new() };
+    Ok(Answer::of(refusals).with(json::write(&documents.into_iter().zip(statuses).map(added).collect::<Vec<_>>())))
 }

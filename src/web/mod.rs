@@ -1,6 +1,7 @@
 //! The browser's side of the engine's traits, and messages between the page and its workers.
 
 mod clock;
+pub mod convert_service;
 mod database;
 mod download;
 pub mod embed_service;

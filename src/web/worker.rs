@@ -113,6 +113,10 @@ async fn watch_start(shared: Weak<Shared>, started: oneshot::Receiver<()>) {
 
 impl Shared {
     fn receive(&self, reply: &Array) {
+        // pdf.js greets its page in a form of its own.
+        if !reply.is_array() {
+            return;
+        }
         let (id, succeeded) = (reply.get(0).as_f64().unwrap_or(0.0) as u32, reply.get(1).is_truthy());
         let text = reply.get(2).as_string().unwrap_or_default();
         let waiting = self.waiting.borrow_mut().remove(&id);

@@ -63,11 +63,11 @@ test("a server's embeddings are batched to its limit, retried, and never mixed w
     if (fault) return [fault, (fault = null)][0];
     if (model === "gone") return json({ error: "No such model" }, 404);
     if (input.length > 10) return json({ error: "The batch size should not be larger than 10." }, 400);
-    const vector = (text) => [...(model === "wide" ? [0, 0] : []), Number(/quay|harbour/.test(text)), 0.1];
+    const vector = (text) => [...(model === "wide" ? [0, 0] : []), Number(/quay|Note/.test(text)), 0.1];
     return json({ data: input.map((text, index) => ({ index, embedding: vector(text) })).reverse() });
   });
   const use = (model) => app.evaluate((embedder) => limpid.configure({ embedder }).then(limpid.idle).then(limpid.stats, (error) => error.code), { kind: "endpoint", baseUrl: server.baseUrl, model });
-  await app.evaluate((notes) => limpid.addDocuments(notes), notes(40));
+  await app.evaluate((notes) => limpid.addDocuments([...notes, { id: "other", text: "Trams" }]), notes(40));
   for (const model of ["narrow", "wide"]) {
     const { embedded, passages } = await use(model);
     expect(embedded).toBe(passages);

@@ -77,3 +77,27 @@ proptest! {
         });
     }
 }
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    /// A line break parts words as a space does, but never takes the tokenizer's fast path.
+    #[test]
+    fn the_fast_path_for_plain_words_changes_no_token(text in "([a-z]{1,18}|[ `{é1.-]| | ){0,30}") {
+        let tokens = |text: &str| {
+            let mut tokens = Vec::new();
+            limpid::search::analyzer::tokenize(text, &mut |token| tokens.push((token.text.to_owned(), token.range, token.kind)));
+            tokens
+        };
+        prop_assert_eq!(tokens(&text), tokens(&text.replace(' ', "\n")));
+    }
+
+    #[test]
+    fn the_token_table_is_a_map(tokens in prop::collection::vec("[ab\0]{0,19}", 0..600)) {
+        let (mut table, mut map) = (limpid::search::token_table::TokenTable::default(), std::collections::HashMap::new());
+        for (value, token) in (0..).zip(&tokens) {
+            prop_assert_eq!(table.get(token), map.insert(token, value));
+            table.insert(token, value);
+        }
+    }
+}

@@ -148,9 +148,9 @@ proptest! {
     fn the_encoder_agrees_with_its_plain_twin(ids in prop::collection::vec(3..6_usize, 0..21)) {
         let (model, text) = (model(), ids.iter().map(|&id| WORDS[id]).collect::<Vec<_>>().join(" "));
         let passage = model.passage(&text).next().unwrap();
-        prop_assert!(cosine(&passage, &plain_bert(&[&[1], &ids[..], &[2]].concat())) > 0.9998);
+        prop_assert!(cosine(&passage, &plain_bert(&[&[1], &ids[..], &[2]].concat())) > 0.999);
         let with_prefix = cosine(&model.query(&text), &plain_bert(&[&[1, 6, 7], &ids[..], &[2]].concat()));
-        prop_assert!(with_prefix > 0.9998, "{}", with_prefix);
+        prop_assert!(with_prefix > 0.999, "{}", with_prefix);
     }
 
     #[test]

@@ -96,7 +96,7 @@ fn a_damaged_part_is_reported_and_the_library_can_be_cleared() {
         damaged.entries.borrow_mut().insert(key, [1, 2, 3].into());
         let library = library_in(&damaged);
         let read = block_on(library.search(&SearchRequest::new("ferry"))).and(block_on(library.unembedded("", 1)));
-assert_eq!(read.unwrap_err().code, Code::Damaged);
+        assert_eq!(read.unwrap_err().code, Code::Damaged);
         block_on(library.clear()).unwrap();
         add(&library, "b", "ferry");
         assert_eq!(ids(&search(&library, "ferry")), ["b"]);

@@ -95,7 +95,9 @@ proptest! {
         let mut row = Vec::new();
         write_row(&mut row, 0, &stored);
         let exact = dot(&query, &stored) / (dot(&query, &query) * dot(&stored, &stored)).sqrt();
-        prop_assert!((Probe::new(&query).cosine(&row) - exact).abs() < 0.005);
+        let mut cosines = Vec::new();
+Probe::new(&query).scan(&row.repeat(5), &mut cosines);
+prop_assert_eq!(cosines.iter().filter(|cosine| (**cosine - exact).abs() < 0.005).count(), 5);
     }
 
     #[test]

@@ -4,11 +4,11 @@ use leptos::prelude::{document, window};
 use limpid::{
     finding::{Code, Result},
     json, phrase,
-    web::download,
+    web::{download, js},
 };
 use serde::{Serialize, de::DeserializeOwned};
 use std::cell::Cell;
-use wasm_bindgen::JsValue;
+use wasm_bindgen::prelude::*;
 
 /// The name under which this site stores things. It holds the path, since project sites can share an origin.
 pub fn site_name() -> String {
@@ -36,6 +36,30 @@ pub async fn download_json<T: DeserializeOwned>(url: &str) -> Result<T> {
     json::parse(&String::from_utf8_lossy(&bytes)).map_err(|error| {
         Code::BadReply.because(phrase!("{url} could not be loaded ({error}).", url = url, error = error))
     })
+}
+
+#[wasm_bindgen]
+extern "C" {
+    fn import(url: &str) -> js_sys::Promise;
+}
+
+/// Calls a function of one of the scripts in `src/site`. An error is what it threw.
+pub async fn script(name: &str, function: &str, arguments: &[&JsValue]) -> Result<JsValue, JsValue> {
+    js::invoke(&wasm_bindgen_futures::JsFuture::from(import(&asset_url(name))).await?, function, arguments).await
+}
+
+/// Hands a file to the user.
+pub fn save_file(name: &str, content: &JsValue) {
+    let link = document().create_element("a").map(JsCast::unchecked_into::<web_sys::HtmlAnchorElement>);
+    if let (Ok(link), Ok(url)) = (link, web_sys::Url::create_object_url_with_blob(content.unchecked_ref())) {
+        link.set_href(&url);
+        link.set_download(name);
+        link.click();
+        wasm_bindgen_futures::spawn_local(async move {
+            limpid::web::sleep(60_000.0).await;
+            let _ = web_sys::Url::revoke_object_url(&url);
+        });
+    }
 }
 
 /// A new id. Later ones sort after earlier ones.

@@ -11,7 +11,10 @@ pub enum Route {
     Search {
         query: String,
     },
-    Library,
+    /// The folder ends in a slash, unless it is the top.
+    Library {
+        folder: String,
+    },
     /// `query` is the search whose words are marked.
     Document {
         id: String,
@@ -29,7 +32,7 @@ impl Route {
         let get = |name| parameters.as_ref()?.get(name);
         match (path, get("id")) {
             ("#/search", _) => Self::Search { query: get("q").unwrap_or_default() },
-            ("#/library", _) => Self::Library,
+            ("#/library", _) => Self::Library { folder: get("folder").unwrap_or_default() },
             ("#/document", Some(id)) => Self::Document {
                 id,
                 passage: get("passage").and_then(|index| index.parse().ok()),
@@ -44,7 +47,7 @@ impl Route {
         let (path, parameters) = match self {
             Self::Ask { conversation } => ("ask", vec![("id", conversation.clone())]),
             Self::Search { query } => ("search", vec![("q", Some(query.clone()))]),
-            Self::Library => ("library", vec![]),
+            Self::Library { folder } => ("library", vec![("folder", Some(folder.clone()))]),
             Self::Document { id, passage, query } => (
                 "document",
                 vec![
@@ -64,6 +67,8 @@ impl Route {
         }
         href
     }
+
+    pub const LIBRARY: Self = Self::Library { folder: String::new() };
 
     pub fn of_passage(passage: &limpid::search::Passage, query: &str) -> Self {
         Self::Document { id: passage.document_id.clone(), passage: Some(passage.index), query: query.to_owned() }

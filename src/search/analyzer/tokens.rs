@@ -32,7 +32,10 @@ pub fn tokenize(text: &str, emit: &mut dyn FnMut(Token)) {
     let mut joined = String::new();
     let mut at = 0;
     while let Some(&byte) = text.as_bytes().get(at) {
-        at = if byte.is_ascii_alphanumeric() {
+        at = if let Some(end) = plain_word_end(text.as_bytes(), at) {
+            emit(Token { text: &text[at..end], range: at..end, kind: Kind::Word });
+            end + 1
+        } else if byte.is_ascii_alphanumeric() {
             compound(text, at, &mut joined, emit)
         } else if byte.is_ascii() {
             at + 1
@@ -44,6 +47,21 @@ pub fn tokenize(text: &str, emit: &mut dyn FnMut(Token)) {
             }
         };
     }
+}
+
+/// The commonest case, found eight bytes at a time: up to 15 letters from a to z, and then a space.
+#[inline(always)]
+fn plain_word_end(bytes: &[u8], start: usize) -> Option<usize> {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let letters = |eight: &[u8; 8]| {
+        let (all, low) = (u64::from_le_bytes(*eight), u64::from_le_bytes(*eight) & (0x7F * EACH));
+        // The top bit of a byte ends up set if it is below `a`, above `z` or not ASCII.
+        let others = (!(low + (0x80 - b'a' as u64) * EACH) | (low + (0x7F - b'z' as u64) * EACH) | all) & (0x80 * EACH);
+        others.trailing_zeros() as usize / 8
+    };
+    let [first, second, ..] = bytes.get(start..)?.as_chunks().0 else { return None };
+    let length = if letters(first) < 8 { letters(first) } else { 8 + letters(second) };
+    (length > 0 && length < 16 && bytes[start + length] == b' ').then_some(start + length)
 }
 
 fn character_at(text: &str, at: usize) -> char {

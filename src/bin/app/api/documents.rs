@@ -1,7 +1,13 @@
 //! The API's calls on the knowledge base.
 
 use super::{member, shapes};
-use crate::state::{app, import::import, library::LibraryClient};
+use crate::state::{
+    app,
+    import::{Incoming, import},
+    library::LibraryClient,
+    meaning, offline,
+    packs::{self, Contents},
+};
 use js_sys::Array;
 use leptos::prelude::GetUntracked;
 use limpid::{
@@ -21,14 +27,29 @@ fn report(results: &[Imported]) -> JsValue {
 
 pub async fn add_documents(records: JsValue) -> Result<JsValue> {
     let records = records.dyn_into::<Array>().map_err(|_| js::invalid("documents: expected an array"))?;
-    Ok(report(&LibraryClient::open().add_records(&records).await?))
+    let (refusals, results) = LibraryClient::open().add_records(&records).await?;
+    let (all, mut taken) = (Array::new(), 0);
+    let mut fill = |length: u32| {
+        while all.length() < length && taken < results.length() {
+            all.push(&results.get(taken));
+            taken += 1;
+        }
+    };
+    for (position, refusal) in &refusals {
+        fill(*position as u32);
+        all.push(&to_js(&shapes::imported(refusal)));
+    }
+    fill(u32::MAX);
+    Ok(all.into())
 }
 
 pub async fn add_files(files: JsValue) -> Result<JsValue> {
     let invalid = || js::invalid("files: expected a list of File objects");
     let listed = js_sys::try_iter(&files).ok().flatten().ok_or_else(invalid)?;
-    let files = listed.map(|file| file.and_then(JsCast::dyn_into).map_err(|_| invalid())).collect::<Result<_>>()?;
-    Ok(report(&import(files).await?))
+    let files = listed
+        .map(|file| file.and_then(JsCast::dyn_into).map(Incoming::of).map_err(|_| invalid()))
+        .collect::<Result<_>>()?;
+    Ok(report(&import(files).await?.await?))
 }
 
 pub async fn remove(ids: JsValue) -> Result<JsValue> {
@@ -63,4 +84,20 @@ pub async fn search(query: JsValue, options: JsValue) -> Result<JsValue> {
     request.prefix = member(&options, "prefix")?.unwrap_or_default();
     request.filter = member(&options, "filter")?.unwrap_or_default();
     Ok(to_js(&shapes::found(&LibraryClient::open().search(request).await?)))
+}
+
+pub async fn idle() -> Result<JsValue> {
+    let embedded = meaning::idle().await;
+    offline::idle().await;
+    embedded.map(|()| JsValue::UNDEFINED)
+}
+
+pub async fn export_pack(options: JsValue) -> Result<JsValue> {
+    let originals = member(&options, "originals")?.unwrap_or(true);
+    packs::export(Contents { originals, history: member(&options, "conversations")?.unwrap_or(false) }).await?.await
+}
+
+pub async fn import_pack(pack: JsValue) -> Result<JsValue> {
+    let pack = pack.dyn_into::<web_sys::Blob>().map_err(|_| js::invalid("pack: expected a Blob"))?;
+    packs::import(pack.into()).await?.await.map(|()| JsValue::UNDEFINED)
 }

@@ -1,40 +1,48 @@
 //! A workspace's knowledge base, reached through the search worker.
 
 use super::{
-    app, meaning,
+    act, app, meaning, notices,
     tabs::{self, Change},
 };
-use crate::browser::site_name;
-use futures::future::LocalBoxFuture;
-use js_sys::{Array, ArrayBuffer};
+use crate::browser::{new_id, site_name};
+use futures::future::{FutureExt, LocalBoxFuture, maybe_done};
+use js_sys::Array;
 use leptos::prelude::*;
 use limpid::{
     finding::{Finding, Result},
     http::Failure,
     ingest::record::Field,
-    library::{ImportStatus, Imported, Listing, NewVectors, Stats, Unembedded},
+    library::{Contents, ImportStatus, Imported, Listing, NewVectors, Outline, Source, Stats, Unembedded},
     llm::{Endpoint, Model},
     message::{Delta, ModelRequest, Reply},
-    search::{Found, Passage, SearchRequest, vectors::Embedder},
+    phrase,
+    search::{Found, Hit, Passage, SearchRequest, vectors::Embedder},
     tools::builtin::Knowledge,
     web::{
         js,
-        library_service::{Call, Request},
-        next_task,
+        library_service::{Call, Inspected, Request},
     },
 };
 use serde::de::DeserializeOwned;
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 use wasm_bindgen::JsValue;
 
-/// Records are written as JSON this many at a time, with a pause whenever that has held the page for long.
-const RECORDS_AT_ONCE: u32 = 200;
-const LONGEST_HOLD_MS: f64 = 30.0;
+/// Few enough that writing them as JSON never holds the page for long.
+const RECORDS_AT_ONCE: u32 = 500;
 
 /// It stays with its workspace, so a run or an import that is under way is not upset by a switch.
 #[derive(Clone)]
 pub struct LibraryClient {
     workspace: String,
+}
+
+/// A file whose documents are ready to be stored.
+pub struct ReadFile {
+    pub path: String,
+    pub source: Source,
+    /// A list of documents, as a string of JSON.
+    pub documents: JsValue,
+    pub original: Option<JsValue>,
 }
 
 impl LibraryClient {
@@ -46,7 +54,7 @@ impl LibraryClient {
         Self { workspace: app().workspace_id() }
     }
 
-    async fn exchange<T: DeserializeOwned>(&self, call: Call, payload: &JsValue) -> Result<(T, JsValue)> {
+    pub(super) async fn exchange<T: DeserializeOwned>(&self, call: Call, payload: &JsValue) -> Result<(T, JsValue)> {
         let request = Request { database: app().is_stored().then(site_name), workspace: self.workspace.clone(), call };
         app().search_worker.call(&request, payload).await
     }
@@ -58,9 +66,12 @@ impl LibraryClient {
     /// Makes a change, and lets this tab's views and the other tabs know.
     async fn change<T: DeserializeOwned>(&self, call: Call, payload: &JsValue) -> Result<T> {
         let (outcome, _) = self.exchange(call, payload).await?;
+        self.changed().await.map(|()| outcome)
+    }
+
+    async fn changed(&self) -> Result<()> {
         tabs::announce(&Change::Library { workspace: self.workspace.clone() });
-        self.show_stats().await?;
-        Ok(outcome)
+        self.show_stats().await
     }
 
     async fn show_stats(&self) -> Result<()> {
@@ -107,26 +118,79 @@ impl LibraryClient {
         self.change(Call::DeclareFields(fields), &JsValue::UNDEFINED).await
     }
 
-    /// The document in a file, as [`Self::add_documents`] takes it.
-    pub async fn convert(&self, path: &str, bytes: &ArrayBuffer) -> Result<JsValue> {
-        Ok(self.exchange::<()>(Call::Convert { path: path.to_owned() }, bytes).await?.1)
+    /// Whether a file has changed, and its documents if it is plain enough to need no converter.
+    pub async fn inspect(&self, path: &str, file: &JsValue, must_convert: bool) -> Result<(Inspected, JsValue)> {
+        self.exchange(Call::Inspect { path: path.to_owned(), must_convert }, file).await
     }
 
-    pub async fn add_documents(&self, documents: &[JsValue]) -> Result<Vec<ImportStatus>> {
-        self.change(Call::AddDocuments, &documents.iter().collect::<Array>()).await
+    pub async fn add_files(&self, files: &[ReadFile]) -> Result<Vec<ImportStatus>> {
+        let sources = files.iter().map(|file| (file.path.clone(), file.source.clone())).collect();
+        let content = |file: &ReadFile| Array::of2(&file.documents, &file.original.clone().unwrap_or_default());
+        self.change(Call::AddFiles(sources), &files.iter().map(content).collect::<Array>()).await
     }
 
-    pub async fn add_records(&self, records: &Array) -> Result<Vec<Imported>> {
-        let batches = Array::new();
-        let mut held_since = js_sys::Date::now();
-        for start in (0..records.length()).step_by(RECORDS_AT_ONCE as usize) {
-            batches.push(&js::stringify(&records.slice(start, start + RECORDS_AT_ONCE))?);
-            if js_sys::Date::now() - held_since > LONGEST_HOLD_MS {
-                next_task().await;
-                held_since = js_sys::Date::now();
+    pub async fn original(&self, path: &str) -> Result<JsValue> {
+        Ok(self.exchange::<()>(Call::Original { path: path.to_owned() }, &JsValue::UNDEFINED).await?.1)
+    }
+
+    pub async fn rename(&self, document: String, title: String) -> Result<()> {
+        self.change(Call::Rename { document, title }, &JsValue::UNDEFINED).await
+    }
+
+    /// Removes a document or a folder, and offers to undo that.
+    pub async fn remove_with_undo(self, id: String, name: String) -> Result<()> {
+        let ticket = new_id();
+        self.change::<()>(Call::Take { id, ticket: ticket.clone() }, &JsValue::UNDEFINED).await?;
+        let undo = move || {
+            let (library, ticket) = (self.clone(), ticket.clone());
+            act(async move { library.change(Call::Restore { ticket }, &JsValue::UNDEFINED).await });
+        };
+        notices::done(phrase!("Deleted “{name}”.", name = name), Some(Arc::new(undo)));
+        Ok(())
+    }
+
+    pub async fn browse(&self, folder: String, containing: String, limit: usize) -> Result<Contents> {
+        self.call(Call::Browse { folder, containing, limit }).await
+    }
+
+    pub async fn outline(&self, document: String) -> Result<Outline> {
+        self.call(Call::Outline { document }).await
+    }
+
+    pub async fn marked(&self, document: String, range: Range<usize>, query: String) -> Result<Vec<Hit>> {
+        self.call(Call::Marked { document, range, query }).await
+    }
+
+    pub async fn fields(&self) -> Result<Vec<Field>> {
+        self.call(Call::Fields).await
+    }
+
+    /// The refusals by position, and the other results as a JavaScript array, which is too long to bring into wasm.
+    pub async fn add_records(&self, records: &Array) -> Result<(Vec<(usize, Imported)>, Array)> {
+        let (ticket, count) = (new_id(), records.length());
+        let (mut held, mut previous) = (Ok(()), None);
+        for start in (0..count).step_by(RECORDS_AT_ONCE as usize) {
+            let sending = js::stringify(&records.slice(start, start + RECORDS_AT_ONCE)).map(|batch| {
+                let call = Call::HoldRecords { ticket: ticket.clone() };
+                Box::pin(maybe_done(async move { self.exchange::<()>(call, &batch).await }))
+            });
+            // Polling sends this batch; waiting for the one before keeps the page and the worker both busy.
+            let Ok(mut sending) = sending.map_err(|error| held = Err(error)) else { break };
+            sending.as_mut().now_or_never();
+            if let Some(previous) = previous.replace(sending) {
+                previous.await;
             }
         }
-        self.change(Call::AddRecords, &batches).await
+        if let Some(last) = previous {
+            last.await;
+        }
+        let added = self.exchange(Call::AddRecords { ticket, count: count as usize }, &JsValue::UNDEFINED).await;
+        let (refusals, others) = held.and(added)?;
+        self.changed().await?;
+        Ok((
+            refusals,
+            js::invoke(&js::get(&js_sys::global(), "JSON"), "parse", &[&others]).await.unwrap_or_default().into(),
+        ))
     }
 
     pub async fn remove(&self, ids: Vec<String>) -> Result<()> {

@@ -6,6 +6,8 @@ pub mod import;
 pub mod library;
 pub mod meaning;
 pub mod notices;
+pub mod offline;
+pub mod packs;
 mod sample;
 pub mod start;
 pub mod tabs;
@@ -37,6 +39,8 @@ pub struct App {
     /// Set whenever the library changes, so views of the library follow it.
     pub stats: RwSignal<Stats>,
     pub meaning: meaning::Meaning,
+    /// Notified when more has been stored for offline use.
+    pub cached: Trigger,
     pub import: RwSignal<Option<import::Import>>,
     pub conversations: RwSignal<Vec<Conversation>>,
     /// The conversation on screen. `None` before its first question.
@@ -69,6 +73,7 @@ impl App {
             workspace: RwSignal::new(Workspace::new(String::new(), String::new())),
             stats: RwSignal::default(),
             meaning: meaning::Meaning::load(),
+            cached: Trigger::new(),
             import: RwSignal::default(),
             conversations: RwSignal::default(),
             chat: RwSignal::default(),

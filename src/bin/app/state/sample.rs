@@ -1,11 +1,14 @@
 //! The workspace that a first visit opens.
 
-use super::{library::LibraryClient, workspaces};
+use super::{
+    library::{LibraryClient, ReadFile},
+    workspaces,
+};
 use crate::browser::{asset_url, download_json};
 use futures::future::join_all;
 use limpid::{
     finding::Result,
-    web::download,
+    web::{download, js, library_service::Inspected},
     workspace::{Suggestion, Workspace},
 };
 
@@ -21,12 +24,16 @@ struct Sample {
 pub async fn create() -> Result<Workspace> {
     let Sample { documents, suggestions } = download_json(&asset_url("sample/sample.json")).await?;
     let library = LibraryClient::of(ID);
-    let convert = async |path: &String| {
-        library.convert(path, &download(&asset_url(&format!("sample/{path}")), false).await?.buffer()).await
+    let read = async |path: String| {
+        let file = js::blob_of([download(&asset_url(&format!("sample/{path}")), false).await?.to_vec()]);
+        Ok(match library.inspect(&path, &file, false).await? {
+            (Inspected::Read(source), documents) => Some(ReadFile { path, source, documents, original: None }),
+            _ => None,
+        })
     };
-    let converted =
-        join_all(documents.iter().map(|path| convert(path))).await.into_iter().collect::<Result<Vec<_>>>()?;
-    library.add_documents(&converted).await?;
+    let files = join_all(documents.into_iter().map(&read)).await.into_iter().collect::<Result<Vec<_>>>()?;
+    library.add_files(&files.into_iter().flatten().collect::<Vec<_>>()).await?;
+
     // Saved last: a visit that ends halfway starts again next time.
     let mut workspace = Workspace::new(ID.to_owned(), t!("Sample"));
     workspace.suggestions = suggestions;

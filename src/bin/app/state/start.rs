@@ -1,6 +1,6 @@
 //! What happens between loading the page and showing it.
 
-use super::{act, app, chat, notices, sample, tabs, workspaces};
+use super::{act, app, chat, notices, offline, sample, tabs, workspaces};
 use crate::{language, route::Route};
 use leptos::prelude::*;
 use limpid::finding::{Code, Result};
@@ -21,6 +21,7 @@ pub async fn start() -> Result<()> {
     follow_route().await.unwrap_or_else(notices::failure);
     window_event_listener_untyped("hashchange", |_| act(follow_route()));
     tabs::listen();
+    offline::start_soon();
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use super::{
     library::LibraryClient,
     tabs::{self, Change},
 };
-use crate::browser::Kept;
+use crate::{browser::Kept, route::Route};
 use leptos::prelude::*;
 use limpid::{finding::Result, workspace::Workspace};
 
@@ -32,6 +32,40 @@ pub async fn open(workspace: Workspace) -> Result<()> {
     LibraryClient::open().refresh().await
 }
 
+/// Opens another workspace at the user's wish.
+pub async fn switch(workspace: Workspace) -> Result<()> {
+    if !matches!(Route::current(), Route::Settings | Route::Search { .. }) {
+        let is_asking = matches!(Route::current(), Route::Ask { .. });
+        if is_asking { Route::Ask { conversation: None } } else { Route::LIBRARY }.record();
+        app().route.set(Route::current());
+    }
+    app().import.update(|import| drop(import.take_if(|import| matches!(import, super::import::Import::Ended(_)))));
+    open(workspace).await
+}
+
+pub async fn create(name: String) -> Result<()> {
+    let workspace = Workspace::new(crate::browser::new_id(), name);
+    save(&workspace).await?;
+    switch(workspace).await
+}
+
+pub async fn rename(id: String, name: String) -> Result<()> {
+    if let Some(mut workspace) = find(&id) {
+        workspace.name = name;
+        save(&workspace).await?;
+    }
+    reload().await
+}
+
+pub async fn delete(id: String) -> Result<()> {
+    app().busy_chats.get_untracked().iter().filter(|chat| chat.workspace == id).for_each(chat::Chat::abandon);
+    // Where nothing is stored, the library is in its worker's memory.
+    let _ = LibraryClient::of(&id).clear().await;
+    app().records().delete_workspace(&id).await?;
+    tabs::announce(&Change::Workspaces);
+    reload().await
+}
+
 pub async fn save(workspace: &Workspace) -> Result<()> {
     app().records().save_workspace(workspace).await?;
     tabs::announce(&Change::Workspaces);
@@ -49,8 +83,19 @@ pub async fn edit(change: impl FnOnce(&mut Workspace)) -> Result<()> {
 pub async fn reload() -> Result<()> {
     let app = app();
     app.workspaces.set(app.records().workspaces().await?);
-    if let Some(changed) = find(&app.workspace_id()).filter(|stored| *stored != app.workspace.get_untracked()) {
-        app.workspace.set(changed);
+    match (find(&app.workspace_id()), last_opened()) {
+        (Some(stored), _) if stored != app.workspace.get_untracked() => app.workspace.set(stored),
+        (Some(_), _) => {}
+        (None, Some(other)) => switch(other).await?,
+        (None, None) => {
+            // The id is fixed, so that two tabs make one between them.
+            let empty = Workspace::new(
+                format!("after-{}", limpid::library::PartId::of(app.workspace_id().as_bytes())),
+                t!("My workspace"),
+            );
+            save(&empty).await?;
+            switch(empty).await?;
+        }
     }
     Ok(())
 }

@@ -12,6 +12,7 @@ mod settings;
 mod shell;
 mod trace;
 mod widgets;
+mod workspaces;
 
 use crate::{
     api,

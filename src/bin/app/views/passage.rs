@@ -42,9 +42,10 @@ pub fn fields(passage: &Passage) -> AnyView {
         .into_any()
 }
 
-pub fn original_link(passage: &Passage) -> AnyView {
-    let link = |url| view! { <a class="button" href=url target="_blank" rel="noopener noreferrer">{t!("Open the web page")}</a> };
-    passage.url.clone().filter(|url| markdown::is_safe_link(url)).map(link).into_any()
+pub fn web_link(url: &str) -> AnyView {
+    // A published site's documents have addresses relative to it.
+    let url = Some(crate::browser::absolute_url(url)).filter(|url| markdown::is_safe_link(url));
+    url.map(|url| view! { <a class="button" href=url target="_blank" rel="noopener noreferrer">{t!("Open the web page")}</a> }).into_any()
 }
 
 #[component]
@@ -53,13 +54,15 @@ pub fn PassageSheet() -> impl IntoView {
     move || {
         let (number, hit) = open.get()?;
         let in_document = Route::of_passage(&hit.passage, &matched_words(&hit));
-        let (fields, original) = (fields(&hit.passage), original_link(&hit.passage));
+        let label =
+            hit.passage.page.map_or_else(|| t!("Show in the document"), |page| t!("Show page {page}", page = page));
+        let (fields, original) = (fields(&hit.passage), hit.passage.url.as_deref().map(web_link));
         Some(view! {
             <Dialog class="sheet" title=format!("[{number}] {}", place(&hit.passage)) on_close=move || open.set(None)>
                 {markdown::passage(hit)}
                 {fields}
                 <div class="actions">
-                    <a class="button" href=in_document.href() on:click=move |_| open.set(None)>{icon(Glyph::Document)}{t!("Show in the document")}</a>
+                    <a class="button" href=in_document.href() on:click=move |_| open.set(None)>{icon(Glyph::Document)}{label}</a>
                     {original}
                 </div>
             </Dialog>

@@ -8,7 +8,7 @@ use super::{
     reader::reader,
     search::search_view,
     settings::{LanguageSwitch, settings_view},
-    widgets::{FindingCard, Glyph, follow, icon, when_loaded},
+    widgets::{FindingCard, Glyph, button, follow, icon, open_dialog, shown_dialog, when_loaded},
 };
 use crate::{browser::asset_url, route::Route, state::app};
 use leptos::{html, prelude::*};
@@ -26,7 +26,7 @@ fn section() -> Section {
     app().route.with(|route| match route {
         Route::Ask { .. } => Section::Ask,
         Route::Search { .. } => Section::Search,
-        Route::Library => Section::Library,
+        Route::Library { .. } => Section::Library,
         Route::Document { .. } => Section::Reader,
         Route::Settings => Section::Settings,
     })
@@ -45,6 +45,10 @@ pub fn Shell() -> impl IntoView {
     let workspace = Memo::new(|_| app().workspace.with(|workspace| workspace.id.clone()));
     let conversation =
         || Route::Ask { conversation: app().chat.with(|chat| chat.as_ref().map(|chat| chat.id.clone())) };
+    let name = || app().workspace.with(|workspace| workspace.name.clone());
+    let label = view! { <span class="unseen">{t!("Workspace:")}" "</span><span class="clip">{name}</span>{icon(Glyph::Switch)} };
+    let switcher =
+        button("switcher", label, || open_dialog(t!("Workspaces"), || when_loaded(super::workspaces::manager())));
     let content = move || {
         follow(workspace);
         match shown.get() {
@@ -60,10 +64,11 @@ pub fn Shell() -> impl IntoView {
             <header class="sidebar">
                 <button class="skip" on:click=move |_| drop(main.get().map(|main| main.focus()))>{t!("Skip to the content")}</button>
                 <div class="brand"><img src=asset_url("icon.svg") alt="" width="26" height="26" /><span>"Limpid"</span></div>
+                {switcher}
                 <nav class="tabs" aria-label=t!("Views")>
                     {tab(Glyph::Chat, t!("Ask"), &[Section::Ask], conversation)}
                     {tab(Glyph::Search, t!("Search"), &[Section::Search], || Route::Search { query: String::new() })}
-                    {tab(Glyph::Library, t!("Library"), &[Section::Library, Section::Reader], || Route::Library)}
+                    {tab(Glyph::Library, t!("Library"), &[Section::Library, Section::Reader], || Route::LIBRARY)}
                     {tab(Glyph::Settings, t!("Settings"), &[Section::Settings], || Route::Settings)}
                 </nav>
                 <div class="wide-only history"><Conversations /></div>
@@ -79,6 +84,7 @@ pub fn Shell() -> impl IntoView {
                 {content}
             </main>
             <PassageSheet />
+            {shown_dialog()}
             <Notices />
         </div>
     }

@@ -159,7 +159,10 @@ impl Observer for Page<'_> {
     }
 }
 
-async fn store(Chat { workspace, id, title, .. }: Chat, run: &Run) -> Result<()> {
+async fn store(Chat { workspace, id, title, turns }: Chat, run: &Run) -> Result<()> {
+    if turns.with_untracked(Vec::is_empty) {
+        return Ok(());
+    }
     let conversation = Conversation::new(id.clone(), title, BrowserClock.now());
     let is_news =
         matches!(run.events.last().map(|logged| &logged.event), Some(Event::RunStarted(_) | Event::RunEnded(_)));

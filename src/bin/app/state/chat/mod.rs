@@ -97,6 +97,12 @@ impl Chat {
         self.turns.with(|turns| turns.last().filter(|turn| turn.is_running.get()).cloned())
     }
 
+    /// Stops its run, which then stores nothing more.
+    pub fn abandon(&self) {
+        untrack(|| self.running_turn()).iter().for_each(Turn::stop);
+        self.turns.set(Vec::new());
+    }
+
     /// Brings the turns up to what is stored, keeping those that are already on screen.
     async fn read_turns(&self) -> Result<()> {
         let mut turns: Vec<Turn> = Vec::new();

@@ -4,7 +4,7 @@ use super::{Choice, Status, model_folder};
 use crate::{
     browser::worker_url,
     lazy::{LazyTask, wasm_split},
-    state::{app, endpoint},
+    state::{app, endpoint, offline},
 };
 use futures::future::{LocalBoxFuture, try_join_all};
 use leptos::prelude::*;
@@ -95,6 +95,7 @@ impl Local {
     async fn start(folder: ModelFolder, choice: &Choice) -> Result<Self> {
         let (meaning, info, worker) =
             (&app().meaning, folder.describe().await?, Worker::new(worker_url("embed_worker")));
+        offline::uses(offline::EMBEDDER);
         if !folder.is_kept().await {
             let mut done = 0;
             for part in &info.parts {

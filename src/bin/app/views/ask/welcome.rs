@@ -27,7 +27,7 @@ pub fn welcome() -> AnyView {
             <div class="suggestions">
                 {move || questions.get().and_then(Result::ok).unwrap_or_default().into_iter().map(suggestion).collect_view()}
             </div>
-            <p><a href=Route::Library.href()>{contents}</a></p>
+            <p><a href=Route::LIBRARY.href()>{contents}</a></p>
         </div>
     }
     .into_any()

@@ -2,30 +2,37 @@
 
 use crate::{
     browser::new_id,
-    state::{act, import::import},
-    views::widgets::{Dialog, Glyph, button, field, icon, text_input},
+    state::{
+        act,
+        import::{self, Incoming, import},
+        library::{LibraryClient, ReadFile},
+    },
+    views::widgets::{
+        Glyph, actions, ask_text, button, close_dialog, field, file_button, form, icon, open_dialog, text_area,
+        text_input,
+    },
 };
-use leptos::{html, prelude::*};
-use limpid::phrase::shortened;
-use web_sys::{DragEvent, File, FileList};
+use js_sys::{Array, Promise};
+use leptos::prelude::*;
+use limpid::{
+    finding::Code,
+    ingest::{Document, Format, is_clutter, text::to_document},
+    json, phrase,
+    phrase::shortened,
+    web::js,
+};
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{DragEvent, File};
 
-fn files_in(list: Option<FileList>) -> Vec<File> {
-    list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect()
-}
-
-fn start(files: Vec<File>) {
-    act(async { import(files).await.map(drop) });
+async fn start(mut files: Vec<Incoming>) -> limpid::finding::Result<()> {
+    files.retain(|file| !file.path.contains('/') || !is_clutter(&file.path));
+    import(files).await?.await.map(drop)
 }
 
 #[component]
 pub fn AddDocuments() -> impl IntoView {
-    let (is_over, is_pasting) = (RwSignal::new(false), RwSignal::new(false));
-    let picker = NodeRef::<html::Input>::new();
-    let on_pick = move |event| {
-        let input: web_sys::HtmlInputElement = event_target(&event);
-        start(files_in(input.files()));
-        input.set_value("");
-    };
+    let is_over = RwSignal::new(false);
     let on_over = move |event: DragEvent| {
         event.prevent_default();
         is_over.set(true);
@@ -33,45 +40,91 @@ pub fn AddDocuments() -> impl IntoView {
     let on_drop = move |event: DragEvent| {
         event.prevent_default();
         is_over.set(false);
-        start(files_in(event.data_transfer().and_then(|dropped| dropped.files())));
+        let dropped = dropped(&event);
+        act(async { start(unfolded(dropped).await).await });
     };
+    let pick = |files: Vec<File>| act(start(files.into_iter().map(Incoming::of).collect()));
+    let from_web = || {
+        ask_text(t!("Add a web page"), t!("Address"), String::new(), |url| {
+            act(async move { import(vec![import::fetch(&url).await]).await?.await.map(drop) })
+        });
+    };
+    let ways = actions([
+        file_button("button primary", t!("Choose files"), false, pick),
+        file_button("button", t!("Choose a folder"), true, pick),
+        button("button", t!("Paste text"), || open_dialog(t!("Paste text"), paste_form)),
+        button("button", t!("Add a web page"), from_web),
+    ]);
     view! {
         <div class="dropzone" class:over=move || is_over.get() on:dragover=on_over on:dragleave=move |_| is_over.set(false) on:drop=on_drop>
             {icon(Glyph::Upload)}
-            <p><strong>{t!("Drop Markdown or text files here")}</strong></p>
-            <p class="hint">{t!("They are read in this browser and uploaded nowhere.")}</p>
-            <div class="actions">
-                {button("button primary", t!("Choose files"), move || picker.get().iter().for_each(|picker| picker.click()))}
-                {button("button", t!("Paste text"), move || is_pasting.set(true))}
-            </div>
-            <input type="file" multiple hidden node_ref=picker on:change=on_pick />
+            <p><strong>{t!("Drop files or folders here")}</strong></p>
+            <p class="hint">{t!("PDF, Word, PowerPoint, Excel, CSV, JSON, HTML, Markdown, text, notebooks or a ZIP. They are read in this browser and uploaded nowhere.")}</p>
+            {ways}
         </div>
-        {move || is_pasting.get().then(|| paste_dialog(is_pasting))}
     }
 }
 
-fn paste_dialog(is_open: RwSignal<bool>) -> AnyView {
+/// Files, and the entries of folders. They must be taken before the event ends.
+fn dropped(event: &DragEvent) -> Vec<JsValue> {
+    let items = event.data_transfer().map(|transfer| transfer.items());
+    let take = |item: web_sys::DataTransferItem| {
+        let entry = item.webkit_get_as_entry().ok().flatten().map(JsValue::from);
+        entry.or_else(|| item.get_as_file().ok().flatten().map(JsValue::from))
+    };
+    items.iter().flat_map(|items| (0..items.length()).filter_map(|index| take(items.get(index)?))).collect()
+}
+
+/// Calls a method that answers through two callbacks.
+async fn called_back(object: &JsValue, method: &str) -> limpid::finding::Result<JsValue> {
+    let function: js_sys::Function = js::get(object, method).unchecked_into();
+    JsFuture::from(Promise::new(&mut |resolve, reject| drop(function.call2(object, &resolve, &reject)))).await.map_err(
+        |thrown| {
+            Code::Unreadable
+                .because(phrase!("The browser could not read it ({error}).", error = js::message_of(&thrown)))
+        },
+    )
+}
+
+async fn unfolded(mut waiting: Vec<JsValue>) -> Vec<Incoming> {
+    let mut files = Vec::new();
+    while let Some(entry) = waiting.pop() {
+        let path = js::get(&entry, "fullPath").as_string().unwrap_or_default().trim_start_matches('/').to_owned();
+        if entry.is_instance_of::<File>() {
+            files.push(Incoming::of(entry.unchecked_into()));
+        } else if js::get(&entry, "isFile").is_truthy() {
+            files.push(Incoming::at(path, called_back(&entry, "file").await));
+        } else if let Ok(reader) = js::invoke(&entry, "createReader", &[]).await {
+            // A reader gives a hundred entries at a time.
+            loop {
+                match called_back(&reader, "readEntries").await.map(|entries| Array::from(&entries)) {
+                    Ok(entries) if entries.length() > 0 => waiting.extend(entries),
+                    ended => break files.extend(ended.err().map(|fault| Incoming::at(path, Err(fault)))),
+                }
+            }
+        }
+    }
+    files.reverse();
+    files
+}
+
+fn paste_form() -> AnyView {
     let (title, text) = (RwSignal::new(String::new()), RwSignal::new(String::new()));
-    let on_submit = move |event: web_sys::SubmitEvent| {
-        event.prevent_default();
+    let add = move || {
         let (title, text) = (title.get_untracked(), text.get_untracked());
         let first_line = || shortened(text.trim_start_matches(['#', ' ', '\n']).lines().next().unwrap_or_default(), 40);
-        let name = if title.trim().is_empty() { first_line() } else { title.trim().to_owned() };
-        // The folder keeps one paste from replacing another of the same name.
-        let path = format!("pasted/{}/{}.md", new_id(), name.replace('/', "∕"));
-        start(File::new_with_str_sequence(&js_sys::Array::of1(&text.as_str().into()), &path).into_iter().collect());
-        is_open.set(false);
+        let title = if title.trim().is_empty() { first_line() } else { title.trim().to_owned() };
+        act(async move {
+            let path = format!("pasted/{}.md", new_id());
+            let documents = json::write(&[Document { title, ..to_document(&path, &text, Format::Markdown)? }]).into();
+            LibraryClient::open()
+                .add_files(&[ReadFile { path, source: Default::default(), documents, original: None }])
+                .await?;
+            close_dialog();
+            crate::route::Route::Library { folder: "pasted/".to_owned() }.open();
+            Ok(())
+        });
     };
-    let area =
-        view! { <textarea rows="10" required on:input=move |event| text.set(event_target_value(&event))></textarea> };
-    view! {
-        <Dialog title=t!("Paste text") on_close=move || is_open.set(false)>
-            <form on:submit=on_submit>
-                {field(t!("Title"), text_input("text", title, t!("Optional")), None)}
-                {field(t!("Text or Markdown"), area.into_any(), None)}
-                <div class="actions"><button class="button primary">{t!("Add")}</button></div>
-            </form>
-        </Dialog>
-    }
-    .into_any()
+    let title = field(t!("Title"), text_input("text", title, t!("Optional")), None);
+    form((field(t!("Text or Markdown"), text_area(10, text, String::new()), None), title), t!("Add"), add)
 }

@@ -1,42 +1,45 @@
-//! The library: adding, finding and removing documents.
+//! The library: adding, finding, renaming and removing documents.
 
 mod add;
+mod fields;
 mod report;
 
-use super::widgets::{Glyph, button, byte_size, empty_state, icon, icon_button, load, loaded};
-use crate::lazy::{LazyView, wasm_split};
+pub use fields::{choose_columns, declare_fields};
+
+use super::widgets::{Glyph, actions, ask_text, button, byte_size, empty_state, icon_button, load, loaded, row};
 use crate::{
+    lazy::{LazyView, wasm_split},
     route::Route,
     state::{act, app, library::LibraryClient},
 };
 use leptos::prelude::*;
-use limpid::{
-    library::{DocumentInfo, Listing},
-    tools::builtin::Knowledge,
-};
+use limpid::library::{Contents, DocumentInfo, Folder};
 
 const PAGE: usize = 100;
 
 #[wasm_split(library, fallible)]
 pub fn library_view() -> LazyView {
-    Ok(Box::new(|| view! { <LibraryView /> }.into_any()))
+    Ok(Box::new(page))
 }
 
-#[component]
-fn LibraryView() -> impl IntoView {
+fn page() -> AnyView {
     let (filter, shown) = (RwSignal::new(String::new()), RwSignal::new(PAGE));
-    let listing = load(move || {
+    let folder = Memo::new(|_| if let Route::Library { folder } = app().route.get() { folder } else { String::new() });
+    let contents = load(move || {
         app().stats.track();
-        let (containing, count) = (filter.get(), shown.get());
-        async move { LibraryClient::open().list(containing, 0..count).await }
+        let (folder, containing, limit) = (folder.get(), filter.get(), shown.get());
+        async move { LibraryClient::open().browse(folder, containing, limit).await }
     });
-    let list = move |Listing { total, documents }| match total {
+    let list = move |Contents { total, folders, documents }| {
+        match total {
+        0 if !filter.get_untracked().is_empty() => empty_state(Glyph::Search, t!("No name matches"), t!("To look inside the documents, use Search.")),
         0 => empty_state(Glyph::Library, t!("No documents"), t!("Drop files above, or paste some text.")),
         _ => view! {
-            <ul class="rows">{documents.into_iter().map(row).collect_view()}</ul>
-            {(total > shown.get_untracked()).then(|| button("button", t!("Show more"), move || *shown.write() += PAGE))}
+            <ul class="rows">{folders.into_iter().map(folder_row).chain(documents.into_iter().map(document_row)).collect_view()}</ul>
+            {(total > shown.get_untracked()).then(|| actions([button("button", t!("Show more"), move || *shown.write() += PAGE)]))}
         }
         .into_any(),
+    }
     };
     let totals = || {
         let stats = app().stats.get();
@@ -51,27 +54,64 @@ fn LibraryView() -> impl IntoView {
             <div class="page-head"><h1>{t!("Library")}</h1><p class="hint">{totals}</p></div>
             <add::AddDocuments />
             <report::Report />
-            <input type="search" aria-label=t!("Filter by name") placeholder=t!("Filter by name") on:input=move |event| filter.set(event_target_value(&event)) />
-            {loaded(listing, list)}
+            <div class="toolbar">
+                <input type="search" aria-label=t!("Filter by name") placeholder=t!("Filter by name") on:input=move |event| filter.set(event_target_value(&event)) />
+                {button("button", t!("Record fields"), declare_fields)}
+            </div>
+            {move || Some(folder.get()).filter(|folder| !folder.is_empty()).map(|folder| breadcrumbs(&folder))}
+            {loaded(contents, list)}
         </div>
     }
+    .into_any()
 }
 
-fn row(info: DocumentInfo) -> impl IntoView {
+/// Links to the top and to each folder in a path.
+pub fn breadcrumbs(path: &str) -> AnyView {
+    let link =
+        |folder: &str, name: String| view! { <a href=Route::Library { folder: folder.to_owned() }.href()>{name}</a> };
+    let folders = path
+        .match_indices('/')
+        .map(|(at, _)| &path[..=at])
+        .filter(|folder| !folder.ends_with(":/") && !folder.ends_with("//"));
+    let links = [link("", t!("Library"))].into_iter().chain(folders.map(|folder| link(folder, last_name(folder))));
+    view! { <nav class="breadcrumbs" aria-label=t!("Folders")>{links.collect_view()}</nav> }.into_any()
+}
+
+fn last_name(folder: &str) -> String {
+    folder.rsplit('/').find(|name| !name.is_empty()).unwrap_or(folder).to_owned()
+}
+
+fn delete_button(id: String, name: String) -> AnyView {
+    icon_button(Glyph::Trash, t!("Delete “{name}”", name = name), move || {
+        act(LibraryClient::open().remove_with_undo(id.clone(), name.clone()))
+    })
+}
+
+fn folder_row(Folder { path, documents }: Folder) -> AnyView {
+    let (name, href) = (last_name(&path), Route::Library { folder: path.clone() }.href());
+    row(
+        Glyph::Folder,
+        href,
+        name.clone(),
+        t!("{count|document|documents}", count = documents),
+        vec![delete_button(path, name)],
+    )
+}
+
+fn document_row(info: DocumentInfo) -> AnyView {
     let (name, id) = (info.name().to_owned(), info.id.clone());
-    let facts = [info.id.clone(), t!("{count|passage|passages}", count = info.passages), byte_size(info.bytes.into())]
-        .join(" · ");
-    let remove = icon_button(Glyph::Trash, t!("Delete “{name}”", name = name), move || {
-        let ids = vec![id.clone()];
-        act(async { LibraryClient::open().remove(ids).await });
+    let facts =
+        [id.clone(), t!("{count|passage|passages}", count = info.passages), byte_size(info.bytes.into())].join(" · ");
+    let (href, delete) = (
+        Route::Document { id: id.clone(), passage: None, query: String::new() }.href(),
+        delete_button(id, name.clone()),
+    );
+    let rename = icon_button(Glyph::Edit, t!("Rename “{name}”", name = name), move || {
+        let id = info.id.clone();
+        ask_text(t!("Rename"), t!("Title"), info.name().to_owned(), move |title| {
+            let id = id.clone();
+            act(async { LibraryClient::open().rename(id, title).await });
+        });
     });
-    view! {
-        <li>
-            <a href=Route::Document { id: info.id, passage: None, query: String::new() }.href()>
-                {icon(Glyph::Document)}
-                <span class="lines"><span class="clip">{name}</span><span class="clip hint">{facts}</span></span>
-            </a>
-            {remove}
-        </li>
-    }
+    row(Glyph::Document, href, name, facts, vec![rename, delete])
 }

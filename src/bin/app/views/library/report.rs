@@ -1,23 +1,51 @@
 //! The progress of an import, and then its report.
 
 use crate::{
-    state::{app, import::Import},
-    views::widgets::{Glyph, findings, icon, icon_button},
+    state::{
+        app,
+        import::{self, Import},
+    },
+    views::widgets::{Glyph, button, findings, hint, icon, icon_button},
 };
 use leptos::prelude::*;
-use limpid::library::{ImportStatus, Imported};
+use limpid::{
+    finding::Code,
+    library::{ImportStatus, Imported},
+};
 
 #[component]
 pub fn Report() -> impl IntoView {
-    view! { <div role="status">{|| app().import.with(|import| import.as_ref().map(report))}</div> }
+    let running = Memo::new(|_| {
+        app().import.with(|import| match import {
+            Some(Import::Running { done, total, path }) => Some((*done, *total, path.clone())),
+            _ => None,
+        })
+    });
+    // The card stays while the numbers change, so that Cancel can be pressed.
+    let is_running = Memo::new(move |_| running.with(Option::is_some));
+    let now = move || running.get().unwrap_or_default();
+    let progress = move || {
+        view! {
+            <div class="card">
+                <div class="card-head">
+                    <strong>{move || t!("Reading {done} of {total|file|files}…", done = now().0 + 1, total = now().1)}</strong>
+                    {button("button", t!("Cancel"), import::cancel)}
+                </div>
+                <progress aria-label=t!("Import") max=move || now().1 value=move || now().0></progress>
+                <p class="hint clip">{move || now().2}</p>
+            </div>
+        }
+    };
+    let ended = || {
+        app().import.with(|import| if let Some(Import::Ended(results)) = import { Some(report(results)) } else { None })
+    };
+    view! { {move || is_running.get().then(progress)}<div role="status">{ended}</div> }
 }
 
-fn report(Import { total, results, is_running }: &Import) -> AnyView {
-    if *is_running {
-        let progress = t!("Reading {done} of {total|file|files}…", done = results.len() + 1, total = total);
-        return view! { <div class="card"><p>{progress.clone()}</p><progress aria-label=progress max=*total value=results.len()></progress></div> }.into_any();
-    }
-    let count = |status| results.iter().filter(|result| result.status == status).count();
+fn report(results: &[Imported]) -> AnyView {
+    let was_cancelled = |result: &&Imported| result.findings.iter().any(|finding| finding.code == Code::Interrupted);
+    let (cancelled, reached): (Vec<_>, Vec<_>) = results.iter().partition(was_cancelled);
+    let count = |status| reached.iter().filter(|result| result.status == status).count();
     let summary = t!(
         "{added} added, {updated} updated, {unchanged} unchanged, {refused} not readable",
         added = count(ImportStatus::Added),
@@ -25,15 +53,20 @@ fn report(Import { total, results, is_running }: &Import) -> AnyView {
         unchanged = count(ImportStatus::Unchanged),
         refused = count(ImportStatus::Refused)
     );
-    let problem = |result: &Imported| view! { <li><p class="label">{result.id.clone()}</p>{findings(result.findings.clone())}</li> };
+    let problem = |result: &&Imported| view! { <li><p class="label">{result.id.clone()}</p>{findings(result.findings.clone())}</li> };
+    let problems: Vec<_> = reached.iter().filter(|result| !result.findings.is_empty()).map(problem).collect();
+    let left = (!cancelled.is_empty()).then(|| {
+        hint(t!("Cancelled, with {count|file|files} left. Import again to go on from there.", count = cancelled.len()))
+    });
     view! {
         <div class="card report">
             <div class="card-head">
-                {icon(if count(ImportStatus::Refused) == 0 { Glyph::Check } else { Glyph::Warning })}
+                {icon(if problems.is_empty() { Glyph::Check } else { Glyph::Warning })}
                 <strong>{summary}</strong>
                 {icon_button(Glyph::Close, t!("Dismiss"), || app().import.set(None))}
             </div>
-            <ul>{results.iter().filter(|result| !result.findings.is_empty()).map(problem).collect_view()}</ul>
+            {left}
+            <ul tabindex=(!problems.is_empty()).then_some("0")>{problems}</ul>
         </div>
     }
     .into_any()

@@ -5,9 +5,11 @@ mod appearance;
 mod meaning;
 mod model;
 mod server;
+mod storage;
 
 pub use appearance::{LanguageSwitch, apply_theme};
 
+use super::widgets::section;
 use crate::lazy::{LazyView, wasm_split};
 use leptos::prelude::*;
 
@@ -24,11 +26,8 @@ fn SettingsView() -> impl IntoView {
             {section(t!("Model"), model::settings())}
             {section(t!("Search by meaning"), meaning::settings())}
             {section(t!("Agent"), agent::settings())}
+            {section(t!("Storage and offline"), storage::settings())}
             {section(t!("Appearance"), appearance::settings())}
         </div>
     }
-}
-
-fn section(title: String, content: AnyView) -> AnyView {
-    view! { <section class="card" aria-label=title.clone()><h2>{title.clone()}</h2>{content}</section> }.into_any()
 }

@@ -42,3 +42,44 @@ pub fn select(options: Vec<(String, String)>, chosen: &str, on_change: impl Fn(S
     }
     build(options, chosen, Box::new(on_change))
 }
+
+/// A button that opens the browser's choice of files, or with `whole_folder` of a folder.
+pub fn file_button(class: &'static str, label: String, whole_folder: bool, on_pick: fn(Vec<web_sys::File>)) -> AnyView {
+    let picker = NodeRef::<leptos::html::Input>::new();
+    let on_change = move |event| {
+        let input: web_sys::HtmlInputElement = event_target(&event);
+        on_pick(input.files().iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect());
+        input.set_value("");
+    };
+    let open = move || {
+        if let Some(picker) = picker.get() {
+            picker.set_webkitdirectory(whole_folder);
+            picker.click();
+        }
+    };
+    view! { {button(class, label, open)}<input type="file" multiple hidden node_ref=picker on:change=on_change /> }
+        .into_any()
+}
+
+pub fn text_area(rows: u32, value: RwSignal<String>, placeholder: String) -> AnyView {
+    let on_input = move |event| value.set(event_target_value(&event));
+    view! { <textarea rows=rows spellcheck="false" placeholder=placeholder prop:value=move || value.get() on:input=on_input></textarea> }.into_any()
+}
+
+/// Fields with a main button, which Enter presses too.
+pub fn form(fields: impl IntoView, action: String, on_submit: impl Fn() + 'static) -> AnyView {
+    fn build(fields: AnyView, action: String, on_submit: Box<dyn Fn()>) -> AnyView {
+        let submit = move |event: web_sys::SubmitEvent| {
+            event.prevent_default();
+            on_submit();
+        };
+        view! { <form on:submit=submit>{fields}<div class="actions"><button class="button primary">{action}</button></div></form> }.into_any()
+    }
+    build(fields.into_any(), action, Box::new(on_submit))
+}
+
+/// Buttons or links in a row.
+pub fn actions(buttons: impl IntoIterator<Item = AnyView>) -> AnyView {
+    let buttons: Vec<_> = buttons.into_iter().collect();
+    view! { <div class="actions">{buttons}</div> }.into_any()
+}

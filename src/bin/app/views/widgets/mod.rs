@@ -1,15 +1,17 @@
 //! The pieces that several views are made of.
 
+mod dialog;
 mod forms;
 mod icons;
 mod loading;
 
-pub use forms::{button, checkbox, field, icon_button, select, text_input};
+pub use dialog::{Dialog, ask_text, close_dialog, open_dialog, shown_dialog};
+pub use forms::{actions, button, checkbox, field, file_button, form, icon_button, select, text_area, text_input};
 pub use icons::{Glyph, icon};
 pub use loading::{follow, load, loaded, when_loaded};
 
 use crate::language::say;
-use leptos::{html, prelude::*};
+use leptos::prelude::*;
 use limpid::{finding::Finding, search::TermCount};
 
 /// A cause, its remedy and its code.
@@ -39,33 +41,6 @@ pub fn term_counts(terms: &[TermCount]) -> AnyView {
     view! { <p class="chips">{terms.iter().take(40).map(chip).collect_view()}</p> }.into_any()
 }
 
-/// A modal dialog, open for as long as it is shown. The browser keeps focus inside it and gives it back afterwards.
-#[component]
-pub fn Dialog(
-    title: String,
-    #[prop(into)] on_close: Callback<()>,
-    #[prop(optional)] class: &'static str,
-    children: Children,
-) -> impl IntoView {
-    let (dialog, name) = (NodeRef::<html::Dialog>::new(), title.clone());
-    dialog.on_load(|dialog| drop(dialog.show_modal()));
-    let close = move || dialog.get_untracked().iter().for_each(|dialog| dialog.close());
-    let on_backdrop = move |event: web_sys::MouseEvent| {
-        if event_target::<web_sys::Element>(&event).tag_name() == "DIALOG" {
-            close();
-        }
-    };
-
-    view! {
-        <dialog node_ref=dialog class=class aria-label=name on:close=move |_: web_sys::Event| on_close.run(()) on:mousedown=on_backdrop>
-            <div class="dialog">
-                <div class="dialog-head"><h2>{title}</h2>{icon_button(Glyph::Close, t!("Close"), close)}</div>
-                {children()}
-            </div>
-        </dialog>
-    }
-}
-
 /// A disclosure whose content is made only once it is opened.
 pub fn disclosure(
     class: &'static str,
@@ -85,6 +60,25 @@ pub fn disclosure(
         .into_any()
     }
     build(class, summary.into_any(), Box::new(content))
+}
+
+pub fn hint(text: String) -> AnyView {
+    view! { <p class="hint">{text}</p> }.into_any()
+}
+
+/// A titled card.
+pub fn section(title: String, content: impl IntoView) -> AnyView {
+    fn build(title: String, content: AnyView) -> AnyView {
+        view! { <section class="card" aria-label=title.clone()><h2>{title.clone()}</h2>{content}</section> }.into_any()
+    }
+    build(title, content.into_any())
+}
+
+/// A line of a list: a link with a name over some facts, then controls.
+pub fn row(glyph: Glyph, href: String, name: String, facts: String, controls: Vec<AnyView>) -> AnyView {
+    let lines =
+        view! { <span class="lines"><span class="clip">{name}</span><span class="clip hint">{facts}</span></span> };
+    view! { <li><a href=href>{icon(glyph)}{lines}</a>{controls}</li> }.into_any()
 }
 
 pub fn code(text: String) -> AnyView {

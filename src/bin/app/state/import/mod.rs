@@ -1,0 +1,132 @@
+//! Importing files, with progress and a report. Each file is stored whole or not at all.
+
+mod read;
+mod web_page;
+
+pub use read::Incoming;
+pub use web_page::fetch;
+
+use super::{
+    app,
+    library::{LibraryClient, ReadFile},
+    offline,
+};
+use crate::lazy::{LazyTask, wasm_split};
+use futures::lock::Mutex;
+use leptos::prelude::*;
+use limpid::{
+    finding::{Code, Finding},
+    library::{ImportStatus, Imported},
+    phrase,
+};
+use read::Read;
+use std::{cell::Cell, collections::VecDeque, rc::Rc};
+
+/// Files are stored together, since each commit makes a segment: whichever of these is reached first closes a batch.
+const BATCH_FILES: usize = 200;
+const BATCH_BYTES: f64 = 20e6;
+const BATCH_MS: f64 = 1500.0;
+
+#[derive(Clone, PartialEq)]
+pub enum Import {
+    Running { done: usize, total: usize, path: String },
+    Ended(Vec<Imported>),
+}
+
+thread_local! {
+    static TURN: Rc<Mutex<()>> = Rc::default();
+    static IS_CANCELLED: Cell<bool> = const { Cell::new(false) };
+}
+
+fn cancelled() -> Finding {
+    Code::Interrupted.because(phrase!("The import was cancelled before it came to this file."))
+}
+
+/// Keeps what has been read, and leaves the rest.
+pub fn cancel() {
+    IS_CANCELLED.set(true);
+    read::end_workers(&cancelled());
+}
+
+/// The result for each file, in order. An archive's entries stand in its place.
+#[wasm_split(import, fallible)]
+pub fn import(files: Vec<Incoming>) -> LazyTask<Vec<Imported>> {
+    let mut batch =
+        Batch { library: LibraryClient::open(), results: Vec::new(), waiting: Vec::new(), bytes: 0.0, since: 0.0 };
+    Ok(Box::pin(async move {
+        let turn = TURN.with(Rc::clone);
+        let _turn = turn.lock().await;
+        IS_CANCELLED.set(false);
+        offline::ask_to_persist();
+        let mut queue = VecDeque::from(files);
+        while let Some(file) = queue.pop_front() {
+            let (path, done) = (file.path.clone(), batch.results.len());
+            if IS_CANCELLED.get() {
+                batch.results.push(Imported::refused(path, cancelled()));
+                continue;
+            }
+            app().import.set(Some(Import::Running { done, total: done + 1 + queue.len(), path: path.clone() }));
+            if batch.is_due(&path) {
+                batch.store().await;
+            }
+            let size = file.size();
+            match read::read(&batch.library, file).await {
+                Ok(Read::Documents(read, warnings)) => batch.add(read, warnings, size),
+                Ok(Read::Unchanged) => {
+                    batch.results.push(Imported { id: path, status: ImportStatus::Unchanged, findings: Vec::new() })
+                }
+                Ok(Read::Archive(entries)) => entries.into_iter().rev().for_each(|entry| queue.push_front(entry)),
+                Err(finding) => batch.results.push(Imported::refused(path, finding)),
+            }
+        }
+        batch.store().await;
+        // A worker's memory never shrinks.
+        read::end_workers(&cancelled());
+        app().import.set(Some(Import::Ended(batch.results.clone())));
+        Ok(batch.results)
+    }))
+}
+
+struct Batch {
+    library: LibraryClient,
+    results: Vec<Imported>,
+    /// Each with the position of its result.
+    waiting: Vec<(usize, ReadFile)>,
+    bytes: f64,
+    since: f64,
+}
+
+impl Batch {
+    fn add(&mut self, file: ReadFile, findings: Vec<Finding>, size: f64) {
+        if self.waiting.is_empty() {
+            (self.bytes, self.since) = (0.0, js_sys::Date::now());
+        }
+        self.bytes += size;
+        self.results.push(Imported { id: file.path.clone(), status: ImportStatus::Added, findings });
+        self.waiting.push((self.results.len() - 1, file));
+    }
+
+    fn is_due(&self, next_path: &str) -> bool {
+        self.waiting.len() >= BATCH_FILES
+            || self.bytes >= BATCH_BYTES
+            || js_sys::Date::now() - self.since >= BATCH_MS
+            || self.waiting.iter().any(|(_, file)| file.path == next_path)
+    }
+
+    /// If the files cannot be stored together, each gets its own chance.
+    async fn store(&mut self) {
+        let (positions, files): (Vec<_>, Vec<_>) = std::mem::take(&mut self.waiting).into_iter().unzip();
+        let together = if files.len() > 1 { self.library.add_files(&files).await.ok() } else { None };
+        for (index, position) in positions.into_iter().enumerate() {
+            let status = match &together {
+                Some(statuses) => Ok(statuses[index]),
+                None => self.library.add_files(&files[index..=index]).await.map(|statuses| statuses[0]),
+            };
+            let result = &mut self.results[position];
+            match status {
+                Ok(status) => result.status = status,
+                Err(finding) => *result = Imported::refused(result.id.clone(), finding),
+            }
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! One file's way through the workers. Its bytes and its text never enter the page's own memory.
+
+use crate::{
+    browser::worker_url,
+    state::{
+        library::{LibraryClient, ReadFile},
+        offline,
+    },
+};
+use js_sys::Array;
+use limpid::{
+    clock::within,
+    finding::{Code, Finding, Result},
+    ingest::Choices,
+    library::Source,
+    limits, phrase,
+    web::{
+        BrowserClock,
+        convert_service::{Call, Outcome},
+        js,
+        library_service::Inspected,
+        worker::Worker,
+    },
+};
+use std::time::Duration;
+use wasm_bindgen::JsValue;
+
+/// A converter that takes longer than this, and as long again for each 10 MB, is taken to be stuck.
+const PATIENCE_SECONDS: f64 = 120.0;
+
+pub struct Incoming {
+    pub path: String,
+    /// A `Blob`, or why there is none.
+    pub content: Result<JsValue>,
+    /// Where it was fetched from.
+    pub url: Option<String>,
+    /// How to read a file of records. `None` keeps what was chosen before.
+    pub choices: Option<Choices>,
+}
+
+pub enum Read {
+    Unchanged,
+    Documents(ReadFile, Vec<Finding>),
+    Archive(Vec<Incoming>),
+}
+
+thread_local! {
+    static CONVERTER: Worker = Worker::new(worker_url("convert_worker"));
+    static PDF_READER: Worker = Worker::new(worker_url("pdf_worker"));
+}
+
+impl Incoming {
+    pub fn at(path: String, content: Result<JsValue>) -> Self {
+        Self { path, content, url: None, choices: None }
+    }
+
+    pub fn of(file: web_sys::File) -> Self {
+        let in_folder = js::get(&file, "webkitRelativePath").as_string().filter(|path| !path.is_empty());
+        Self::at(in_folder.unwrap_or_else(|| file.name()), Ok(file.into()))
+    }
+
+    pub fn size(&self) -> f64 {
+        self.content.as_ref().ok().and_then(|blob| js::get(blob, "size").as_f64()).unwrap_or(0.0)
+    }
+}
+
+pub fn end_workers(why: &Finding) {
+    [&CONVERTER, &PDF_READER].iter().for_each(|worker| worker.with(|worker| worker.end(why)));
+}
+
+pub async fn read(library: &LibraryClient, file: Incoming) -> Result<Read> {
+    let (size, Incoming { path, content, url, choices }) = (file.size(), file);
+    if size > limits::FILE_BYTES as f64 {
+        return Err(limits::file_too_large());
+    }
+    let content = content?;
+    let mut source = match library.inspect(&path, &content, choices.is_some() || url.is_some()).await? {
+        (Inspected::Unchanged, _) => return Ok(Read::Unchanged),
+        (Inspected::Read(source), documents) => {
+            return Ok(Read::Documents(ReadFile { path, source, documents, original: None }, Vec::new()));
+        }
+        (Inspected::NeedsConverter(source), _) => source,
+    };
+    source.choices = choices.or(source.choices);
+    let patience = Duration::from_secs((PATIENCE_SECONDS * (1.0 + size / 10e6)) as u64);
+    within(&BrowserClock, patience, convert(path, url, content, source)).await.unwrap_or_else(|| {
+        let stuck = Code::Unreadable
+            .because(phrase!("Reading it took more than {seconds} seconds.", seconds = patience.as_secs()))
+            .fix(phrase!("Split it into smaller files, or save it again in its own program."));
+        end_workers(&stuck);
+        Err(stuck)
+    })
+}
+
+async fn convert(path: String, url: Option<String>, content: JsValue, source: Source) -> Result<Read> {
+    offline::uses(offline::CONVERTER);
+    let (converter, choices) = (CONVERTER.with(Worker::clone), source.choices.clone().unwrap_or_default());
+    let mut converted =
+        converter.call(&Call::Convert { path: path.clone(), url: url.clone(), choices }, &content).await?;
+    let is_pdf = matches!(converted.0, Outcome::Pdf);
+    if is_pdf {
+        offline::uses(offline::PDF);
+        let ((), pages) = PDF_READER.with(Worker::clone).call(&(), &content).await?;
+        converted = converter.call(&Call::LayOutPdf { path: path.clone(), url }, &pages).await?;
+    }
+    Ok(match converted {
+        (Outcome::Documents { warnings, columns }, documents) => {
+            let original = (is_pdf || !columns.is_empty()).then_some(content);
+            let choices = source.choices.filter(|_| !columns.is_empty());
+            Read::Documents(
+                ReadFile { path, source: Source { columns, choices, ..source }, documents, original },
+                warnings,
+            )
+        }
+        (Outcome::Archive(entries), files) => {
+            let entry =
+                |((path, fault), file): ((String, Option<Finding>), _)| Incoming::at(path, fault.map_or(Ok(file), Err));
+            Read::Archive(entries.into_iter().zip(Array::from(&files).iter()).map(entry).collect())
+        }
+        (Outcome::Pdf, _) => Read::Archive(Vec::new()),
+    })
+}

@@ -1,0 +1,44 @@
+//! The worker that turns files into documents.
+
+use js_sys::Array;
+use limpid::{
+    ingest::convert::{Converted, convert, pdf},
+    json,
+    web::{
+        convert_service::{Call, Outcome},
+        js,
+        serve::{Answer, serve},
+    },
+};
+use wasm_bindgen::JsValue;
+
+fn main() {
+    serve(async |call, payload: JsValue| {
+        Ok(match call {
+            Call::Convert { path, url, choices } => {
+                answer(convert(&path, &js::bytes_of(&payload).await?, &choices)?, url)
+            }
+            Call::LayOutPdf { path, url } => {
+                answer(pdf::document(&path, &payload.as_string().unwrap_or_default())?, url)
+            }
+        })
+    });
+}
+
+fn answer(converted: Converted, url: Option<String>) -> Answer {
+    match converted {
+        Converted::Documents { mut documents, warnings, columns } => {
+            documents.iter_mut().for_each(|document| document.url = url.clone().or(document.url.take()));
+            Answer::of(Outcome::Documents { warnings, columns }).with(json::write(&documents))
+        }
+        Converted::Pdf => Answer::of(Outcome::Pdf),
+        Converted::Archive(archive) => {
+            let (mut entries, files) = (Vec::new(), Array::new());
+            for entry in archive {
+                files.push(&js::blob_of(entry.bytes.iter()));
+                entries.push((entry.path, entry.bytes.err()));
+            }
+            Answer::of(Outcome::Archive(entries)).with(files)
+        }
+    }
+}

@@ -1,0 +1,40 @@
+// The page's side of working offline: starts the service worker, and caches the heavy groups of files.
+
+const root = new URL("..", import.meta.url).href;
+const folder = new URL(".", import.meta.url).href;
+const openCache = () => caches.open(`limpid:${root}:${folder.slice(root.length, -1)}`);
+
+/** @returns {Promise<Record<string, {files: string[], bytes: number}>>} */
+const groups = async () => (await fetch(`${folder}groups.json`)).json();
+
+/** Resolves once this build can start with no network. Calls `onUpdate` when a newer one can. @param {() => void} onUpdate */
+export async function start(onUpdate) {
+  const { serviceWorker } = navigator;
+  const known = await serviceWorker.getRegistration(root);
+  const registration = await serviceWorker.register(`${root}sw.js`).catch((error) => (known?.scope === root ? known : Promise.reject(error)));
+  const installed = (/** @type {ServiceWorker | null} */ worker) =>
+    new Promise((resolve, reject) => {
+      if (!worker) resolve(null);
+      worker?.addEventListener("statechange", () => {
+        if (worker.state === "redundant") reject(new Error("a file could not be cached"));
+        else if (worker.state === "activated" || (worker.state === "installed" && registration.active)) resolve(null);
+      });
+    });
+  if (!(await isKept("core"))) await registration.update().catch(() => {});
+  await installed(registration.installing);
+  registration.addEventListener("updatefound", () => installed(registration.installing).then(onUpdate, () => {}));
+  addEventListener("visibilitychange", () => document.hidden || registration.update().catch(() => {}));
+}
+
+const isKept = async (/** @type {string} */ name) => Boolean(await (await openCache()).match(`${root}kept/${name}`));
+
+/** @param {string} name */
+export async function keep(name) {
+  if (await isKept(name)) return;
+  const cache = await openCache();
+  await cache.addAll((await groups())[name].files.map((file) => folder + file));
+  await cache.put(`${root}kept/${name}`, new Response());
+}
+
+/** Each group's name, size and whether it is cached. */
+export const status = async () => Promise.all(Object.entries(await groups()).map(async ([name, { bytes }]) => [name, bytes, await isKept(name)]));
