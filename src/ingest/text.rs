@@ -1,21 +1,38 @@
 //! Markdown and plain text as documents.
 
-use super::{Document, Format, markdown_options};
-use crate::finding::{Code, Result};
+use super::{Document, Format, markdown_options, sniff};
+use crate::{
+    finding::{Code, Finding, Result},
+    limits,
+};
 use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
 
-pub fn from_file(path: &str, bytes: &[u8]) -> Result<Document> {
-    let text = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).ok_or_else(|| {
-        Code::Unreadable.because(phrase!("It is not Markdown or text in UTF-8.")).fix(phrase!("Save it as UTF-8 text."))
-    })?;
-    to_document(path, text, if path.to_lowercase().ends_with(".txt") { Format::Text } else { Format::Markdown })
+/// Reads an ordinary Markdown or text file in UTF-8. `None` means that the file needs the converter.
+pub fn from_plain_file(path: &str, bytes: &[u8]) -> Option<Result<Document>> {
+    if bytes.len() > limits::FILE_BYTES {
+        return Some(Err(limits::file_too_large()));
+    }
+    let format = match &*sniff::extension(path) {
+        "md" | "markdown" => Format::Markdown,
+        "txt" => Format::Text,
+        _ => return None,
+    };
+    let text = str::from_utf8(bytes).ok()?.trim_start_matches('\u{feff}');
+    let is_plain = !bytes.iter().any(sniff::is_control) && sniff::look(text).is_none();
+    is_plain.then(|| to_document(path, text, format))
+}
+
+pub(super) fn no_text() -> Finding {
+    Code::Unreadable
+        .because(phrase!("There is no text in it."))
+        .fix(phrase!("Check that it was saved completely, and that its words are not only in pictures."))
 }
 
 /// A document called `path`, titled by its opening heading or else by its file name.
 pub fn to_document(path: &str, text: &str, format: Format) -> Result<Document> {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     if text.trim().is_empty() {
-        return Err(Code::Unreadable.because(phrase!("There is no text in it.")));
+        return Err(no_text());
     }
     let title = opening_heading(&text).unwrap_or_else(|| file_stem(path).to_owned());
     Ok(Document { id: path.to_owned(), title, text, format, ..Document::default() })

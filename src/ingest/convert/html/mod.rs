@@ -1,0 +1,264 @@
+//! Web pages: the main content, with its headings and their anchors, lists, code and tables.
+//!
+//! The tree and the Markdown are our own. htmd and dom_smoothie stand on a tree of unbounded depth, and neither keeps
+//! a heading's anchor; a readability score also drops short sections of reference pages.
+
+mod content;
+mod parse;
+
+use super::{
+    Converted,
+    blocks::{self, Block, REPEATED_CELL},
+    refusal,
+    tree::Node,
+    written,
+};
+use crate::finding::{Code, Result};
+use content::{has_class, is_furniture};
+use std::mem::take;
+
+const WIDEST_SPAN: usize = 32;
+
+pub fn read(path: &str, html: &str) -> Result<Converted> {
+    let page = parse::parse(html)?;
+    let main = content::main(&page);
+    let mut reader = Reader { is_whole_page: main.is_none(), ..Reader::default() };
+    let blocks = reader.blocks_of(main.unwrap_or(&page));
+    refusal::check_text_size(reader.repeated)?;
+    let mut text = String::new();
+    blocks::write(&blocks, &mut text);
+    let is_refresh = |node: &Node| {
+        node.attribute("http-equiv").is_some_and(|name| name.eq_ignore_ascii_case("refresh"))
+            && node.attribute("content").is_some_and(|content| content.starts_with("0;"))
+    };
+    if text.len() < 400 && page.descendants().any(is_refresh) {
+        return Err(Code::Unreadable
+            .because(phrase!("The page only leads to another page."))
+            .fix(phrase!("Add that page instead.")));
+    }
+    if text.is_empty() && page.find("script").is_some() {
+        return Err(Code::Unreadable
+            .because(phrase!("The page has no text until its scripts run."))
+            .fix(phrase!("Open it in a browser and save it as a complete page or as a PDF.")));
+    }
+    let is_titled = matches!(
+        blocks.iter().find(|block| matches!(block, Block::Heading { .. })),
+        Some(Block::Heading { level: 1, .. })
+    );
+    let title = page.find("title").filter(|_| !is_titled).map(Node::all_text);
+    Ok(Converted::one(written(path, title, text)?, Vec::new()))
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    is_whole_page: bool,
+    blocks: Vec<Block>,
+    /// The open paragraph: its Markdown so far, and the text after that, which is escaped in one piece.
+    inline: String,
+    words: String,
+    /// The number of the next item in each open list.
+    lists: Vec<Option<usize>>,
+    /// Set while the open paragraph is the first of a list item.
+    item: Option<Option<usize>>,
+    /// The id of an element that has begun and shown no text yet, which a heading may take as its anchor.
+    anchor: Option<&'a str>,
+    in_heading: bool,
+    /// The bytes added by cells that span rows or columns.
+    repeated: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn blocks_of(&mut self, node: &'a Node) -> Vec<Block> {
+        let outer = (take(&mut self.blocks), take(&mut self.lists), self.item.take());
+        self.children(node);
+        self.end_paragraph();
+        let blocks = take(&mut self.blocks);
+        (self.blocks, self.lists, self.item) = outer;
+        blocks
+    }
+
+    fn children(&mut self, node: &'a Node) {
+        node.children.iter().for_each(|child| self.node(child));
+    }
+
+    fn markup(&mut self, markdown: &str) {
+        self.inline.push_str(&blocks::escaped(&take(&mut self.words)));
+        self.inline.push_str(markdown);
+    }
+
+    fn end_paragraph(&mut self) {
+        self.markup("");
+        let text = take(&mut self.inline);
+        if !text.trim().is_empty() {
+            self.blocks.push(match self.item.take() {
+                Some(number) => Block::Item { depth: self.lists.len().saturating_sub(1), number, text },
+                None => Block::Paragraph(text),
+            });
+        }
+    }
+
+    fn node(&mut self, node: &'a Node) {
+        if is_furniture(node) || (self.is_whole_page && content::is_surrounding(node)) {
+            return;
+        }
+        self.anchor = own_anchor(node).or(self.anchor);
+        match &*node.name {
+            "" => {
+                self.anchor.take_if(|_| !node.text.trim().is_empty());
+                self.words.push_str(&node.text.replace('\n', " "));
+            }
+            "br" => self.words.push('\n'),
+            "img" => self.words.extend(node.attribute("alt").into_iter().flat_map(|alt| [" ", alt, " "])),
+            "sup" if self.words.ends_with(|last: char| last.is_ascii_digit()) => {
+                self.words.push('^');
+                self.children(node);
+            }
+            "code" | "kbd" | "samp" if node.find("pre").is_none() => self.code(node),
+            "a" if !self.in_heading => self.link(node),
+            name if parse::is_block(name) => {
+                self.end_paragraph();
+                self.block(node);
+                self.end_paragraph();
+            }
+            _ => self.children(node),
+        }
+    }
+
+    fn block(&mut self, node: &'a Node) {
+        match &*node.name {
+            name if let Some(level) = parse::heading_level(name) => self.heading(node, level),
+            // Sphinx writes the signatures of an API as terms.
+            "dt" if has_class(node, &["sig"]) && node.attribute("id").is_some() => self.heading(node, 6),
+            "pre" => {
+                let classes =
+                    node.descendants().filter_map(|node| node.attribute("class")).flat_map(str::split_whitespace);
+                let language = classes.take(20).find_map(|class| class.strip_prefix("language-")).unwrap_or_default();
+                self.blocks.push(Block::Code { language: language.into(), text: verbatim(node) });
+            }
+            "ul" | "ol" => {
+                let start = node.attribute("start").and_then(|start| start.parse::<u16>().ok()).unwrap_or(1);
+                self.lists.push(node.is("ol").then_some(start.into()));
+                self.children(node);
+                self.end_paragraph();
+                self.lists.pop();
+            }
+            "li" => {
+                self.item = Some(self.lists.last().copied().flatten());
+                if let Some(Some(next)) = self.lists.last_mut() {
+                    *next += 1;
+                }
+                self.children(node);
+                self.end_paragraph();
+                self.item = None;
+            }
+            "table" if node.attribute("role") != Some("presentation") => self.table(node),
+            _ => self.children(node),
+        }
+    }
+
+    fn heading(&mut self, node: &'a Node, level: usize) {
+        let permalink = |link: &'a Node| link.attribute("href")?.strip_prefix('#').filter(|_| is_furniture(link));
+        let anchor = own_anchor(node)
+            .or_else(|| node.descendants().find_map(permalink))
+            .or_else(|| node.descendants().find_map(own_anchor))
+            .or(self.anchor.take());
+        let outer = std::mem::replace(&mut self.in_heading, true);
+        let text = blocks::flattened(&self.blocks_of(node));
+        self.in_heading = outer;
+        self.blocks.push(Block::Heading { level, text, anchor: anchor.map(str::to_owned) });
+    }
+
+    fn code(&mut self, node: &Node) {
+        let code = verbatim(node).replace('\n', " ");
+        if code.contains('`') || code.trim().is_empty() || (self.words.is_empty() && self.inline.ends_with('`')) {
+            self.words.push_str(&code);
+        } else {
+            self.markup(&format!("`{code}`"));
+        }
+    }
+
+    /// Only a full address still leads somewhere once the page is in the library.
+    fn link(&mut self, node: &'a Node) {
+        let is_full = |href: &&str| ["http://", "https://", "mailto:"].iter().any(|scheme| href.starts_with(scheme));
+        let is_simple = |node: &Node| !parse::is_block(&node.name) && !node.text.contains(['[', ']']);
+        match node.attribute("href").filter(is_full) {
+            Some(href) if node.descendants().all(is_simple) && !node.all_text().trim().is_empty() => {
+                // After an exclamation mark it would be a picture.
+                self.markup(if self.words.ends_with('!') { " [" } else { "[" });
+                self.children(node);
+                self.markup(&format!("]({})", blocks::address(href)));
+            }
+            _ => self.children(node),
+        }
+    }
+
+    fn table(&mut self, table: &'a Node) {
+        let mut rows = Vec::new();
+        self.rows(table, &mut rows);
+        // For each column, a cell from above and how many more rows it covers.
+        let mut hanging: Vec<(usize, String)> = Vec::new();
+        let mut grid = Vec::new();
+        for row in rows {
+            let mut cells: Vec<Vec<Block>> = Vec::new();
+            let mut waiting = row.into_iter();
+            while self.repeated <= crate::limits::FILE_BYTES {
+                if let Some((left @ 1.., text)) = hanging.get_mut(cells.len()) {
+                    *left -= 1;
+                    self.repeated += text.len() + size_of::<Block>();
+                    cells.push(vec![Block::Paragraph(text.clone())]);
+                    continue;
+                }
+                let Some(cell) = waiting.next() else { break };
+                let span = |name| cell.attribute(name).and_then(|span| span.parse::<usize>().ok()).unwrap_or(1).max(1);
+                let (content, column) = (self.blocks_of(cell), cells.len());
+                let end = column + span("colspan").min(WIDEST_SPAN);
+                if span("rowspan") > 1 {
+                    hanging.resize(hanging.len().max(end), Default::default());
+                    hanging[column..end].fill((span("rowspan") - 1, String::new()));
+                    hanging[column].1 = Some(blocks::flattened(&content))
+                        .filter(|text| text.len() <= REPEATED_CELL)
+                        .unwrap_or_default();
+                }
+                self.repeated += (end - column - 1) * size_of::<Block>();
+                cells.push(content);
+                cells.resize_with(end, Vec::new);
+            }
+            grid.push(cells);
+        }
+        self.blocks.extend(blocks::table(grid));
+    }
+
+    /// Collects the cells of each row. A caption, or anything else that strayed into the table, goes before it.
+    fn rows(&mut self, node: &'a Node, rows: &mut Vec<Vec<&'a Node>>) {
+        for child in node.children.iter().filter(|child| !is_furniture(child)) {
+            match (&*child.name, rows.last_mut()) {
+                ("td" | "th", Some(row)) => row.push(child),
+                ("td" | "th", None) => rows.push(vec![child]),
+                ("tr" | "thead" | "tbody" | "tfoot" | "form", _) => {
+                    rows.extend(child.is("tr").then(Vec::new));
+                    self.rows(child, rows);
+                }
+                _ => {
+                    self.node(child);
+                    self.end_paragraph();
+                }
+            }
+        }
+    }
+}
+
+fn own_anchor(node: &Node) -> Option<&str> {
+    node.attribute("id").or(node.attribute("name").filter(|_| node.is("a")))
+}
+
+/// The text of code, in which some highlighters end a line with an element and not with a character.
+fn verbatim(node: &Node) -> String {
+    let mut text = node.text.clone();
+    for child in node.children.iter().filter(|child| !is_furniture(child)) {
+        text.push_str(&verbatim(child));
+        if child.is("br") || (child.is("div") && !text.ends_with('\n')) {
+            text.push('\n');
+        }
+    }
+    text
+}

@@ -1,0 +1,168 @@
+//! Builds a tree from html5gum's tokens, closing the elements that HTML lets authors leave open.
+
+use crate::{
+    finding::Result,
+    ingest::convert::tree::{Builder, Node},
+};
+use html5gum::{DefaultEmitter, Token, Tokenizer};
+
+pub fn is_block(name: &str) -> bool {
+    matches!(
+        name,
+        "address"
+            | "article"
+            | "aside"
+            | "blockquote"
+            | "body"
+            | "caption"
+            | "center"
+            | "dd"
+            | "details"
+            | "div"
+            | "dl"
+            | "dt"
+            | "fieldset"
+            | "figcaption"
+            | "figure"
+            | "footer"
+            | "form"
+            | "h1"
+            | "h2"
+            | "h3"
+            | "h4"
+            | "h5"
+            | "h6"
+            | "header"
+            | "hr"
+            | "legend"
+            | "li"
+            | "main"
+            | "nav"
+            | "ol"
+            | "p"
+            | "pre"
+            | "section"
+            | "summary"
+            | "table"
+            | "td"
+            | "th"
+            | "tr"
+            | "ul"
+    )
+}
+
+pub fn heading_level(name: &str) -> Option<usize> {
+    name.strip_prefix('h')?.parse().ok().filter(|level| (1..=6).contains(level))
+}
+
+fn is_void(name: &str) -> bool {
+    matches!(
+        name,
+        "area"
+            | "base"
+            | "br"
+            | "col"
+            | "embed"
+            | "hr"
+            | "img"
+            | "input"
+            | "link"
+            | "meta"
+            | "source"
+            | "track"
+            | "wbr"
+    )
+}
+
+/// Tags that change nothing in the result, and that old pages open by the thousand and never close.
+fn is_ignored(name: &str) -> bool {
+    matches!(name, "html" | "head" | "body" | "font" | "b" | "u" | "em" | "strong" | "small" | "big")
+}
+
+pub fn parse(html: &str) -> Result<Node> {
+    let mut emitter = DefaultEmitter::default();
+    emitter.naively_switch_states(true);
+    let mut builder = Builder::new();
+    let mut in_code = false;
+    for Ok(token) in Tokenizer::new_with_emitter(&*without_empty_scripts(html), emitter) {
+        match token {
+            Token::StartTag(tag) => {
+                let name = String::from_utf8_lossy(&tag.name);
+                in_code = matches!(&*name, "script" | "style" | "noscript" | "iframe");
+                if is_ignored(&name) {
+                    continue;
+                }
+                close_implied(&mut builder, &name);
+                let text = |bytes: &[u8]| Box::<str>::from(String::from_utf8_lossy(bytes));
+                builder.open(&name, tag.attributes.iter().map(|(key, value)| (text(key), text(value))).collect())?;
+                if builder.flattened > 0 && (is_block(&name) || name == "br") {
+                    builder.text(" ");
+                }
+                if is_void(&name) || tag.self_closing {
+                    builder.close();
+                }
+            }
+            Token::EndTag(tag) => {
+                let name = String::from_utf8_lossy(&tag.name);
+                in_code = false;
+                match &*name {
+                    name if is_ignored(name) || is_void(name) => {}
+                    name if builder.flattened > 0 => {
+                        builder.text(if is_block(name) { " " } else { "" });
+                        builder.close();
+                    }
+                    name if heading_level(name).is_some() => close(&mut builder, &HEADINGS, &["table"]),
+                    "table" => close(&mut builder, &["table"], &[]),
+                    name => close(&mut builder, &[name], &["table"]),
+                }
+            }
+            Token::String(text) if !in_code => builder.text(&String::from_utf8_lossy(&text)),
+            _ => {}
+        }
+    }
+    Ok(builder.finish())
+}
+
+/// In XHTML `<script/>` is complete, where in HTML it would swallow the page.
+fn without_empty_scripts(html: &str) -> std::borrow::Cow<'_, str> {
+    if !html.trim_start().starts_with("<?xml") {
+        return html.into();
+    }
+    let is_empty = |tag: &str| {
+        tag.ends_with("/>") && ["<script", "<title", "<style"].iter().any(|name| tag.trim_start().starts_with(name))
+    };
+    html.split_inclusive('>').filter(|tag| !is_empty(tag)).collect::<String>().into()
+}
+
+const HEADINGS: [&str; 6] = ["h1", "h2", "h3", "h4", "h5", "h6"];
+
+fn close_implied(builder: &mut Builder, name: &str) {
+    if builder.flattened > 0 {
+        return;
+    }
+    match name {
+        "li" => close(builder, &["li"], &["ul", "ol", "table"]),
+        "dt" | "dd" => close(builder, &["dt", "dd"], &["dl", "table"]),
+        "td" | "th" => close(builder, &["td", "th", "caption"], &["table"]),
+        "tr" | "tbody" | "thead" | "tfoot" => {
+            close(builder, &["td", "th", "caption"], &["table"]);
+            close(builder, &["tr"], &["table"]);
+        }
+        "a" | "option" => close(builder, &[name], &["table"]),
+        _ => {}
+    }
+    if is_block(name) {
+        close(builder, &["p"], &["table", "button"]);
+    }
+    if name == "p" || heading_level(name).is_some() {
+        close(builder, &HEADINGS, &["table", "div", "a", "span", "button"]);
+    }
+}
+
+/// Closes the innermost of `names`, unless one of `limits` is open inside it.
+fn close(builder: &mut Builder, names: &[&str], limits: &[&str]) {
+    let nearest = builder.open.iter().rposition(|node| names.contains(&&*node.name) || limits.contains(&&*node.name));
+    if let Some(depth) = nearest.filter(|&depth| names.contains(&&*builder.open[depth].name)) {
+        builder.close_to(depth);
+    }
+}
