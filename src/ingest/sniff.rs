@@ -61,5 +61,11 @@ fn is_table(text: &str, separator: char) -> bool {
         if is_prose { 0 } else { cuts.filter(|after| !after.starts_with(' ')).count() }
     };
     let counts: Vec<_> = text.split(['\n', '\r']).filter(|line| !line.is_empty()).take(20).map(cuts).collect();
-    counts.len() >= 3 && counts[0] > 0 && counts.iter().filter(|&&count| count != counts[0]).count() * 5 < counts.len()
+    // In a log or a list of sums, the commas of the first line are all inside numbers.
+    let header = text.split(['\n', '\r']).next().unwrap_or_default();
+    let has_names = header.split(separator).skip(1).any(|name| !name.starts_with(|first: char| first.is_ascii_digit()));
+    has_names
+        && counts.len() >= 3
+        && counts[0] > 0
+        && counts.iter().filter(|&&count| count != counts[0]).count() * 5 < counts.len()
 }

@@ -85,6 +85,8 @@ fn content_decides_when_the_extension_is_wrong() {
         }
     }
     assert!(matches!(attempt("scan.txt", sample("notice-scan.pdf")), Ok(Converted::Pdf)));
+    let log = "09:00:01,120 start\n09:00:02,340 ready\n09:00:05,007 stop\n";
+    assert_eq!(read("log.txt", log).text, log);
     assert_eq!(read("links.md", "[[Home]] and %PDF-1.7").text, "[[Home]] and %PDF-1.7");
 }
 

@@ -114,7 +114,7 @@ fn with_mutated_part(bytes: Vec<u8>, edits: &[Edit]) -> Vec<u8> {
 }
 
 proptest! {
-    #![proptest_config(seeded(25))]
+    #![proptest_config(seeded(40))]
 
     #[test]
     fn a_mutated_file_is_read_or_refused(edits in prop::collection::vec(any::<Edit>(), 1..4)) {

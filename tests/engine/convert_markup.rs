@@ -9,7 +9,7 @@ fn built_documentation_keeps_its_anchors_and_loses_its_furniture() {
     let pages = [
         // mdBook, rustdoc, Sphinx, MkDocs, Docusaurus, Hugo.
         r##"<nav>Menu</nav><h1 class=menu-title>Book</h1><main><h2 id=set-up><a class=header href=#set-up>Set up</a></h2><p>Run it.</main>"##,
-        r##"<main><details><summary><section id=set-up><a class="src rightside" href=x>Source</a><a href=#set-up class=anchor>§</a><h2>Set up</h2></section></summary>Run it.</details></main>"##,
+        r##"<main><details><summary><section id=set-up><a class="src rightside" href=x>Source</a><a href=#set-up class=anchor>§</a><h2>Set up<button id=copy>Copy</button></h2></section></summary>Run it.</details></main>"##,
         r##"<div class=related>Next</div><div role=main><section id=set-up><span id=old></span><h2>Set up<a class=headerlink href=#set-up>¶</a></h2><p>Run it.</section></div>"##,
         r##"<main><div class=md-sidebar>Menu</div><article><a class=md-content__button>Edit</a><h2 id=set-up>Set up<a class=headerlink href=#set-up>&para;</a></h2>Run it.<button>Copy</button></article></main>"##,
         r##"<main><nav>Home</nav><h2 class=anchor id=set-up>Set up<a href=#set-up class=hash-link>&#8203;</a></h2>Run it.<footer class=theme-doc-footer>Edit</footer></main>"##,
@@ -20,6 +20,12 @@ fn built_documentation_keeps_its_anchors_and_loses_its_furniture() {
         assert_eq!(document.text, "## Set up {#set-up}\n\nRun it.\n\n", "{page}");
         assert_eq!(chunk(&document)[0].anchor.as_deref(), Some("set-up"));
     }
+}
+
+#[test]
+fn a_label_before_a_heading_does_not_take_its_anchor() {
+    let page = "<main><section id=method.set><span>1.0.0</span><h4>fn set</h4></section></main>";
+    assert_eq!(read("a.html", page).text, "1.0.0\n\n#### fn set {#method.set}\n\n");
 }
 
 #[test]

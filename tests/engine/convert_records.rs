@@ -18,6 +18,8 @@ fn a_table_is_the_same_however_it_is_spelled() {
     let table = "| Part | Price |\n| --- | --- |\n| Bolt M4 | 1,50 |\n| Nut | 0,25 |\n\n";
     for text in [
         "Part;Price\nBolt M4;1,50\nNut;0,25",
+        "Part;Price\nBolt M4\0;1,50\n\x1b[32mNut\x1b[0m;0,25",
+        "```csv\nPart;Price\nBolt M4;1,50\nNut;0,25\n```\n",
         "Part,Price\r\n\"Bolt\r\nM4\",\"1,50\"\r\n\r\n,\r\nNut,\"0,25\"\r\n",
         "Part, Price\nBolt M4, \"1,50\"\nNut, \"0,25\"",
         "sep=|\nPart|Price\rBolt M4|1,50\rNut|0,25",

@@ -43,7 +43,11 @@ impl<'a> Package<'a> {
         // The declared sizes may be false. Entries that fail in other ways are reported when they are read.
         for (index, size) in sizes.into_iter().enumerate() {
             let Ok(file) = zip.by_index(index) else { continue };
-            if io::copy(&mut file.take(size + 1), &mut io::sink()).is_ok_and(|actual| actual > size) {
+            let is_larger = match io::copy(&mut file.take(size + 1), &mut io::sink()) {
+                Ok(actual) => actual > size,
+                Err(error) => error.to_string().contains("larger than its declared"),
+            };
+            if is_larger {
                 return Err(Code::LimitExceeded
                     .because(phrase!("It expands to more than its own headers declare."))
                     .fix(phrase!("If you trust it, unpack it and add the files inside.")));

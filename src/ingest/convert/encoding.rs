@@ -31,9 +31,20 @@ pub fn decode(bytes: &[u8]) -> Option<(String, Option<Finding>)> {
             (text.into_owned(), doubt.map(|doubt| Code::Unreadable.because(doubt).fix(fix)))
         }
     };
-    let mut text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let mut text = without_colours(text.trim_start_matches('\u{feff}')).replace("\r\n", "\n").replace('\r', "\n");
     text.retain(|character| !u8::try_from(character).is_ok_and(|byte| is_control(&byte)));
     Some((text, warning))
+}
+
+/// A text without the codes that colour it in a terminal.
+pub fn without_colours(text: &str) -> String {
+    let mut parts = text.split("\u{1b}[");
+    let first = parts.next();
+    let rest = parts.map(|part| {
+        let part = part.trim_start_matches(|next: char| next.is_ascii_digit() || next == ';');
+        part.strip_prefix(|last: char| last.is_ascii_alphabetic()).unwrap_or(part)
+    });
+    first.into_iter().chain(rest).collect()
 }
 
 fn utf_32(bytes: &[u8], number: fn([u8; 4]) -> u32) -> Option<String> {
@@ -49,12 +60,15 @@ fn detect(bytes: &[u8]) -> Option<(&'static Encoding, bool)> {
     let sample = &unpadded[..unpadded.len().min(SAMPLE)];
     let controls = sample.iter().filter(|byte| is_control(byte)).count();
     let is_utf_8 = is_mostly_utf_8(unpadded);
-    if (controls > 0 || (!is_utf_8 && unpadded.len() < bytes.len()))
+    // A stray zero does not make UTF-8 into UTF-16, but a few Han characters in UTF-16 can pass for ASCII.
+    let is_likely = if is_utf_8 { controls * 10 > sample.len() } else { controls > 0 || unpadded.len() < bytes.len() };
+    let is_possible = bytes.len().is_multiple_of(2) && bytes.ends_with(b"\n\0") && !sample.contains(&b' ');
+    if (is_likely || is_possible)
         && let Some(encoding) = utf_16(&bytes[..bytes.len().min(SAMPLE)])
     {
-        return Some((encoding, true));
+        return Some((encoding, is_likely));
     }
-    if controls > 1 && controls * 50 > sample.len() {
+    if controls > 1 && controls * if is_utf_8 { 10 } else { 50 } > sample.len() {
         return None;
     }
     if is_utf_8 {

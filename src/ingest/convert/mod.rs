@@ -81,6 +81,8 @@ pub fn convert(path: &str, bytes: &[u8], choices: &Choices) -> Result<Converted>
 }
 
 fn from_text(path: &str, extension: &str, text: &str, choices: &Choices) -> Result<Converted> {
+    let is_records = matches!(extension, "csv" | "tsv" | "json" | "jsonl");
+    let text = unfenced(text).filter(|_| is_records).unwrap_or(text);
     let start = text.trim_start();
     if start.is_empty() {
         return Err(text::no_text());
@@ -115,6 +117,11 @@ fn from_text(path: &str, extension: &str, text: &str, choices: &Choices) -> Resu
         _ if is_markdown || (extension != "txt" && start.starts_with("# ")) => markdown::read(path, text, extension),
         _ => Ok(Converted::one(text::to_document(path, text, Format::Text)?, Vec::new())),
     }
+}
+
+/// The content of a code fence, in which data copied from a chat often comes.
+fn unfenced(text: &str) -> Option<&str> {
+    Some(text.trim().strip_prefix("```")?.strip_suffix("```")?.split_once('\n')?.1)
 }
 
 /// A document of Markdown that a converter wrote.

@@ -3,6 +3,7 @@
 use super::{
     Converted,
     blocks::{self, Block},
+    encoding::without_colours,
     written,
 };
 use crate::{finding::Result, phrase::shortened};
@@ -52,13 +53,6 @@ pub fn read(path: &str, notebook: &Value) -> Result<Converted> {
 
 fn joined(lines: &Value) -> String {
     lines.as_array().map_or(std::slice::from_ref(lines), Vec::as_slice).iter().filter_map(Value::as_str).collect()
-}
-
-fn without_colours(text: &str) -> String {
-    let mut parts = text.split("\u{1b}[");
-    let first = parts.next();
-    let rest = parts.map(|part| part.split_once(|end: char| end.is_ascii_alphabetic()).map_or("", |(_, rest)| rest));
-    first.into_iter().chain(rest).collect()
 }
 
 fn without_pictures(text: &str) -> String {

@@ -78,7 +78,12 @@ impl<'a> Reader<'a> {
     }
 
     fn children(&mut self, node: &'a Node) {
-        node.children.iter().for_each(|child| self.node(child));
+        // A section's id belongs to its first heading, even if a label stands before that.
+        let mut section = own_anchor(node).filter(|_| node.is("section"));
+        for child in &node.children {
+            self.anchor = section.take_if(|_| parse::heading_level(&child.name).is_some()).or(self.anchor);
+            self.node(child);
+        }
     }
 
     fn markup(&mut self, markdown: &str) {
@@ -160,7 +165,7 @@ impl<'a> Reader<'a> {
         let permalink = |link: &'a Node| link.attribute("href")?.strip_prefix('#').filter(|_| is_furniture(link));
         let anchor = own_anchor(node)
             .or_else(|| node.descendants().find_map(permalink))
-            .or_else(|| node.descendants().find_map(own_anchor))
+            .or_else(|| node.descendants().filter(|node| node.is("a") || node.is("span")).find_map(own_anchor))
             .or(self.anchor.take());
         let outer = std::mem::replace(&mut self.in_heading, true);
         let text = blocks::flattened(&self.blocks_of(node));

@@ -152,6 +152,7 @@ impl Style {
             // The second line of a cell is closer than the next row, or is all that its line holds.
             let is_wrapped = index > 0
                 && line.len() < columns.len()
+                && (line.len() == 1 || line.iter().all(|piece| piece.text.contains(char::is_alphabetic)))
                 && steps[index - 1] < 1.5 * line[0].size
                 && (steps[index - 1] < 0.85 * widest || (line.len() == 1 && column_of(&line[0]) > 0));
             if !is_wrapped {

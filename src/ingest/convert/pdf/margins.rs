@@ -23,7 +23,8 @@ pub fn drop_running_text(pages: &mut [Page]) {
         for (piece, is_alone) in pieces {
             if (is_alone && is_page_number(&piece.text)) || keys(&piece, index).iter().any(|key| counts[key] >= enough)
             {
-                page.pieces.retain(|other| (other.left, other.baseline) != (piece.left, piece.baseline));
+                // The whole line goes: the name of a short chapter beside the page number is not repeated often.
+                page.pieces.retain(|other| (other.baseline - piece.baseline).abs() > 0.5);
             }
         }
     }

@@ -58,7 +58,7 @@ impl<'a> Writer<'a> {
         self.notes(table);
         let filled: usize = table.rows.iter().map(|row| row.cells.len()).sum();
         let is_sparse = table.rows.len().saturating_mul(table.columns.len()) > 10 * filled + 10_000;
-        if table.is_grid && !is_sparse {
+        if table.is_grid && !is_sparse && !table.columns.is_empty() {
             return self.grid(table);
         }
         // Under a heading, every piece of a long answer still says what the question was.
