@@ -118,7 +118,7 @@ fn pieces(text: &str, block: &Block) -> Vec<Piece> {
             let mut rows = lines(text, range);
             if let [first, rule, row, ..] = &rows[..] {
                 header = first.start..rule.end;
-                rows.splice(..3, [first.start..row.end]);
+                rows.splice(..3, std::iter::once(first.start..row.end));
             }
             // A row stays whole if it possibly can; the pieces of one that cannot still get the header.
             rows.into_iter().flat_map(|row| no_longer_than(LONGEST_CODE, text, row)).collect()
