@@ -13,6 +13,12 @@ pub struct ModelRequest {
     pub response_schema: Option<Value>,
 }
 
+impl ModelRequest {
+    pub fn may_send(&self, member: &str) -> bool {
+        !self.refused.iter().any(|refused| refused == member)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Message {
     System(String),
@@ -30,7 +36,7 @@ pub struct Reply {
     /// The member in which the reasoning came. Servers want it back there, and refuse it anywhere else.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reasoning_member: Option<String>,
-    /// Signed reasoning blocks, which go back as they came.
+    /// Signed reasoning blocks, or the reasoning items of the Responses format, which go back as they came.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub reasoning_details: Vec<Value>,
     pub usage: Option<Usage>,

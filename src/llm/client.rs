@@ -1,6 +1,6 @@
 //! Requests to an OpenAI-compatible server, with limits on silence and on size.
 
-use super::{Endpoint, Model, chat, refusal};
+use super::{Endpoint, Model, ReplyReader, refusal, route_and_body};
 use crate::{
     clock::{Clock, within},
     finding::{Code, Finding, Result},
@@ -63,16 +63,17 @@ impl Client {
     }
 
     /// Sends a request and returns its body if the server accepts it.
-    async fn open(&self, route: &str, body: Option<&Value>) -> Result<Body<'_>, Failure> {
-        let request = self.endpoint.request(route, body.map(Value::to_string))?;
-        let sent = within(&*self.clock, self.endpoint.timeout(), self.transport.send(request)).await;
-        let response = sent.ok_or_else(|| self.silent())?.map_err(|_| refusal::unreachable(&self.endpoint))?;
+    async fn open(&self, route: &str, sent: Option<&Value>) -> Result<Body<'_>, Failure> {
+        let request = self.endpoint.request(route, sent.map(Value::to_string))?;
+        let opened = within(&*self.clock, self.endpoint.timeout(), self.transport.send(request)).await;
+        let response = opened.ok_or_else(|| self.silent())?.map_err(|_| refusal::unreachable(&self.endpoint))?;
         let (status, retry_after) = (response.status, response.retry_after(self.clock.now()));
         let mut body = Body { client: self, response, received: 0 };
         if (200..300).contains(&status) {
             return Ok(body);
         }
-        Err(refusal::refused(&self.endpoint, status, retry_after, &body.text().await.unwrap_or_default()))
+        let said = body.text().await.unwrap_or_default();
+        Err(refusal::refused(&self.endpoint, sent.unwrap_or(&Value::Null), status, retry_after, &said))
     }
 
     /// Fetches JSON, trying again where that may help.
@@ -100,7 +101,10 @@ impl Client {
 
     /// The names of the server's models, sorted.
     pub async fn models(&self) -> Result<Vec<String>> {
-        let listed = self.json("models", None).await?;
+        self.names_in(&self.json("models", None).await?)
+    }
+
+    pub(super) fn names_in(&self, listed: &Value) -> Result<Vec<String>> {
         let models =
             listed["data"].as_array().or(listed.as_array()).ok_or_else(|| self.unexpected(&listed.to_string()))?;
         let mut names: Vec<_> = models.iter().filter_map(|model| model["id"].as_str()).map(str::to_owned).collect();
@@ -125,8 +129,9 @@ impl Model for RemoteModel {
             let endpoint = &self.0.endpoint;
             endpoint.origin()?;
             endpoint.require_model()?;
-            let mut body = self.0.open(chat::ROUTE, Some(&chat::body(&endpoint.model, request))).await?;
-            let mut reader = chat::ReplyReader::new(endpoint);
+            let (route, sent) = route_and_body(endpoint, request);
+            let mut body = self.0.open(route, Some(&sent)).await?;
+            let mut reader = ReplyReader::new(endpoint);
             while !reader.is_over() {
                 match body.next(if reader.is_complete() { WAIT_FOR_USAGE } else { endpoint.timeout() }).await {
                     Ok(Some(bytes)) => reader.feed(&bytes).into_iter().for_each(on_delta),

@@ -2,18 +2,28 @@
 
 use crate::{
     finding::{Code, Result},
-    http::Request,
+    http::{Method, Request, check_key, origin_of},
 };
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
 const DEFAULT_TIMEOUT_SECONDS: f64 = 90.0;
 
+/// The wire format that a server is spoken to in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Api {
+    #[default]
+    Chat,
+    Responses,
+}
+
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Endpoint {
     pub base_url: String,
     pub model: String,
+    pub api: Api,
     /// Read but never written, so it cannot reach a log, a pack or the database.
     #[serde(skip_serializing)]
     pub api_key: Option<String>,
@@ -26,15 +36,6 @@ impl std::fmt::Debug for Endpoint {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(formatter, "{} at {}", self.model, self.base_url)
     }
-}
-
-/// The scheme, host and port of an http or https URL.
-pub fn origin_of(url: &str) -> Option<String> {
-    let (scheme, rest) = url.trim().split_once("://")?;
-    let host = rest.split(['/', '\\', '?', '#']).next()?;
-    let is_web = ["http", "https"].iter().any(|known| scheme.eq_ignore_ascii_case(known));
-    let is_host = !host.is_empty() && !host.contains(|character: char| character == '@' || character.is_whitespace());
-    (is_web && is_host).then(|| format!("{scheme}://{host}").to_ascii_lowercase())
 }
 
 impl Endpoint {
@@ -88,16 +89,11 @@ impl Endpoint {
             headers.push(("Content-Type".into(), "application/json".into()));
         }
         if let Some(key) = self.key() {
-            if !key.bytes().all(|byte| byte.is_ascii_graphic() || byte == b' ') {
-                return Err(Code::AuthFailed
-                    .because(phrase!(
-                        "The API key holds a character that no key has, such as a line break or a full-width letter."
-                    ))
-                    .fix(phrase!("Copy the key again and paste it into Settings.")));
-            }
+            check_key(key)?;
             headers.push(("Authorization".into(), format!("Bearer {key}")));
         }
-        Ok(Request { url: self.url(route), headers, body })
+        let method = if body.is_some() { Method::Post } else { Method::Get };
+        Ok(Request { headers, body, ..Request::new(method, self.url(route)) })
     }
 
     /// A server's words with the key taken out, since some repeat it in their errors.

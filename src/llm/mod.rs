@@ -8,10 +8,15 @@ mod client;
 mod endpoint;
 pub mod providers;
 mod refusal;
+mod responses;
 pub mod sse;
+mod think;
+mod wire;
 
+pub use crate::http::origin_of;
 pub use client::{Client, RemoteModel};
-pub use endpoint::{Endpoint, origin_of};
+pub use endpoint::{Api, Endpoint};
+pub use wire::{ReplyReader, route_and_body};
 
 use crate::{
     http::Failure,

@@ -1,29 +1,48 @@
 //! What a server's refusal means, and what to do about it.
 
-use super::{Endpoint, providers::Provider};
+use super::{Api, Endpoint, providers::Provider};
 use crate::{
     finding::Code,
-    http::{Failure, Retry},
+    http::{Failure, Retry, message_in},
     json,
     phrase::shortened,
 };
 use serde_json::Value;
 
-/// Members that are sent for comfort, and dropped when a server objects to them.
-const OPTIONAL_MEMBERS: [&str; 1] = ["stream_options"];
+const RESPONSE_FORMAT: &str = "response_format";
 
-/// The message in an error body, wherever this server puts it.
-pub fn message_in(body: &Value) -> Option<String> {
-    match body {
-        Value::String(message) => Some(message.clone()),
-        Value::Array(items) => items.iter().find_map(message_in),
-        Value::Object(map) => {
-            let message = ["error", "message", "detail", "msg"].iter().find_map(|name| message_in(map.get(*name)?))?;
-            // OpenRouter keeps the provider's own words here.
-            Some(body["metadata"]["raw"].as_str().map_or(message.clone(), |raw| format!("{message}: {raw}")))
-        }
-        _ => None,
-    }
+/// Members that are dropped when a server objects to them, and the words in which servers do.
+const OPTIONAL_MEMBERS: [(&str, &[&str]); 3] = [
+    ("stream_options", &["stream_options", "include_usage"]),
+    ("include", &["encrypted", "'include", "\"include", "`include"]),
+    (
+        RESPONSE_FORMAT,
+        &[
+            "response_format",
+            "response format",
+            "responseformat",
+            "response_schema",
+            "text.format",
+            "json_schema",
+            "json schema",
+            "json mode",
+            "structured output",
+            "mime type",
+            "grammar",
+            "guided",
+        ],
+    ),
+];
+
+/// The Responses format has the schema under another name.
+fn holds(sent: &Value, member: &str) -> bool {
+    !sent[member].is_null() || (member == RESPONSE_FORMAT && sent["text"].is_object())
+}
+
+/// The optional member of the request that these words object to.
+fn objection(sent: &Value, words: &str) -> Option<&'static str> {
+    let is_named = |names: &[&str]| names.iter().any(|name| words.contains(name));
+    OPTIONAL_MEMBERS.iter().find(|(member, names)| holds(sent, member) && is_named(names)).map(|(member, _)| *member)
 }
 
 pub fn unreachable(endpoint: &Endpoint) -> Failure {
@@ -37,16 +56,21 @@ pub fn unreachable(endpoint: &Endpoint) -> Failure {
 }
 
 /// The failure for a response whose status is not a success.
-pub fn refused(endpoint: &Endpoint, status: u16, retry_after_ms: Option<u64>, body: &str) -> Failure {
+pub fn refused(endpoint: &Endpoint, sent: &Value, status: u16, retry_after_ms: Option<u64>, body: &str) -> Failure {
     let message = json::parse(body).ok().and_then(|body| message_in(&body)).unwrap_or_else(|| body.trim().to_owned());
     let message = shortened(&endpoint.redact(&message), 600);
     let lower = message.to_lowercase();
     let mentions = |words: &[&str]| words.iter().any(|word| lower.contains(word));
     let later = retry_after_ms.map_or(Retry::Soon, Retry::AfterMs);
-    let optional = OPTIONAL_MEMBERS.iter().find(|member| body.contains(**member));
+    // The body may repeat the whole request, so the message comes first. llama.cpp refuses some requests with a 500.
+    let optional = match status {
+        400 | 422 => objection(sent, &lower).or_else(|| objection(sent, &body.to_lowercase())),
+        500 | 501 => objection(sent, &lower),
+        _ => None,
+    };
 
     let (code, fix, retry) = match (status, optional) {
-        (400 | 422, Some(member)) => (
+        (_, Some(member)) => (
             Code::ServerError,
             phrase!("This server does not accept “{member}”.", member = member),
             Retry::Without(member.to_string()),
@@ -78,6 +102,18 @@ pub fn refused(endpoint: &Endpoint, status: u16, retry_after_ms: Option<u64>, bo
         _ if mentions(&["context length", "context_length", "context size", "context window"]) => {
             (Code::LimitExceeded, phrase!("Start a new conversation, or give the model a larger context."), Retry::No)
         }
+        (400 | 422, _) if holds(sent, RESPONSE_FORMAT) => (
+            Code::ServerError,
+            phrase!("This server may not accept “{member}”.", member = RESPONSE_FORMAT),
+            Retry::Without(RESPONSE_FORMAT.into()),
+        ),
+        (404 | 405, _) if endpoint.api == Api::Responses && !sent["input"].is_null() && !mentions(&["model"]) => (
+            Code::ServerError,
+            phrase!(
+                "This server may lack the Responses API. Choose chat completions in Settings, or check the base URL."
+            ),
+            Retry::No,
+        ),
         (404 | 405, _) => (
             Code::ServerError,
             phrase!("Check the model’s name and the base URL, which usually ends in /v1."),

@@ -5,6 +5,9 @@ pub struct EventReader {
     line: Vec<u8>,
     data: Option<String>,
     after_carriage_return: bool,
+    /// Where a stream that the server closes early can be taken up again, and after how long.
+    pub last_id: Option<String>,
+    pub retry_ms: Option<u64>,
 }
 
 impl EventReader {
@@ -32,8 +35,14 @@ impl EventReader {
             return self.data.take();
         }
         let line = String::from_utf8_lossy(&self.line);
+        let field = line.trim_start_matches('\u{feff}').split_once(':');
+        match field {
+            Some(("id", id)) => self.last_id = Some(id.trim().to_owned()).filter(|id| !id.is_empty()),
+            Some(("retry", wait)) => self.retry_ms = wait.trim().parse().ok(),
+            _ => {}
+        }
         // Older builds of llama.cpp report a failure in a field named "error".
-        let value = match line.trim_start_matches('\u{feff}').split_once(':') {
+        let value = match field {
             Some(("data", value)) => Some(value.strip_prefix(' ').unwrap_or(value).to_owned()),
             Some(("error", value)) => Some(format!("{{\"error\":{value}}}")),
             _ => None,

@@ -3,11 +3,12 @@
 use super::js;
 use crate::http::{NetworkError, Request, Response, Transport};
 use futures::{future::LocalBoxFuture, stream};
-use gloo_net::http::{Method, RequestBuilder};
 use js_sys::Uint8Array;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{AbortController, ReadableStreamDefaultReader, ReferrerPolicy};
+use web_sys::{
+    AbortController, AbortSignal, Headers, ReadableStreamDefaultReader, ReferrerPolicy, RequestInit, RequestRedirect,
+};
 
 pub struct Fetch;
 
@@ -20,27 +21,30 @@ impl Drop for AbortOnDrop {
     }
 }
 
+/// gloo-net's builder is not used: it throws past Rust on a bad URL or header, and writes the query anew.
+fn build(request: &Request, signal: &AbortSignal) -> Result<web_sys::Request, JsValue> {
+    let headers = Headers::new()?;
+    for (name, value) in &request.headers {
+        headers.set(name, value)?;
+    }
+    let options = RequestInit::new();
+    options.set_method(request.method.name());
+    options.set_headers(&headers);
+    options.set_referrer_policy(ReferrerPolicy::NoReferrer);
+    options.set_redirect(if request.follow_redirects { RequestRedirect::Follow } else { RequestRedirect::Error });
+    options.set_signal(Some(signal));
+    if let Some(body) = &request.body {
+        options.set_body(&JsValue::from_str(body));
+    }
+    web_sys::Request::new_with_str_and_init(&request.url, &options)
+}
+
 impl Transport for Fetch {
     fn send(&self, request: Request) -> LocalBoxFuture<'_, Result<Response, NetworkError>> {
         Box::pin(async move {
             let guard = AbortOnDrop(AbortController::new().map_err(|_| NetworkError)?);
-            // gloo-net throws past Rust on a URL that does not parse, and appends a stray "&" to one with a query.
-            let url = web_sys::Url::new(&request.url).map_err(|_| NetworkError)?;
-            let query = url.search_params().entries().into_iter().flatten();
-            let query: Vec<[String; 2]> = query.filter_map(|pair| js::read("query", &pair).ok()).collect();
-            url.set_search("");
-            let mut builder = RequestBuilder::new(&url.href())
-                .query(query.iter().map(|[name, value]| (name.as_str(), value)))
-                .referrer_policy(ReferrerPolicy::NoReferrer)
-                .abort_signal(Some(&guard.0.signal()));
-            for (name, value) in &request.headers {
-                builder = builder.header(name, value);
-            }
-            let built = match request.body {
-                Some(body) => builder.method(Method::POST).body(body),
-                None => builder.build(),
-            };
-            let response = built.map_err(|_| NetworkError)?.send().await.map_err(|_| NetworkError)?;
+            let built = build(&request, &guard.0.signal()).map_err(|_| NetworkError)?;
+            let response = gloo_net::http::Request::from(built).send().await.map_err(|_| NetworkError)?;
             let reader = response.body().map(|body| body.get_reader().unchecked_into::<ReadableStreamDefaultReader>());
             let body = stream::unfold((reader, guard), |(reader, guard)| async move {
                 match JsFuture::from(reader.as_ref()?.read()).await {

@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 /// No model means to make more calls than this in one turn.
-const MOST_CALLS: usize = 256;
+pub const MOST_CALLS: usize = 256;
 
 #[derive(Default)]
 pub struct CallCollector {

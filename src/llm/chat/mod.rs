@@ -2,27 +2,27 @@
 
 mod calls;
 mod stream;
-mod think;
 
+pub(super) use calls::MOST_CALLS;
 pub use stream::ReplyReader;
 
-use crate::{
-    json,
-    message::{Call, Message, ModelRequest, Reply, ToolSpec},
-};
+use super::wire::{past_arguments, schema_format};
+use crate::message::{Call, Message, ModelRequest, Reply, ToolSpec};
 use serde_json::{Value, json};
 
 pub const ROUTE: &str = "chat/completions";
 
-/// The body of a request. The trace calls this too, so what it shows is what was sent.
 pub fn body(model: &str, request: &ModelRequest) -> Value {
     let messages: Vec<_> = request.messages.iter().map(message).collect();
     let mut body = json!({"model": model.trim(), "messages": messages, "stream": true});
-    if !request.refused.iter().any(|member| member == "stream_options") {
+    if request.may_send("stream_options") {
         body["stream_options"] = json!({"include_usage": true});
     }
     if !request.tools.is_empty() {
         body["tools"] = request.tools.iter().map(tool).collect();
+    }
+    if let Some(format) = schema_format(request) {
+        body["response_format"] = json!({"type": "json_schema", "json_schema": format});
     }
     body
 }
@@ -51,9 +51,7 @@ fn assistant(reply: &Reply) -> Value {
 }
 
 fn call(call: &Call) -> Value {
-    // Servers parse past arguments, and fail the whole request on any that are not an object.
-    let is_object = json::parse::<Value>(&call.arguments).is_ok_and(|arguments| arguments.is_object());
-    let function = json!({"name": call.name, "arguments": if is_object { &call.arguments } else { "{}" }});
+    let function = json!({"name": call.name, "arguments": past_arguments(call)});
     let mut written = json!({"id": call.id, "type": "function", "function": function});
     if let Some(extra) = &call.extra_content {
         written["extra_content"] = extra.clone();

@@ -1,11 +1,11 @@
 //! Reads a reply from the bytes of a response, whether it is a stream or one JSON completion.
 
-use super::{calls::CallCollector, think::ThinkSplitter};
+use super::calls::CallCollector;
 use crate::{
     finding::{Code, Finding},
-    http::{Failure, Retry},
+    http::{Failure, message_in},
     json,
-    llm::{Endpoint, refusal::message_in, sse::EventReader},
+    llm::{Endpoint, sse::EventReader, think::ThinkSplitter, wire},
     message::{Delta, Reply, Usage},
     phrase::shortened,
 };
@@ -83,18 +83,12 @@ impl<'a> ReplyReader<'a> {
             return Err(error.into());
         }
         if !self.saw_end_marker && self.finish_reason.is_none() {
-            let finding = Code::BadReply
-                .because(phrase!("The connection broke off before the reply was complete."))
-                .fix(phrase!("Ask again. If it keeps happening, look at the server’s log and at any proxy before it."));
-            return Err(Failure { finding, retry: Retry::Soon });
+            return Err(wire::broke_off());
         }
         let mut reply = Reply { calls: self.calls.finish(), ..self.reply };
         reply.append(&self.think.finish());
         match self.finish_reason.as_deref() {
-            Some(reason @ ("content_filter" | "error")) => Err(Code::ServerError
-                .because(phrase!("The server stopped the reply ({reason}).", reason = reason))
-                .fix(phrase!("Ask again in other words."))
-                .into()),
+            Some(reason @ ("content_filter" | "error")) => Err(wire::stopped(reason).into()),
             reason => Ok(Reply { truncated: reason == Some("length"), ..reply }),
         }
     }
@@ -122,9 +116,7 @@ impl<'a> ReplyReader<'a> {
         let error = [&chunk["error"], &choice["error"]].into_iter().find(|error| !error.is_null());
         let bare_message = || message_in(chunk).filter(|_| !chunk["choices"].is_array() && chunk["usage"].is_null());
         if let Some(message) = error.map(|error| message_in(error).unwrap_or(error.to_string())).or_else(bare_message) {
-            let message = shortened(&self.endpoint.redact(&message), 600);
-            self.error =
-                Some(Code::ServerError.because(phrase!("The server reported an error: {message}", message = message)));
+            self.error = Some(wire::reported(self.endpoint, &message));
             return;
         }
         let usage = &chunk["usage"];
@@ -152,8 +144,7 @@ impl<'a> ReplyReader<'a> {
         parts.chain(text_of("content")).chain(text_of("refusal")).for_each(|text| self.think.feed(text, deltas));
         deltas[known..].iter().for_each(|delta| self.reply.append(delta));
         if !list("tool_calls").all(|fragment| self.calls.feed(fragment)) {
-            let endless = Code::BadReply.because(phrase!("The model kept calling tools without end."));
-            self.error = Some(endless.fix(phrase!("Ask again, or choose another model.")));
+            self.error = Some(wire::endless_calls());
         }
     }
 

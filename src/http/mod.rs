@@ -1,5 +1,14 @@
 //! HTTP as the engine sees it: an injected transport, and what to do when a request fails.
 
+pub mod encode;
+mod net;
+mod request;
+mod secrets;
+
+pub use net::{Fetched, Net, Trouble, message_in};
+pub use request::{Method, Request, check_header, check_key, origin_of};
+pub use secrets::Secrets;
+
 use crate::finding::Finding;
 use futures::{future::LocalBoxFuture, stream::LocalBoxStream};
 use serde::{Deserialize, Serialize};
@@ -17,14 +26,6 @@ pub trait Transport {
 /// A page is never told why a request failed: a server that is down and one without CORS look the same.
 pub struct NetworkError;
 
-#[derive(Clone, Debug)]
-pub struct Request {
-    pub url: String,
-    pub headers: Vec<(String, String)>,
-    /// With a body the request is a POST, without one a GET.
-    pub body: Option<String>,
-}
-
 pub struct Response {
     pub status: u16,
     /// With names in lower case.
@@ -33,6 +34,12 @@ pub struct Response {
 }
 
 impl Response {
+    /// A response whose body is already there.
+    pub fn whole(status: u16, content_type: &str, body: impl Into<Vec<u8>>) -> Self {
+        let headers = vec![("content-type".into(), content_type.into())];
+        Self { status, headers, body: Box::pin(futures::stream::iter([Ok(body.into())])) }
+    }
+
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.iter().find(|(known, _)| known == name).map(|(_, value)| value.trim())
     }

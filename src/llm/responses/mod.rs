@@ -1,0 +1,58 @@
+//! The Responses wire format. Every request carries the whole conversation, so the server need keep nothing.
+
+mod items;
+mod stream;
+
+pub use stream::ReplyReader;
+
+use super::wire::{past_arguments, schema_format};
+use crate::message::{Message, ModelRequest, Reply, ToolSpec};
+use serde_json::{Value, json};
+
+pub const ROUTE: &str = "responses";
+
+pub fn body(model: &str, request: &ModelRequest) -> Value {
+    let mut input = Vec::new();
+    for message in &request.messages {
+        match message {
+            Message::System(text) => input.push(json!({"role": "system", "content": text})),
+            Message::User(text) => input.push(json!({"role": "user", "content": text})),
+            Message::Assistant(reply) => add_reply(&mut input, reply),
+            Message::Tool { call_id, content } => {
+                input.push(json!({"type": "function_call_output", "call_id": call_id, "output": content}))
+            }
+        }
+    }
+    let mut body = json!({"model": model.trim(), "input": input, "stream": true, "store": false});
+    if request.may_send("include") {
+        body["include"] = json!(["reasoning.encrypted_content"]);
+    }
+    if !request.tools.is_empty() {
+        body["tools"] = request.tools.iter().map(tool).collect();
+    }
+    if let Some(mut format) = schema_format(request) {
+        format["type"] = "json_schema".into();
+        body["text"] = json!({"format": format});
+    }
+    body
+}
+
+/// Messages and calls go back without their item ids, which a server would try to look up.
+fn add_reply(input: &mut Vec<Value>, reply: &Reply) {
+    input.extend(reply.reasoning_details.iter().filter(|item| item["type"] == "reasoning").cloned());
+    if !reply.text.is_empty() || reply.calls.is_empty() {
+        // llama-server takes an assistant's message only in this long form.
+        let content = json!([{"type": "output_text", "text": reply.text}]);
+        input.push(json!({"type": "message", "role": "assistant", "content": content}));
+    }
+    for call in &reply.calls {
+        let arguments = past_arguments(call);
+        input.push(json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": arguments}));
+    }
+}
+
+/// In this format a tool is strict unless it says otherwise, which would make every optional parameter required.
+fn tool(spec: &ToolSpec) -> Value {
+    let ToolSpec { name, description, parameters, .. } = spec;
+    json!({"type": "function", "name": name, "description": description, "parameters": parameters, "strict": false})
+}
