@@ -4,6 +4,7 @@ pub mod builtin;
 mod result;
 pub mod schema;
 mod tool;
+pub mod web;
 
 pub use result::{Performed, ToolResult, ToolStatus};
 pub use tool::Tool;
