@@ -1,6 +1,7 @@
 //! Tools: typed functions that a model may call.
 
 pub mod builtin;
+pub mod custom;
 mod result;
 pub mod schema;
 mod tool;

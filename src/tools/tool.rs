@@ -131,3 +131,8 @@ impl Tool {
         Code::ToolFailed.because(phrase!("The tool “{tool}” failed: {error}", tool = tool, error = error))
     }
 }
+
+/// The examples in the manual are compiled and run.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/tools.md")]
+struct Manual;
