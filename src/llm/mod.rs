@@ -4,6 +4,7 @@
 
 pub mod builtin;
 pub mod chat;
+pub mod check;
 mod client;
 mod endpoint;
 pub mod providers;
