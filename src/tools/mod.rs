@@ -1,9 +1,11 @@
 //! Tools: typed functions that a model may call.
 
 pub mod builtin;
+pub mod custom;
 mod result;
 pub mod schema;
 mod tool;
+pub mod web;
 
 pub use result::{Performed, ToolResult, ToolStatus};
 pub use tool::Tool;
