@@ -30,9 +30,13 @@ pub mod limits;
 #[doc(hidden)]
 pub mod llm;
 #[doc(hidden)]
+pub mod mcp;
+#[doc(hidden)]
 pub mod message;
 #[doc(hidden)]
 pub mod pack;
+#[doc(hidden)]
+pub mod remote;
 #[doc(hidden)]
 pub mod search;
 #[doc(hidden)]

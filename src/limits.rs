@@ -6,6 +6,9 @@ pub const MEGABYTE: usize = 1_000_000;
 pub const FILE_BYTES: usize = 200 * MEGABYTE;
 /// A pack is held in memory while it is stored, and wasm has 4 GB.
 pub const PACK_BYTES: usize = 2000 * MEGABYTE;
+pub const ARCHIVE_BYTES: usize = 500 * MEGABYTE;
+pub const FILE_CELLS: usize = 10_000_000;
+pub const FILE_ELEMENTS: usize = 5_000_000;
 pub const NESTING: usize = 128;
 pub const WORKSPACE_PASSAGES: usize = 500_000;
 pub const QUERY_CHARS: usize = 10_000;

@@ -55,3 +55,13 @@ impl Details {
             .filter(|(name, _)| self.record.as_ref().is_some_and(|spans| spans.iter().all(|span| span.field != **name)))
     }
 }
+
+/// How to read a file of records. Other files ignore it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Choices {
+    /// The column that names each record, which then becomes a document of its own.
+    pub key: Option<String>,
+    /// The columns that are shown but not searched.
+    pub stored_only: Vec<String>,
+}

@@ -9,7 +9,7 @@ pub mod sentences;
 mod sniff;
 pub mod text;
 
-pub use document::{Details, Document, Format, Span};
+pub use document::{Choices, Details, Document, Format, Span};
 pub use sniff::is_clutter;
 
 /// The Markdown dialect that Limpid reads and shows.

@@ -68,7 +68,10 @@ impl Snapshot {
     }
 
     fn places_from(&self, path: &str) -> Vec<Place> {
-        let is_own = |place: &Place| self.source_of(&self.info(*place).id).is_some_and(|(own, _)| own == path);
+        let is_own = |place: &Place| {
+            let id = &self.info(*place).id;
+            id.starts_with(path) && self.source_of(id).is_some_and(|(own, _)| own == path)
+        };
         match self.manifest.sources.get(path) {
             Some(source) if source.is_split() => self.places().filter(is_own).collect(),
             _ => self.find(path).into_iter().collect(),
@@ -100,7 +103,7 @@ impl Draft {
         self.remove(place);
         let id = &snapshot.info(place).id;
         match snapshot.source_of(id) {
-            Some((path, _)) if path == id => drop(self.manifest.sources.remove(path)),
+            Some((path, source)) if !source.is_split() => drop(self.manifest.sources.remove(path)),
             Some((path, _)) => self.manifest.sources.get_mut(path).into_iter().for_each(|source| source.hash = None),
             None => {}
         }

@@ -168,7 +168,8 @@ impl Service {
             Call::Take { id, ticket } => {
                 let taken = Rc::new(library.take(&id).await?);
                 self.removed.borrow_mut().insert(0, (ticket, taken));
-                Answer::of(self.removed.borrow_mut().truncate(MOST_TICKETS))
+                self.removed.borrow_mut().truncate(MOST_TICKETS);
+                Answer::of(())
             }
             Call::Restore { ticket } => {
                 let taken =
@@ -206,7 +207,8 @@ impl Service {
                         .map_err(|finding| Imported::refused(id, finding))
                 };
                 let records = records.unwrap_or_else(|_| one_by_one(&payload));
-                Answer::of(self.held.borrow_mut().entry(ticket).or_default().extend(records.into_iter().map(read)))
+                self.held.borrow_mut().entry(ticket).or_default().extend(records.into_iter().map(read));
+                Answer::of(())
             }
             Call::AddRecords { ticket, count } => {
                 let held = self.held.borrow_mut().remove(&ticket).unwrap_or_default();

@@ -3,12 +3,24 @@
 
 mod agent;
 mod analyzer;
+mod check;
 mod chunks;
+mod convert;
+mod convert_limits;
+mod convert_markup;
+mod convert_pdf;
+mod convert_records;
+mod custom;
 mod encoder;
+mod fake;
 mod library;
+mod mcp;
+mod remote;
+mod responses;
 mod schema;
 mod search;
 mod stream;
 mod support;
 mod translations;
 mod vectors;
+mod web;

@@ -13,7 +13,7 @@ mod records;
 mod refusal;
 mod tree;
 
-pub use super::is_clutter;
+pub use super::{Choices, is_clutter};
 pub use archive::{Archive, Entry};
 
 use super::{
@@ -23,17 +23,6 @@ use super::{
 };
 use crate::finding::{Finding, Result};
 use archive::{Kind, Package};
-use serde::{Deserialize, Serialize};
-
-/// How to read a file of records. Other files ignore it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Choices {
-    /// The column that names each record, which then becomes a document of its own.
-    pub key: Option<String>,
-    /// The columns that are shown but not searched.
-    pub stored_only: Vec<String>,
-}
 
 #[derive(Debug)]
 pub enum Converted {

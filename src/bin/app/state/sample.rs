@@ -31,7 +31,7 @@ pub async fn create() -> Result<Workspace> {
             _ => None,
         })
     };
-    let files = join_all(documents.into_iter().map(&read)).await.into_iter().collect::<Result<Vec<_>>>()?;
+    let files = join_all(documents.into_iter().map(read)).await.into_iter().collect::<Result<Vec<_>>>()?;
     library.add_files(&files.into_iter().flatten().collect::<Vec<_>>()).await?;
 
     // Saved last: a visit that ends halfway starts again next time.

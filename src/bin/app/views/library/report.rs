@@ -66,7 +66,7 @@ fn report(results: &[Imported]) -> AnyView {
                 {icon_button(Glyph::Close, t!("Dismiss"), || app().import.set(None))}
             </div>
             {left}
-            <ul tabindex=(!problems.is_empty()).then_some("0")>{problems}</ul>
+            {(!problems.is_empty()).then(|| view! { <ul tabindex="0">{problems}</ul> })}
         </div>
     }
     .into_any()

@@ -58,6 +58,7 @@ impl ServerForm {
             base_url: self.base_url.get_untracked().trim().to_owned(),
             model: self.model.get_untracked().trim().to_owned(),
             api_key: Some(self.key.get_untracked()),
+            api: Default::default(),
             timeout_seconds: self.timeout.get_untracked().parse::<u32>().ok().map(f64::from),
         }
     }
