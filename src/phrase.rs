@@ -39,6 +39,17 @@ impl Phrase {
         self
     }
 
+    pub fn value(&self, name: &str) -> Option<&str> {
+        self.values.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+
+    /// The phrase with `new` for the value called `name`, if that is `old`.
+    pub fn replacing(mut self, name: &str, old: &str, new: &str) -> Self {
+        let found = self.values.iter_mut().filter(|(known, value)| known == name && value == old);
+        found.for_each(|(_, value)| new.clone_into(value));
+        self
+    }
+
     pub fn translate(&self, catalog: &Catalog) -> String {
         self.fill(catalog.get(&*self.template).map_or(&*self.template, String::as_str))
     }
@@ -50,7 +61,7 @@ impl Phrase {
             text.push_str(before);
             let mut parts = slot.split('|');
             let name = parts.next().unwrap_or_default();
-            let value = self.values.iter().find(|(known, _)| known == name).map_or("", |(_, value)| value);
+            let value = self.value(name).unwrap_or_default();
             text.push_str(value);
             if let Some(noun) = parts.nth(usize::from(value != "1")) {
                 text.push(' ');

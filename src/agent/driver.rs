@@ -1,24 +1,32 @@
 //! Performs the effects that the policy names, and logs what comes of them.
 
 use super::{
+    output::{DEEPEST, is_deeper},
     policy::{self, Effect},
     report, request,
 };
 use crate::{
     clock::{Clock, unless},
+    finding::Result,
     llm::Model,
     message::{Call, Delta, Reply},
-    tools::{Tool, ToolResult, unknown_tool},
-    trace::{Ending, Event, Logged, Run, Verdict},
+    phrase::shortened,
+    tools::{Performed, Tool, ToolResult, unknown_tool},
+    trace::{Ending, Event, Logged, Purpose, Reading, Run, Verdict},
 };
 use futures::{StreamExt, future::LocalBoxFuture, stream::FuturesOrdered};
 use serde_json::Value;
 use std::{cell::RefCell, sync::Arc, time::Duration};
 
+const MOST_RAW_MESSAGES: usize = 20;
+const LONGEST_RAW_MESSAGE: usize = 16_000;
+
 /// Whoever is watching a run: the page, or a test.
 pub trait Observer {
     /// Called with the log after each new event. The run waits for it, so a call is on record before its tool runs.
-    fn logged(&self, run: &Run) -> LocalBoxFuture<'_, ()>;
+    ///
+    /// An error halts the run at once: the log could not be stored, or another tab has taken the run.
+    fn logged(&self, run: &Run) -> LocalBoxFuture<'_, Result<()>>;
 
     fn delta(&self, delta: &Delta);
 
@@ -36,64 +44,80 @@ pub struct Driver<'a> {
 
 impl Driver<'_> {
     /// Carries a run on from wherever its log stands, until it ends or `stop` resolves.
-    pub async fn drive(&self, mut run: Run, stop: impl Future) -> Run {
+    ///
+    /// The error is the observer's. Nothing was done after it, so the stored log can be driven on later.
+    pub async fn drive(&self, mut run: Run, stop: impl Future) -> Result<Run> {
         let partial = RefCell::new(Reply::default());
         let work = async {
-            self.observer.logged(&run).await;
+            self.observer.logged(&run).await?;
             while let Some(effect) = policy::next(&run) {
-                self.perform(&mut run, effect, &partial).await;
+                self.perform(&mut run, effect, &partial).await?;
             }
+            Result::<()>::Ok(())
         };
-        unless(stop, work).await;
+        unless(stop, work).await.transpose()?;
         if run.ending().is_none() {
-            self.cancel(&mut run, partial.take().text).await;
+            self.cancel(&mut run, partial.take().text).await?;
         }
-        run
+        Ok(run)
     }
 
-    async fn log(&self, run: &mut Run, event: Event) {
+    async fn log(&self, run: &mut Run, event: Event) -> Result<()> {
         run.events.push(Logged { at: self.clock.now(), event });
-        self.observer.logged(run).await;
+        self.observer.logged(run).await
     }
 
-    async fn perform(&self, run: &mut Run, effect: Effect, partial: &RefCell<Reply>) {
-        match effect {
-            Effect::AskModel { wait_ms, with_tools, prompt } => {
+    async fn perform(&self, run: &mut Run, effect: Effect, partial: &RefCell<Reply>) -> Result<()> {
+        let event = match effect {
+            Effect::AskModel { wait_ms, purpose, with_tools, prompt } => {
                 if wait_ms > 0 {
                     self.clock.sleep(Duration::from_millis(wait_ms)).await;
                 }
-                self.log(run, Event::ModelRequested { with_tools, prompt }).await;
-                let event = self.ask_model(run, partial).await;
+                self.log(run, Event::ModelRequested { purpose, with_tools, prompt }).await?;
+                let event = self.ask_model(run, purpose, partial).await;
                 partial.take();
-                self.log(run, event).await;
+                event
             }
-            Effect::Reject { call, findings } => self.finish_call(run, call, ToolResult::Error(findings), 0).await,
+            Effect::Record(mut reading) => {
+                if let Reading::Tasks { tasks, .. } = &mut reading {
+                    self.make_ids_unique(run, tasks.iter_mut().map(|task| &mut task.call).collect());
+                }
+                Event::ReplyRead(reading)
+            }
+            Effect::Reject { call, findings } => self.finished(run, call, Ok(ToolResult::Error(findings)).into(), 0),
             Effect::AskApproval { call, arguments, asked_before } => {
                 if !asked_before {
-                    self.log(run, Event::ApprovalRequested { call: call.id.clone() }).await;
+                    self.log(run, Event::ApprovalRequested { call: call.id.clone() }).await?;
                 }
-                let verdict = self.observer.approve(&call, &arguments).await;
-                self.log(run, Event::ApprovalDecided { call: call.id, verdict }).await;
+                let verdict = match self.observer.approve(&call, &arguments).await {
+                    Verdict::Edit { arguments: edited } if edited == arguments => Verdict::Allow,
+                    Verdict::Edit { arguments } => Verdict::Edit { arguments: storable(arguments) },
+                    verdict => verdict,
+                };
+                Event::ApprovalDecided { call: call.id, verdict }
             }
-            Effect::RunTools(calls) => self.run_tools(run, calls).await,
-            Effect::End(ending) => self.log(run, Event::RunEnded(ending)).await,
-        }
+            Effect::RunTools(calls) => return self.run_tools(run, calls).await,
+            Effect::End(ending) => Event::RunEnded(ending),
+        };
+        self.log(run, event).await
     }
 
-    async fn ask_model(&self, run: &Run, partial: &RefCell<Reply>) -> Event {
-        let steps = run.steps();
-        let request = request::at_step(self.history, run, steps.len() - 1);
+    async fn ask_model(&self, run: &Run, purpose: Purpose, partial: &RefCell<Reply>) -> Event {
+        let request = request::at_step(self.history, run, run.steps().len() - 1);
         let on_delta = |delta| {
-            partial.borrow_mut().append(&delta);
-            self.observer.delta(&delta);
+            // The JSON of a plan is not the beginning of an answer.
+            if purpose.speaks() || matches!(delta, Delta::Reasoning(_)) {
+                partial.borrow_mut().append(&delta);
+                self.observer.delta(&delta);
+            }
         };
         match self.model.reply(&request, &on_delta).await {
             Ok(mut reply) => {
-                // Past the step limit a call could never get its result.
-                if steps.iter().filter_map(|step| step.reply()).count() >= run.setup().max_steps {
+                // A call in a request for the answer could never get its result.
+                if purpose.speaks() && !purpose.acts() {
                     reply.calls.clear();
                 }
-                self.make_ids_unique(run, &mut reply.calls);
+                self.make_ids_unique(run, reply.calls.iter_mut().collect());
                 Event::ModelReplied(reply)
             }
             Err(failure) => Event::ModelFailed(failure),
@@ -101,51 +125,74 @@ impl Driver<'_> {
     }
 
     /// Results are matched to calls by id, and some servers leave it empty or use one twice.
-    fn make_ids_unique(&self, run: &Run, calls: &mut [Call]) {
+    fn make_ids_unique(&self, run: &Run, calls: Vec<&mut Call>) {
         let steps = self.history.iter().map(|earlier| &**earlier).chain([run]).flat_map(Run::steps);
-        let mut taken: Vec<_> = steps.flat_map(|step| step.calls).map(|state| state.call.id.clone()).collect();
+        let mut taken: Vec<&str> = steps.flat_map(|step| step.calls).map(|state| state.call.id.as_str()).collect();
         for call in calls {
             let mut number = taken.len();
-            while call.id.is_empty() || taken.contains(&call.id) {
+            while call.id.is_empty() || taken.contains(&call.id.as_str()) {
                 number += 1;
                 // Nine letters and digits: the one form that every server accepts.
                 call.id = format!("call{number:05}");
             }
-            taken.push(call.id.clone());
+            taken.push(&call.id);
         }
     }
 
     /// Runs the calls together and logs their results in the order asked, which keeps citation numbers in order too.
-    async fn run_tools(&self, run: &mut Run, calls: Vec<(Call, Value)>) {
+    async fn run_tools(&self, run: &mut Run, calls: Vec<(Call, Value)>) -> Result<()> {
         for (call, arguments) in &calls {
-            self.log(run, Event::ToolStarted { call: call.id.clone(), arguments: arguments.clone() }).await;
+            self.log(run, Event::ToolStarted { call: call.id.clone(), arguments: storable(arguments.clone()) }).await?;
         }
         let timed = async |(call, arguments): (Call, Value)| {
             let started = self.clock.now();
-            let result = match self.tools.iter().find(|tool| tool.spec().name == call.name) {
-                Some(tool) => tool.run(arguments).await.result,
-                None => unknown_tool(&[], &call.name).into(),
+            let performed = match self.tools.iter().find(|tool| tool.spec().name == call.name) {
+                Some(tool) => tool.run(arguments).await,
+                None => Err(unknown_tool(&[], &call.name)).into(),
             };
-            (call.id, result, self.clock.now().saturating_sub(started))
+            (call.id, performed, self.clock.now().saturating_sub(started))
         };
         let mut running: FuturesOrdered<_> = calls.into_iter().map(|call| timed(call)).collect();
-        while let Some((call, result, elapsed_ms)) = running.next().await {
-            self.finish_call(run, call, result, elapsed_ms).await;
+        while let Some((call, performed, elapsed_ms)) = running.next().await {
+            let event = self.finished(run, call, performed, elapsed_ms);
+            self.log(run, event).await?;
         }
+        Ok(())
     }
 
-    async fn finish_call(&self, run: &mut Run, call: String, result: ToolResult, elapsed_ms: u64) {
-        let (content, numbers) = report::for_model(self.history, run, &result);
-        self.log(run, Event::ToolFinished { call, result, numbers, content, elapsed_ms }).await;
+    fn finished(&self, run: &Run, call: String, Performed { result, raw }: Performed, elapsed_ms: u64) -> Event {
+        let result = if let ToolResult::Value(value) = result { ToolResult::Value(storable(value)) } else { result };
+        let (content, numbers) = report::for_model(self.history, run, &call, &result);
+        Event::ToolFinished { call, result, numbers, content, elapsed_ms, raw: bounded(raw) }
     }
 
     /// Gives every open call its result, so that the conversation can go on.
-    async fn cancel(&self, run: &mut Run, partial: String) {
+    async fn cancel(&self, run: &mut Run, partial: String) -> Result<()> {
         let calls = run.steps().pop().into_iter().flat_map(|step| step.calls);
         let open: Vec<_> = calls.filter(|state| state.finished.is_none()).map(|state| state.call.clone()).collect();
         for call in open {
-            self.finish_call(run, call.id, policy::interrupted(&call.name).into(), 0).await;
+            let event = self.finished(run, call.id, Err(policy::interrupted(&call.name)).into(), 0);
+            self.log(run, event).await?;
         }
-        self.log(run, Event::RunEnded(Ending::Cancelled { partial })).await;
+        self.log(run, Event::RunEnded(Ending::Cancelled { partial })).await
     }
+}
+
+/// A value nested so deeply that its log could not be read back is kept as text.
+fn storable(value: Value) -> Value {
+    if is_deeper(&value, DEEPEST) { value.to_string().into() } else { value }
+}
+
+/// The first and last of a tool's raw messages, with long ones cut short.
+fn bounded(mut raw: Vec<Value>) -> Vec<Value> {
+    if let Some(extra) = raw.len().checked_sub(MOST_RAW_MESSAGES).filter(|&extra| extra > 0) {
+        let middle = MOST_RAW_MESSAGES / 2;
+        raw[middle] = serde_json::json!({"left_out": extra + 1});
+        raw.drain(middle + 1..=middle + extra);
+    }
+    let cut = |message: Value| match message.to_string() {
+        text if text.chars().nth(LONGEST_RAW_MESSAGE).is_some() => shortened(&text, LONGEST_RAW_MESSAGE).into(),
+        _ => storable(message),
+    };
+    raw.into_iter().map(cut).collect()
 }

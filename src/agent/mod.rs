@@ -1,11 +1,20 @@
 //! The agent loop. [`policy`] reads a run's log and names the next effect; [`Driver`] performs it and logs the result.
 
+mod check;
 mod driver;
+pub(crate) mod lenient;
+pub mod memory;
+pub(crate) mod output;
+mod plan;
 pub mod policy;
+pub(crate) mod prompts;
 mod report;
 pub mod request;
+pub(crate) mod words;
 
 pub use driver::{Driver, Observer};
+pub use output::check_schema;
 
 pub const DEFAULT_INSTRUCTIONS: &str = include_str!("prompts/instructions.md");
 pub const DEFAULT_MAX_STEPS: usize = 6;
+pub const DEFAULT_TOKEN_BUDGET: usize = 24_000;

@@ -1,22 +1,24 @@
-//! ReAct, as a pure function from a log to what happens next.
+//! The loop, as a pure function from a log to what happens next. ReAct is here; `plan` and `check` build on it.
 
+use super::{check, output, plan, prompts};
 use crate::{
     finding::{Code, Finding},
     message::{Approval, Call, Reply},
     tools::check_call,
-    trace::{CallState, Ending, Run, Step, Verdict},
+    trace::{CallState, Ending, Purpose, Reading, Run, Setup, Step, Strategy, Verdict},
 };
 use serde_json::Value;
-
-const STEP_LIMIT_PROMPT: &str = include_str!("prompts/step_limit.md");
 
 #[derive(Debug, PartialEq)]
 pub enum Effect {
     AskModel {
         wait_ms: u64,
+        purpose: Purpose,
         with_tools: bool,
         prompt: Option<String>,
     },
+    /// Log what the last reply means.
+    Record(Reading),
     /// Answer a call without running it.
     Reject {
         call: String,
@@ -38,31 +40,52 @@ pub fn next(run: &Run) -> Option<Effect> {
         return None;
     }
     let steps = run.steps();
-    let Some(Step { outcome: Some(outcome), calls, .. }) = steps.last() else { return Some(ask_model(run, &steps, 0)) };
-    Some(match outcome {
-        Err(failure) => match failure.wait_ms(steps.iter().rev().map_while(Step::failure).count()) {
-            Some(wait_ms) => ask_model(run, &steps, wait_ms),
-            None => Effect::End(Ending::Failed { error: failure.finding.clone() }),
-        },
-        Ok(reply) if calls.is_empty() => Effect::End(ending(run, &steps, reply)),
-        Ok(_) => settle(run, calls).unwrap_or_else(|| ask_model(run, &steps, 0)),
+    let mut effect = decide(run, &steps.iter().filter(|step| step.reply().is_some()).collect::<Vec<_>>());
+    if let (Effect::AskModel { wait_ms, .. }, Some(failure)) = (&mut effect, steps.last().and_then(Step::failure)) {
+        match failure.wait_ms(steps.iter().rev().map_while(Step::failure).count()) {
+            Some(wait) => *wait_ms = wait,
+            None => return Some(Effect::End(Ending::Failed { error: failure.finding.clone() })),
+        }
+    }
+    Some(effect)
+}
+
+/// Failed requests play no part here, so the one that follows them is the same request again.
+fn decide(run: &Run, replied: &[&Step]) -> Effect {
+    let setup = run.setup();
+    let Some((last, reply)) = replied.last().and_then(|last| Some((last, last.reply()?))) else {
+        let can_plan = setup.strategy == Strategy::Plan && !setup.tools.is_empty() && setup.max_steps > 0;
+        return if can_plan { plan::begin(setup) } else { act(setup, replied) };
+    };
+    settle(run, &last.calls).unwrap_or_else(|| match last.purpose {
+        Purpose::Plan | Purpose::Judge => plan::after(setup, replied, last, reply),
+        Purpose::Check | Purpose::Verify => check::after(setup, replied, last, reply),
+        _ if !last.calls.is_empty() => act(setup, replied),
+        _ if reply.text.trim().is_empty() => Effect::End(silence(run, last, reply)),
+        Purpose::Draft | Purpose::StepLimit if setup.strategy == Strategy::Check => check::begin(setup),
+        _ => output::after(setup, replied, last, reply),
     })
 }
 
-fn ask_model(run: &Run, steps: &[Step], wait_ms: u64) -> Effect {
-    let setup = run.setup();
-    let turns = steps.iter().filter(|step| step.reply().is_some()).count();
-    let is_last = turns >= setup.max_steps;
-    let prompt = (is_last && turns > 0).then(|| STEP_LIMIT_PROMPT.trim_end().to_owned());
-    Effect::AskModel { wait_ms, with_tools: !is_last && !setup.tools.is_empty(), prompt }
+/// A request without tools that closes with `prompt`.
+pub(super) fn ask(purpose: Purpose, prompt: &str) -> Effect {
+    Effect::AskModel { wait_ms: 0, purpose, with_tools: false, prompt: Some(prompt.trim_end().to_owned()) }
 }
 
-fn ending(run: &Run, steps: &[Step], reply: &Reply) -> Ending {
-    if !reply.text.trim().is_empty() {
-        return Ending::Answered;
-    }
-    let error = match steps.last() {
-        Some(Step { prompt: Some(_), .. }) => run.step_limit(),
+/// One step of ReAct.
+pub(super) fn act(setup: &Setup, replied: &[&Step]) -> Effect {
+    let purpose = match replied.iter().filter(|step| step.purpose.acts()).count() {
+        _ if setup.max_steps == 0 => Purpose::Answer,
+        turns if turns >= setup.max_steps => return ask(Purpose::StepLimit, prompts::STEP_LIMIT),
+        _ if setup.strategy == Strategy::Check => Purpose::Draft,
+        _ => Purpose::Act,
+    };
+    Effect::AskModel { wait_ms: 0, purpose, with_tools: purpose.acts() && !setup.tools.is_empty(), prompt: None }
+}
+
+fn silence(run: &Run, step: &Step, reply: &Reply) -> Ending {
+    let error = match step.purpose {
+        Purpose::StepLimit => run.step_limit(),
         _ if reply.truncated => Code::BadReply
             .because(phrase!("The model reached its limit on output before it began to answer."))
             .fix(phrase!("Ask for a shorter answer, or raise the limit on the server.")),
@@ -84,7 +107,8 @@ fn settle(run: &Run, calls: &[CallState]) -> Option<Effect> {
             // The page closed while it ran. It may have had its effect, so it is never run again.
             return reject(vec![interrupted(name)]);
         }
-        let arguments = match check_call(tools, name, arguments) {
+        let edited = state.edited().map(Value::to_string);
+        let arguments = match check_call(tools, name, edited.as_ref().unwrap_or(arguments)) {
             Ok(arguments) => arguments,
             Err(corrections) => return reject(corrections),
         };

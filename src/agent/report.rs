@@ -1,12 +1,13 @@
 //! A tool's result as the model receives it.
 
+use super::policy::interrupted;
 use crate::{
     finding::Finding,
     json,
     phrase::shortened,
     search::{Found, Passage},
     tools::ToolResult,
-    trace::{Cited, Run},
+    trace::{CallState, Cited, Run, citations},
 };
 use serde_json::{Value, json};
 use std::sync::Arc;
@@ -15,20 +16,41 @@ use std::sync::Arc;
 const LONGEST_RESULT: usize = 24_000;
 const LONGEST_FIELD: usize = 500;
 
-/// The text for the model, and the citation number of each passage in the result.
-pub fn for_model(history: &[Arc<Run>], run: &Run, result: &ToolResult) -> (String, Vec<usize>) {
-    let mut numbers = Vec::new();
+/// The text for the model, and the citation number of each passage in the result of the call with this id.
+pub fn for_model(history: &[Arc<Run>], run: &Run, call: &str, result: &ToolResult) -> (String, Vec<usize>) {
+    let numbers = if let ToolResult::Found(found) = result { number(&run.citable(history), found) } else { Vec::new() };
+    let mut sent = run.passages().iter().map(|&(number, _)| number).collect();
+    let edited = run.steps().last().and_then(|step| step.calls.iter().find(|state| state.call.id == call)?.edited());
+    (content(result, &numbers, edited, &mut sent, usize::MAX), numbers)
+}
+
+/// A logged result for a request that has only the passages `sent`, to which it adds at `most` so many.
+pub fn again(state: &CallState, sent: &mut Vec<usize>, most: usize) -> String {
+    match state.finished {
+        Some(finished) if finished.numbers.is_empty() => finished.content.to_owned(),
+        Some(finished) => content(finished.result, finished.numbers, state.edited(), sent, most),
+        None => causes("error", &[interrupted(&state.call.name)]).to_string(),
+    }
+}
+
+fn content(
+    result: &ToolResult,
+    numbers: &[usize],
+    edited: Option<&Value>,
+    sent: &mut Vec<usize>,
+    most: usize,
+) -> String {
     let content = match result {
         ToolResult::Value(Value::String(text)) if !text.is_empty() => trimmed(text),
         ToolResult::Value(value) => trimmed(&value.to_string()),
         ToolResult::Empty(_) => causes("empty", result.findings()).to_string(),
         ToolResult::Error(findings) => causes("error", findings).to_string(),
-        ToolResult::Found(found) => {
-            numbers = number(&run.citable(history), found);
-            passages(&run.passages(), found, &numbers).to_string()
-        }
+        ToolResult::Found(found) => passages(found, numbers, sent, most).to_string(),
     };
-    (content, numbers)
+    let Some(arguments) = edited else { return content };
+    let result = json::parse(&content).unwrap_or(Value::String(content));
+    json!({"note": "The user changed the arguments of this call.", "edited_arguments": arguments, "result": result})
+        .to_string()
 }
 
 fn trimmed(text: &str) -> String {
@@ -40,7 +62,7 @@ fn trimmed(text: &str) -> String {
     }
 }
 
-pub fn causes(status: &str, findings: &[Finding]) -> Value {
+fn causes(status: &str, findings: &[Finding]) -> Value {
     let mut report = json!({"status": status});
     if let Some(first) = findings.first() {
         report["cause"] = first.code.name().into();
@@ -59,24 +81,29 @@ fn number(known: &[Cited], found: &Found) -> Vec<usize> {
     let number_of = |passage: &Passage| {
         let same = known.iter().find(|(_, hit)| hit.passage.id == passage.id && hit.passage.text == passage.text);
         same.map(|&(number, _)| number).unwrap_or_else(|| {
-            highest += 1;
+            highest = citations::next_number(highest);
             highest
         })
     };
     found.hits.iter().map(|hit| &hit.passage).map(number_of).collect()
 }
 
-fn passages(already_sent: &[Cited], found: &Found, numbers: &[usize]) -> Value {
+fn passages(found: &Found, numbers: &[usize], sent: &mut Vec<usize>, most: usize) -> Value {
     let mut report = if found.hits.is_empty() { causes("empty", &found.findings) } else { json!({"status": "hits"}) };
     if !found.hits.is_empty() {
-        let describe = |(hit, &number): (&crate::search::Hit, &usize)| {
-            if already_sent.iter().any(|&(sent, _)| sent == number) {
-                json!({"cite": format!("[{number}]"), "note": "given above"})
-            } else {
-                passage(&hit.passage, number)
+        let (mut described, before) = (Vec::new(), sent.len());
+        for (hit, &number) in found.hits.iter().zip(numbers) {
+            if sent.contains(&number) {
+                described.push(json!({"cite": format!("[{number}]"), "note": "given above"}));
+            } else if sent.len() - before < most {
+                described.push(passage(&hit.passage, number));
+                sent.push(number);
             }
-        };
-        report["passages"] = found.hits.iter().zip(numbers).map(describe).collect();
+        }
+        if described.len() < found.hits.len() {
+            report["left_out_to_save_room"] = (found.hits.len() - described.len()).into();
+        }
+        report["passages"] = described.into();
         if !found.findings.is_empty() {
             report["warnings"] =
                 found.findings.iter().map(|finding| causes("warning", std::slice::from_ref(finding))).collect();

@@ -1,66 +1,130 @@
 //! The request to the model, derived from the log. The driver sends it and the trace shows it.
 
-use super::{policy::interrupted, report};
+use super::{
+    memory::{self, LeftOut},
+    prompts, report,
+};
 use crate::{
     http::Retry,
+    json,
     message::{Message, ModelRequest, Reply},
-    trace::{Ending, Run, Step},
+    trace::{Ending, Purpose, Run, Step, Strategy},
 };
 use std::sync::Arc;
 
 /// The request of the run's step at `index`, in a conversation whose earlier runs are `history`.
 pub fn at_step(history: &[Arc<Run>], run: &Run, index: usize) -> ModelRequest {
+    build(history, run, index).0
+}
+
+/// What that request lacks because of the budget of tokens.
+pub fn left_out(history: &[Arc<Run>], run: &Run, index: usize) -> LeftOut {
+    build(history, run, index).1
+}
+
+fn build(history: &[Arc<Run>], run: &Run, index: usize) -> (ModelRequest, LeftOut) {
     let setup = run.setup();
     let steps = run.steps();
     let (before, step) = (&steps[..index.min(steps.len())], steps.get(index));
+    let tools = if step.is_some_and(|step| step.with_tools) { setup.tools.clone() } else { Vec::new() };
+    let is_final = step.is_some_and(|step| match step.purpose {
+        Purpose::Draft => false,
+        Purpose::StepLimit => setup.strategy != Strategy::Check,
+        purpose => purpose.speaks(),
+    });
+    let response_schema = setup.response_schema.clone().filter(|_| is_final);
 
-    let mut messages = Vec::new();
-    if !setup.instructions.trim().is_empty() {
-        messages.push(Message::System(setup.instructions.clone()));
+    let mut system = setup.instructions.clone();
+    if let Some(schema) = &response_schema {
+        // Some servers refuse `response_format`, and others ignore it.
+        system = format!("{system}\n\n{}", prompts::OUTPUT.replace("{schema}", &schema.to_string())).trim().to_owned();
     }
-    for earlier in history {
-        recall(&mut messages, earlier, earlier.setup().endpoint == setup.endpoint);
+    let mut messages: Vec<_> = (!system.trim().is_empty()).then_some(Message::System(system)).into_iter().collect();
+    let fixed = memory::size(&messages) + tools.iter().map(|spec| memory::tokens(&json::write(spec))).sum::<usize>();
+    let room = if setup.token_budget == 0 { usize::MAX } else { setup.token_budget.saturating_sub(fixed) };
+
+    let mut own = vec![Message::User(setup.question.clone())];
+    before.iter().for_each(|step| add_own(&mut own, step));
+    add_prompt(&mut own, step.and_then(|step| step.prompt));
+    let mut left_out = LeftOut { turns: history.len(), ..LeftOut::default() };
+    let is_too_long = memory::size(&own) > room;
+    if is_too_long {
+        let calls: Vec<_> = before.iter().flat_map(|step| &step.calls).collect();
+        let newest = before.iter().map(|step| step.calls.len()).rfind(|&calls| calls > 0).unwrap_or(0);
+        memory::shrink(&mut own, &calls, newest, room, &mut left_out);
     }
-    messages.push(Message::User(setup.question.clone()));
-    add_steps(&mut messages, before, true);
-    messages.extend(step.and_then(|step| step.prompt).map(|prompt| Message::User(prompt.to_owned())));
+
+    let mut used = memory::size(&own);
+    let mut turns = vec![own];
+    for earlier in history.iter().rev().filter(|_| !is_too_long) {
+        let turn = recall(earlier, earlier.setup().endpoint == setup.endpoint);
+        let size = memory::size(&turn);
+        if used + size > room {
+            break;
+        }
+        used += size;
+        turns.push(turn);
+        left_out.turns -= 1;
+    }
+    messages.extend(turns.into_iter().rev().flatten());
+    left_out.tokens = fixed + used;
 
     let refusal = |step: &Step| match &step.failure()?.retry {
         Retry::Without(member) => Some(member.clone()),
         _ => None,
     };
-    let tools = if step.is_some_and(|step| step.with_tools) { setup.tools.clone() } else { Vec::new() };
-    ModelRequest { messages, tools, refused: before.iter().filter_map(refusal).collect(), response_schema: None }
+    (ModelRequest { messages, tools, refused: before.iter().filter_map(refusal).collect(), response_schema }, left_out)
 }
 
-/// Adds an earlier run so that roles still alternate, which some chat templates insist on.
-fn recall(messages: &mut Vec<Message>, run: &Run, is_same_model: bool) {
+/// An earlier run as a question, its evidence and its answer. Roles still alternate, which some templates insist on.
+fn recall(run: &Run, is_same_model: bool) -> Vec<Message> {
+    let mut messages = vec![Message::User(run.setup().question.clone())];
     let steps = run.steps();
-    let is_answered = run.ending() == Some(&Ending::Answered);
-    if !is_answered && run.answer().is_empty() && steps.iter().all(|step| step.calls.is_empty()) {
-        return;
-    }
-    messages.push(Message::User(run.setup().question.clone()));
-    add_steps(messages, &steps, is_same_model);
-    if !matches!(messages.last(), Some(Message::Assistant(_))) {
-        messages.push(Message::Assistant(Reply::saying(
+    steps.iter().filter(|step| !step.calls.is_empty()).for_each(|step| add_reply(&mut messages, step, is_same_model));
+    match steps.iter().rfind(|step| step.purpose.speaks()) {
+        Some(step) if run.ending() == Some(&Ending::Answered) => add_reply(&mut messages, step, is_same_model),
+        _ if messages.len() == 1 && run.answer().is_empty() => messages.clear(),
+        _ => messages.push(Message::Assistant(Reply::saying(
             format!("{} (Stopped before the end.)", run.answer()).trim_start(),
-        )));
+        ))),
+    }
+    messages
+}
+
+/// Adds a step of the run itself. Of plans and judgements only the calls remain, so that none anchors the next.
+fn add_own(messages: &mut Vec<Message>, step: &Step) {
+    let is_planning = matches!(step.purpose, Purpose::Plan | Purpose::Judge);
+    let has_text = step.reply().is_some_and(|reply| !reply.text.trim().is_empty());
+    if !step.calls.is_empty() || (has_text && !is_planning) {
+        add_prompt(messages, step.prompt.filter(|_| !is_planning));
+        add_reply(messages, step, true);
     }
 }
 
-fn add_steps(messages: &mut Vec<Message>, steps: &[Step], is_same_model: bool) {
-    for step in steps {
-        let Some(reply) = step.reply().filter(|reply| !reply.calls.is_empty() || !reply.text.trim().is_empty()) else {
-            continue;
+fn add_prompt(messages: &mut Vec<Message>, prompt: Option<&str>) {
+    match (messages.last_mut(), prompt) {
+        (Some(Message::User(question)), Some(prompt)) => question.extend(["\n\n", prompt]),
+        _ => messages.extend(prompt.map(|prompt| Message::User(prompt.to_owned()))),
+    }
+}
+
+fn add_reply(messages: &mut Vec<Message>, step: &Step, is_same_model: bool) {
+    let Some(mut reply) = step.reply().cloned() else { return };
+    if !step.tasks().is_empty() {
+        reply.text.clear();
+    }
+    reply.calls = step.calls.iter().map(|state| state.call.clone()).collect();
+    // A signature covers the reply as it was written, not the calls that were read from it.
+    messages.push(Message::Assistant(match is_same_model {
+        true if step.tasks().is_empty() => reply,
+        true => Reply { reasoning_member: reply.reasoning_member.clone(), ..reply.portable() },
+        false => reply.portable(),
+    }));
+    for state in &step.calls {
+        let content = match state.finished {
+            Some(finished) => finished.content.to_owned(),
+            None => report::again(state, &mut Vec::new(), 0),
         };
-        messages.push(Message::Assistant(if is_same_model { reply.clone() } else { reply.clone().portable() }));
-        for state in &step.calls {
-            let content = match state.finished {
-                Some(finished) => finished.content.to_owned(),
-                None => report::causes("error", &[interrupted(&state.call.name)]).to_string(),
-            };
-            messages.push(Message::Tool { call_id: state.call.id.clone(), content });
-        }
+        messages.push(Message::Tool { call_id: state.call.id.clone(), content });
     }
 }

@@ -4,8 +4,14 @@ use crate::ingest::markdown_options;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
 use std::ops::Range;
 
-/// Outside these, a number in brackets is an index or a year.
-const NUMBERS: Range<usize> = 1..1500;
+/// Outside these, a number in brackets is an index or an id.
+const NUMBERS: Range<usize> = 1..10_000;
+const YEARS: Range<usize> = 1500..2200;
+
+/// The number for the passage after the one numbered `last`.
+pub fn next_number(last: usize) -> usize {
+    if YEARS.contains(&last.saturating_add(1)) { YEARS.end } else { last.saturating_add(1) }
+}
 
 /// Where each citation stands in a stretch of plain text, and its numbers.
 pub fn find(text: &str) -> Vec<(Range<usize>, Vec<usize>)> {
@@ -18,8 +24,13 @@ pub fn find(text: &str) -> Vec<(Range<usize>, Vec<usize>)> {
 }
 
 fn numbers(list: &str) -> Option<Vec<usize>> {
-    let number =
-        |text: &str| text.trim().trim_start_matches('^').parse().ok().filter(|number| NUMBERS.contains(number));
+    let number = |text: &str| {
+        text.trim()
+            .trim_start_matches('^')
+            .parse()
+            .ok()
+            .filter(|number| NUMBERS.contains(number) && !YEARS.contains(number))
+    };
     let mut numbers = Vec::new();
     for item in list.split([',', '，', '、', ';']) {
         let (first, last) = item.split_once(['-', '–']).unwrap_or((item, item));

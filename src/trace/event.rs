@@ -4,7 +4,8 @@ use crate::{
     finding::Finding,
     http::Failure,
     llm::Endpoint,
-    message::{Reply, ToolSpec},
+    message::{Call, Reply, ToolSpec},
+    phrase::Phrase,
     tools::ToolResult,
 };
 use serde::{Deserialize, Serialize};
@@ -24,6 +25,8 @@ pub enum Event {
     RunStarted(Setup),
     /// The request itself is not copied here: it follows from the events before this one.
     ModelRequested {
+        #[serde(default)]
+        purpose: Purpose,
         with_tools: bool,
         /// Words of the loop's own that close this request.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -31,6 +34,8 @@ pub enum Event {
     },
     ModelFailed(Failure),
     ModelReplied(Reply),
+    /// Logged, not derived, so that a stored run keeps its meaning when the reader improves.
+    ReplyRead(Reading),
     ApprovalRequested {
         call: String,
     },
@@ -50,12 +55,16 @@ pub enum Event {
         /// The result as the model receives it.
         content: String,
         elapsed_ms: u64,
+        /// The messages that a server exchanged for it.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        raw: Vec<Value>,
     },
     RunEnded(Ending),
 }
 
 /// Everything about a run that is settled before it starts.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Setup {
     pub question: String,
     pub instructions: String,
@@ -63,13 +72,122 @@ pub struct Setup {
     /// `None` for the built-in model.
     pub endpoint: Option<Endpoint>,
     pub max_steps: usize,
+    pub strategy: Strategy,
+    /// The most that one request should hold, in estimated tokens. 0 is no limit.
+    pub token_budget: usize,
+    /// The JSON Schema that the answer must fit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub response_schema: Option<Value>,
+    /// The tools that exist but were not offered. Only the diagnosis reads them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tools_off: Vec<ToolSpec>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Strategy {
+    #[default]
+    React,
+    Plan,
+    Check,
+}
+
+/// Why the model is asked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    /// To call tools or answer.
+    #[default]
+    Act,
+    Plan,
+    /// To say whether the evidence suffices.
+    Judge,
+    /// Like `Act`, for an answer that will be checked.
+    Draft,
+    /// To list the draft's claims.
+    Check,
+    /// To give a verdict on each claim.
+    Verify,
+    Revise,
+    /// To answer without tools.
+    Answer,
+    /// The same, because the steps ran out.
+    StepLimit,
+    /// To make the answer fit its schema.
+    Repair,
+}
+
+impl Purpose {
+    /// Whether the reply's own tool calls are carried out.
+    pub fn acts(self) -> bool {
+        matches!(self, Self::Act | Self::Draft)
+    }
+
+    /// Whether the reply's text is for the user, and not for the loop to read.
+    pub fn speaks(self) -> bool {
+        !matches!(self, Self::Plan | Self::Judge | Self::Check | Self::Verify)
+    }
+}
+
+/// What the loop made of a reply.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Reading {
+    /// The steps of a plan or a judgement, or the claims to check.
+    Tasks {
+        tasks: Vec<Task>,
+        /// How many more were proposed, but were repeats or past the limit.
+        dropped: usize,
+        /// What a judgement found lacking, if the evidence did not suffice.
+        missing: Option<String>,
+    },
+    Verdicts {
+        verdicts: Vec<Checked>,
+        /// How many claims got none.
+        unjudged: usize,
+    },
+    /// The answer does not fit its schema.
+    Misfit {
+        problems: Vec<Phrase>,
+    },
+    Unusable {
+        finding: Finding,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Task {
+    pub goal: String,
+    pub call: Call,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Checked {
+    pub claim: String,
+    pub support: Support,
+    /// The numbers of the passages that decide it.
+    pub cites: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Support {
+    Supported,
+    Contradicted,
+    NotFound,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Allow,
-    Refuse { reason: String },
+    /// Allow it with other arguments.
+    Edit {
+        arguments: Value,
+    },
+    Refuse {
+        reason: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! The warnings about a run, computed from its log.
 
-use super::{Ending, Run, Step, citations};
+use super::{Ending, Purpose, Reading, Run};
 use crate::{
     finding::{Code, Finding},
     tools::ToolResult,
@@ -13,6 +13,11 @@ impl Run {
         let mut findings = Vec::new();
         if let Some(Ending::Failed { error }) = self.ending() {
             findings.push(error.clone());
+        }
+        for step in self.steps() {
+            if let Some(Reading::Unusable { finding }) = step.reading {
+                findings.push(finding.clone());
+            }
         }
         let cited = self.citations(history);
         let results = self.results();
@@ -29,7 +34,7 @@ impl Run {
         }
 
         if self.ending() == Some(&Ending::Answered) {
-            let numbers = citations::numbers_in(self.answer());
+            let numbers = self.cited_numbers();
             if let Some(unknown) = numbers.iter().find(|&number| cited.iter().all(|(known, _)| known != number)) {
                 findings.push(
                     Code::BadCitation
@@ -39,7 +44,7 @@ impl Run {
                         ))
                         .fix(phrase!("Treat that statement as unsupported.")),
                 );
-            } else if cited.is_empty() && sound().next().is_some() {
+            } else if cited.is_empty() && self.setup().response_schema.is_none() && sound().next().is_some() {
                 findings.push(
                     Code::ResultsUnused
                         .because(phrase!("Passages were found, but the answer cites none of them."))
@@ -54,13 +59,17 @@ impl Run {
     }
 
     fn cut_short(&self) -> impl Iterator<Item = Finding> {
-        let last = self.steps().pop();
-        let truncated = last.as_ref().and_then(Step::reply).filter(|reply| reply.truncated).map(|_| {
+        let truncated = self.last_words().filter(|reply| reply.truncated).map(|_| {
             Code::BadReply
                 .because(phrase!("The answer is incomplete: the model reached its limit on output."))
                 .fix(phrase!("Ask for a shorter answer, or raise the limit on the server."))
         });
-        last.filter(|step| step.prompt.is_some()).map(|_| self.step_limit()).into_iter().chain(truncated)
+        self.steps()
+            .iter()
+            .any(|step| step.purpose == Purpose::StepLimit)
+            .then(|| self.step_limit())
+            .into_iter()
+            .chain(truncated)
     }
 
     pub fn step_limit(&self) -> Finding {

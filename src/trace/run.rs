@@ -1,8 +1,14 @@
 //! A run: one question and everything that came of it, as an append-only log.
 
-use super::{Ending, Event, Finished, Logged, Setup, Step, citations, steps};
-use crate::{finding::Result, message::Usage, search::Hit, versioned};
+use super::{Ending, Event, Finished, Logged, Setup, Step, Strategy, citations, steps};
+use crate::{
+    finding::Result,
+    message::{Reply, Usage},
+    search::Hit,
+    versioned,
+};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use std::sync::Arc;
 
 const VERSION: u32 = 1;
@@ -34,6 +40,10 @@ impl Run {
             tools: Vec::new(),
             endpoint: None,
             max_steps: 0,
+            strategy: Strategy::React,
+            token_budget: 0,
+            response_schema: None,
+            tools_off: Vec::new(),
         };
         match self.events.first().map(|logged| &logged.event) {
             Some(Event::RunStarted(setup)) => setup,
@@ -56,10 +66,15 @@ impl Run {
     /// The last turn's text. A run that failed has none, whatever the model had begun to write.
     pub fn answer(&self) -> &str {
         match self.ending() {
-            Some(Ending::Answered) => self.steps().last().and_then(Step::reply).map_or("", |reply| &reply.text),
+            Some(Ending::Answered) => self.last_words().map_or("", |reply| &reply.text),
             Some(Ending::Cancelled { partial }) => partial,
             _ => "",
         }
+    }
+
+    /// The last reply that was meant for the user.
+    pub(super) fn last_words(&self) -> Option<&Reply> {
+        self.steps().iter().rev().filter(|step| step.purpose.speaks()).find_map(Step::reply)
     }
 
     pub fn reasoning(&self) -> String {
@@ -98,6 +113,19 @@ impl Run {
     pub fn citations<'a>(&'a self, history: &'a [Arc<Run>]) -> Vec<Cited<'a>> {
         let citable = self.citable(history);
         let find = |number| citable.iter().find(|(known, _)| *known == number).copied();
-        citations::numbers_in(self.answer()).into_iter().filter_map(find).collect()
+        self.cited_numbers().into_iter().filter_map(find).collect()
+    }
+
+    /// In a structured answer only strings cite: `[1, 2]` outside one is a list.
+    pub(super) fn cited_numbers(&self) -> Vec<usize> {
+        fn strings(value: &Value) -> String {
+            match value {
+                Value::String(text) => format!("{text}\n\n"),
+                Value::Array(items) => items.iter().map(strings).collect(),
+                Value::Object(members) => members.values().map(strings).collect(),
+                _ => String::new(),
+            }
+        }
+        citations::numbers_in(self.output().as_ref().map(strings).as_deref().unwrap_or(self.answer()))
     }
 }

@@ -1,6 +1,6 @@
 //! The log folded into steps: each a request to the model, its reply, and the calls in that reply.
 
-use super::{Event, Logged, Verdict};
+use super::{Event, Logged, Purpose, Reading, Task, Verdict};
 use crate::{
     http::Failure,
     message::{Call, Reply},
@@ -10,12 +10,15 @@ use crate::{
 use serde_json::Value;
 
 pub struct Step<'a> {
+    pub purpose: Purpose,
     pub with_tools: bool,
     pub prompt: Option<&'a str>,
     pub started_at: u64,
     /// `None` while the model is still writing.
     pub outcome: Option<Result<&'a Reply, &'a Failure>>,
     pub elapsed_ms: u64,
+    pub reading: Option<&'a Reading>,
+    /// The reply's own calls, or those of the tasks that were read from it.
     pub calls: Vec<CallState<'a>>,
 }
 
@@ -33,6 +36,7 @@ pub struct Finished<'a> {
     pub result: &'a ToolResult,
     pub numbers: &'a [usize],
     pub content: &'a str,
+    pub raw: &'a [Value],
     pub elapsed_ms: u64,
 }
 
@@ -45,30 +49,44 @@ impl<'a> Step<'a> {
         self.outcome?.err()
     }
 
+    pub fn tasks(&self) -> &'a [Task] {
+        if let Some(Reading::Tasks { tasks, .. }) = self.reading { tasks } else { &[] }
+    }
+
     fn call(&mut self, id: &str) -> Option<&mut CallState<'a>> {
         self.calls.iter_mut().find(|state| state.call.id == id)
     }
 
     fn apply(&mut self, Logged { at, event }: &'a Logged) -> Option<()> {
+        let waiting = |call| CallState { call, asked_approval: false, verdict: None, started: None, finished: None };
         match event {
             Event::ModelFailed(failure) => {
                 (self.outcome, self.elapsed_ms) = (Some(Err(failure)), at.saturating_sub(self.started_at))
             }
             Event::ModelReplied(reply) => {
                 (self.outcome, self.elapsed_ms) = (Some(Ok(reply)), at.saturating_sub(self.started_at));
-                let waiting =
-                    |call| CallState { call, asked_approval: false, verdict: None, started: None, finished: None };
-                self.calls = reply.calls.iter().map(waiting).collect();
+                self.calls = reply.calls.iter().filter(|_| self.purpose.acts()).map(waiting).collect();
+            }
+            Event::ReplyRead(reading) => {
+                self.reading = Some(reading);
+                self.calls = self.tasks().iter().map(|task| waiting(&task.call)).collect();
             }
             Event::ApprovalRequested { call } => self.call(call)?.asked_approval = true,
             Event::ApprovalDecided { call, verdict } => self.call(call)?.verdict = Some(verdict),
             Event::ToolStarted { call, arguments } => self.call(call)?.started = Some(arguments),
-            Event::ToolFinished { call, result, numbers, content, elapsed_ms } => {
-                self.call(call)?.finished = Some(Finished { result, numbers, content, elapsed_ms: *elapsed_ms });
+            Event::ToolFinished { call, result, numbers, content, elapsed_ms, raw } => {
+                self.call(call)?.finished = Some(Finished { result, numbers, content, raw, elapsed_ms: *elapsed_ms });
             }
             Event::RunStarted(_) | Event::ModelRequested { .. } | Event::RunEnded(_) => {}
         }
         Some(())
+    }
+}
+
+impl<'a> CallState<'a> {
+    /// The arguments that a person put in place of the model's.
+    pub fn edited(&self) -> Option<&'a Value> {
+        if let Some(Verdict::Edit { arguments }) = self.verdict { Some(arguments) } else { None }
     }
 }
 
@@ -83,9 +101,17 @@ impl<'a> Finished<'a> {
 pub fn fold(events: &[Logged]) -> Vec<Step<'_>> {
     let mut steps: Vec<Step> = Vec::new();
     for logged in events {
-        if let Event::ModelRequested { with_tools, prompt } = &logged.event {
-            let (with_tools, prompt, started_at) = (*with_tools, prompt.as_deref(), logged.at);
-            steps.push(Step { with_tools, prompt, started_at, outcome: None, elapsed_ms: 0, calls: Vec::new() });
+        if let Event::ModelRequested { purpose, with_tools, prompt } = &logged.event {
+            steps.push(Step {
+                purpose: *purpose,
+                with_tools: *with_tools,
+                prompt: prompt.as_deref(),
+                started_at: logged.at,
+                reading: None,
+                outcome: None,
+                elapsed_ms: 0,
+                calls: Vec::new(),
+            });
         } else if let Some(step) = steps.last_mut() {
             step.apply(logged);
         }

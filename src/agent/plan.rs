@@ -1,0 +1,155 @@
+//! Plan: steps that run together, a judgement of what they brought, a few more rounds, then an answer.
+
+use super::{
+    lenient::{self, member},
+    policy::{Effect, act, ask},
+    prompts,
+};
+use crate::{
+    finding::Code,
+    json,
+    message::{Call, Reply, ToolSpec},
+    phrase::shortened,
+    tools::builtin::SEARCH_KNOWLEDGE,
+    trace::{Purpose, Reading, Setup, Step, Task},
+};
+use serde_json::{Value, json};
+
+const MOST_STEPS: usize = 8;
+const MOST_FURTHER_STEPS: usize = 3;
+const MOST_ROUNDS: usize = 3;
+const STEPS: &str = "steps plan tasks queries further_queries next_steps new_queries calls tool_calls actions";
+
+pub fn begin(setup: &Setup) -> Effect {
+    ask(Purpose::Plan, &prompts::with_tools(prompts::PLAN, MOST_STEPS, &setup.tools))
+}
+
+/// What follows a plan or a judgement, `last`, once its calls have their results.
+pub fn after(setup: &Setup, replied: &[&Step], last: &Step, reply: &Reply) -> Effect {
+    let is_plan = last.purpose == Purpose::Plan;
+    match last.reading {
+        None if is_plan => Effect::Record(read_plan(&setup.tools, reply)),
+        None => Effect::Record(read_judgement(&setup.tools, reply, replied)),
+        Some(Reading::Unusable { .. }) if is_plan => act(setup, replied),
+        _ if last.calls.is_empty() || replied.len() >= MOST_ROUNDS.min(setup.max_steps) => {
+            ask(Purpose::Answer, prompts::ANSWER)
+        }
+        _ => ask(Purpose::Judge, &prompts::with_tools(prompts::JUDGE, MOST_FURTHER_STEPS, &setup.tools)),
+    }
+}
+
+fn read_plan(tools: &[ToolSpec], reply: &Reply) -> Reading {
+    let is_offered = |task: &Task| tools.iter().any(|spec| spec.name == task.call.name);
+    let cause = match tasks_in(tools, reply, STEPS) {
+        Some(tasks) if tasks.is_empty() || tasks.iter().any(is_offered) => return kept(tasks, &[], MOST_STEPS, None),
+        Some(_) => phrase!("The plan uses none of the tools that were offered, so the agent went on step by step."),
+        None => phrase!("The model’s plan could not be read, so the agent went on step by step."),
+    };
+    unusable(cause)
+}
+
+fn read_judgement(tools: &[ToolSpec], reply: &Reply, earlier: &[&Step]) -> Reading {
+    let values = lenient::values(&reply.text);
+    let said = values.iter().find_map(|value| member(value, "sufficient is_sufficient enough complete done"));
+    let sufficient = said.and_then(|said| match json::plain(said).to_ascii_lowercase().as_str() {
+        "true" | "yes" => Some(true),
+        "false" | "no" => Some(false),
+        _ => None,
+    });
+    let missing = values.iter().find_map(|value| member(value, "missing reason gaps"));
+    let missing = missing.map(|missing| shortened(&json::plain(missing), 500)).unwrap_or_default();
+    match (sufficient, tasks_in(tools, reply, STEPS)) {
+        (None, None) => unusable(phrase!(
+            "The model’s judgement of the evidence could not be read, so it answered from what it had."
+        )),
+        (Some(true), _) => kept(Vec::new(), &[], 0, None),
+        (None, Some(tasks)) if tasks.is_empty() => kept(tasks, &[], 0, None),
+        (_, tasks) => kept(tasks.unwrap_or_default(), earlier, MOST_FURTHER_STEPS, Some(missing)),
+    }
+}
+
+pub fn unusable(cause: crate::phrase::Phrase) -> Reading {
+    let fix = phrase!("Ask again, or choose a model that is better at writing JSON.");
+    Reading::Unusable { finding: Code::StrategyDegraded.because(cause).fix(fix) }
+}
+
+/// The first `most` tasks that repeat no call.
+fn kept(tasks: Vec<Task>, earlier: &[&Step], most: usize, missing: Option<String>) -> Reading {
+    let key = |call: &Call| (call.name.clone(), json::parse::<Value>(&call.arguments).ok());
+    let mut made: Vec<_> = earlier.iter().flat_map(|step| &step.calls).map(|state| key(state.call)).collect();
+    let (proposed, mut kept) = (tasks.len(), Vec::new());
+    for task in tasks {
+        if kept.len() < most && !made.contains(&key(&task.call)) {
+            made.push(key(&task.call));
+            kept.push(task);
+        }
+    }
+    Reading::Tasks { dropped: proposed - kept.len(), tasks: kept, missing }
+}
+
+/// The calls that a reply proposes in a list called one of `names`. `None` if it has no list that makes sense.
+pub fn tasks_in(tools: &[ToolSpec], reply: &Reply, names: &str) -> Option<Vec<Task>> {
+    let mut values = lenient::values(&reply.text);
+    if !reply.calls.is_empty() {
+        values.push(reply.calls.iter().map(|call| json!({"tool": call.name, "arguments": call.arguments})).collect());
+    }
+    values.iter().find_map(|value| {
+        let alone = || member(value, "tool claim").map(|_| std::slice::from_ref(value));
+        let items = lenient::list(value, names).or_else(alone)?;
+        let tasks: Vec<_> = items.iter().filter_map(|item| task(tools, item)).collect();
+        // A bare `[]` amid prose is more likely a checkbox than a plan.
+        let means_none = items.is_empty() && (value.is_object() || reply.text.trim() == "[]");
+        (means_none || !tasks.is_empty()).then_some(tasks)
+    })
+}
+
+fn task(tools: &[ToolSpec], item: &Value) -> Option<Task> {
+    let called = member(item, "function call tool").filter(|inner| inner.is_object()).unwrap_or(item);
+    let goal = item.as_str().or(lenient::text(item, "claim goal description task step statement question purpose"));
+    let given = member(called, "arguments args parameters params input");
+    let query = lenient::text(called, "query search search_query");
+    let name =
+        match lenient::text(called, "tool tool_name function action").or(given.and(lenient::text(called, "name"))) {
+            Some(name) => name.trim_start_matches("functions."),
+            None if item.is_string() || query.or(lenient::text(item, "claim")).is_some() => searcher(tools),
+            None => return None,
+        };
+    if name.eq_ignore_ascii_case("none") {
+        return None;
+    }
+    let spec = tools.iter().find(|spec| spec.name.eq_ignore_ascii_case(name));
+    // Bare words are meant for the tool's first parameter.
+    let worded =
+        |words: &str| json!({spec.and_then(|spec| spec.parameters["required"][0].as_str()).unwrap_or("query"): words});
+    let arguments = match given {
+        Some(Value::String(text)) if text.trim().is_empty() => json!({}),
+        Some(Value::String(text)) => json::parse(text).ok().filter(Value::is_object).unwrap_or_else(|| worded(text)),
+        Some(arguments) => arguments.clone(),
+        None => {
+            let is_parameter = |key: &str| spec.is_some_and(|spec| spec.parameters["properties"].get(key).is_some());
+            let beside = called.as_object().into_iter().flatten().filter(|(key, _)| is_parameter(key));
+            let beside: serde_json::Map<_, _> = beside.map(|(key, value)| (key.clone(), value.clone())).collect();
+            let wants_query = is_parameter("query") && !beside.contains_key("query");
+            query
+                .or(goal)
+                .filter(|_| wants_query || (beside.is_empty() && query.is_some()))
+                .map_or(beside.into(), worded)
+        }
+    };
+    let goal = goal.map_or_else(|| json::plain(&arguments).into_owned(), str::to_owned);
+    let name = spec.map_or(name, |spec| &spec.name).to_owned();
+    Some(Task {
+        goal: shortened(&goal, 1000),
+        call: Call { name, arguments: arguments.to_string(), ..Call::default() },
+    })
+}
+
+/// The tool for a query that names none.
+fn searcher(tools: &[ToolSpec]) -> &str {
+    let searching =
+        || tools.iter().filter(|spec| spec.name.contains("search") && spec.parameters["required"] == json!(["query"]));
+    searching()
+        .find(|spec| spec.name == SEARCH_KNOWLEDGE)
+        .or(searching().next())
+        .map_or(SEARCH_KNOWLEDGE, |spec| &spec.name)
+}

@@ -1,0 +1,105 @@
+//! What a strategy has made of a run so far: the checklist of a plan, the verdicts of a check, the parsed answer.
+
+use super::{CallState, Checked, Ending, Purpose, Reading, Run, Verdict};
+use crate::{agent::output, finding::Finding, tools::ToolStatus};
+use serde::Serialize;
+use serde_json::Value;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Plan {
+    pub items: Vec<PlanItem>,
+    /// One for each round that was judged: `None` if the evidence sufficed, or else what was missing.
+    pub judgements: Vec<Option<String>>,
+    /// Why the plan or a judgement was set aside.
+    pub fallback: Option<Finding>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct PlanItem {
+    pub goal: String,
+    pub tool: String,
+    /// The id of its call.
+    pub call: String,
+    /// From 1.
+    pub round: usize,
+    pub state: Progress,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Progress {
+    Waiting,
+    AwaitingApproval,
+    Running,
+    Done,
+    Empty,
+    Refused,
+    Failed,
+}
+
+impl CallState<'_> {
+    pub fn progress(&self) -> Progress {
+        match (self.finished.map(|finished| finished.result.status()), self.verdict) {
+            (_, Some(Verdict::Refuse { .. })) => Progress::Refused,
+            (Some(ToolStatus::Ok), _) => Progress::Done,
+            (Some(ToolStatus::Empty), _) => Progress::Empty,
+            (Some(ToolStatus::Error), _) => Progress::Failed,
+            _ if self.started.is_some() => Progress::Running,
+            (_, None) if self.asked_approval => Progress::AwaitingApproval,
+            _ => Progress::Waiting,
+        }
+    }
+}
+
+impl Run {
+    /// `None` until a plan has been read, and in the other strategies.
+    pub fn plan(&self) -> Option<Plan> {
+        let steps = self.steps();
+        let read = steps.iter().filter(|step| matches!(step.purpose, Purpose::Plan | Purpose::Judge));
+        let mut plan = None;
+        for (step, round) in read.filter(|step| step.reading.is_some()).zip(1..) {
+            let plan: &mut Plan = plan.get_or_insert_default();
+            plan.items.extend(step.tasks().iter().zip(&step.calls).map(|(task, state)| PlanItem {
+                goal: task.goal.clone(),
+                tool: task.call.name.clone(),
+                call: task.call.id.clone(),
+                round,
+                state: state.progress(),
+            }));
+            match step.reading {
+                Some(Reading::Unusable { finding }) => plan.fallback = Some(finding.clone()),
+                Some(Reading::Tasks { missing, .. }) if round > 1 => plan.judgements.push(missing.clone()),
+                _ => {}
+            }
+        }
+        plan
+    }
+
+    /// The checker's verdicts on the draft's claims. They cite only passages that the model was given.
+    pub fn verdicts(&self, history: &[Arc<Run>]) -> Vec<Checked> {
+        let mut checked = Vec::new();
+        for step in self.steps() {
+            if let Some(Reading::Verdicts { verdicts, .. }) = step.reading {
+                let citable = self.citable(history);
+                checked.clone_from(verdicts);
+                for verdict in &mut checked {
+                    verdict.cites.retain(|number| citable.iter().any(|(known, _)| known == number));
+                }
+            }
+        }
+        checked
+    }
+
+    /// The answer as a value that fits the run's schema.
+    pub fn output(&self) -> Option<Value> {
+        let schema = self.setup().response_schema.as_ref().filter(|_| self.ending() == Some(&Ending::Answered))?;
+        output::read(schema, self.answer()).ok()
+    }
+
+    /// Whether a call is waiting for a person. Such a run can be driven on after a reload.
+    pub fn is_awaiting_approval(&self) -> bool {
+        let is_waiting = |state: &CallState| state.progress() == Progress::AwaitingApproval;
+        self.steps().last().is_some_and(|step| step.calls.iter().any(is_waiting))
+    }
+}
