@@ -10,7 +10,7 @@ use crate::{
     finding::Result,
     llm::Model,
     message::{Call, Delta, Reply},
-    phrase::shortened,
+    phrase::{Phrase, shortened},
     tools::{Performed, Tool, ToolResult, unknown_tool},
     trace::{Ending, Event, Logged, Purpose, Reading, Run, Verdict},
 };
@@ -27,6 +27,11 @@ pub trait Observer {
     ///
     /// An error halts the run at once: the log could not be stored, or another tab has taken the run.
     fn logged(&self, run: &Run) -> LocalBoxFuture<'_, Result<()>>;
+
+    /// Called before each effect with what it will be. Step mode holds the run by not resolving.
+    fn before(&self, _next: Phrase) -> LocalBoxFuture<'_, ()> {
+        Box::pin(async {})
+    }
 
     fn delta(&self, delta: &Delta);
 
@@ -51,6 +56,7 @@ impl Driver<'_> {
         let work = async {
             self.observer.logged(&run).await?;
             while let Some(effect) = policy::next(&run) {
+                self.observer.before(effect.describe()).await;
                 self.perform(&mut run, effect, &partial).await?;
             }
             Result::<()>::Ok(())
@@ -152,7 +158,7 @@ impl Driver<'_> {
             };
             (call.id, performed, self.clock.now().saturating_sub(started))
         };
-        let mut running: FuturesOrdered<_> = calls.into_iter().map(|call| timed(call)).collect();
+        let mut running: FuturesOrdered<_> = calls.into_iter().map(timed).collect();
         while let Some((call, performed, elapsed_ms)) = running.next().await {
             let event = self.finished(run, call, performed, elapsed_ms);
             self.log(run, event).await?;

@@ -2,6 +2,7 @@
 
 mod check;
 mod driver;
+pub(crate) mod fit;
 pub(crate) mod lenient;
 pub mod memory;
 pub(crate) mod output;

@@ -4,6 +4,7 @@ use super::{check, output, plan, prompts};
 use crate::{
     finding::{Code, Finding},
     message::{Approval, Call, Reply},
+    phrase::{Phrase, quoted},
     tools::check_call,
     trace::{CallState, Ending, Purpose, Reading, Run, Setup, Step, Strategy, Verdict},
 };
@@ -32,6 +33,42 @@ pub enum Effect {
     /// Run these together.
     RunTools(Vec<(Call, Value)>),
     End(Ending),
+}
+
+impl Effect {
+    /// What is about to happen, for a person who is stepping through a run.
+    pub fn describe(&self) -> Phrase {
+        match self {
+            Self::AskModel { purpose: Purpose::Act, with_tools: false, .. } => Purpose::Answer.describe(),
+            Self::AskModel { purpose, .. } => purpose.describe(),
+            Self::Record(Reading::Tasks { .. }) => phrase!("Read the calls that the model proposes"),
+            Self::Record(Reading::Verdicts { .. }) => phrase!("Read the checker’s verdicts"),
+            Self::Record(Reading::Misfit { .. }) => phrase!("Note where the answer breaks its schema"),
+            Self::Record(Reading::Unusable { .. }) => phrase!("Set aside a reply that cannot be used"),
+            Self::Reject { .. } => phrase!("Tell the model why its call is not run"),
+            Self::AskApproval { call, .. } => phrase!("Ask you to approve “{tool}”", tool = call.name),
+            Self::RunTools(calls) => phrase!("Run {tools}", tools = quoted(calls.iter().map(|(call, _)| &call.name))),
+            Self::End(Ending::Answered) => phrase!("End the run with this answer"),
+            Self::End(_) => phrase!("End the run without an answer"),
+        }
+    }
+}
+
+impl Purpose {
+    pub fn describe(self) -> Phrase {
+        match self {
+            Self::Act => phrase!("Ask the model to call a tool or answer"),
+            Self::Plan => phrase!("Ask the model for a plan"),
+            Self::Judge => phrase!("Ask the model whether the evidence suffices"),
+            Self::Draft => phrase!("Ask the model to call a tool or write a draft"),
+            Self::Check => phrase!("Ask the checker for the draft’s claims"),
+            Self::Verify => phrase!("Ask the checker for a verdict on each claim"),
+            Self::Revise => phrase!("Ask the model to revise the draft"),
+            Self::Answer => phrase!("Ask the model to answer without tools"),
+            Self::StepLimit => phrase!("Tell the model to answer, since the steps have run out"),
+            Self::Repair => phrase!("Ask the model to make its answer fit the schema"),
+        }
+    }
 }
 
 /// `None` once the run has ended.

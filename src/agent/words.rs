@@ -4,19 +4,21 @@
 
 use crate::script::Script;
 
-const STOP_WORDS: &str = "a about after all also am an and any are as at be been before but by can could d did do does each \
+const STOP_WORDS: &str = "a about after all also am an and any are as at be been before between but by can could d did do does each find \
     for from get give gives had has have he her his how i if in into is it its just know let like ll look m many may me much \
-    my need no not of on one or our out please re return returns s shall she should show so some such t tell than that the \
+    my need no not now of on one or our out please re return right returns s shall she should show so some such t tell than that the \
     their them then there these they this those to up us use used ve want was we were what whats when where which who whom \
     whose why will with would you your";
 /// Longer ones first, since these are cut out in order.
 const UNSPACED_STOP_WORDS: &str = "怎么样 为什么 有没有 告诉我 是不是 什么 怎么 怎样 如何 哪些 哪个 哪里 多少 是否 请问 一下 帮我 可以 我们 \
-    查询 查看 的 了 是 吗 呢 吧 啊 请 我 你 在 有 和 与 从 到 去 把 给 想 要 查 谁 这 那 会";
+    查询 查看 明天 后天 还有 的 了 是 吗 呢 吧 啊 请 我 你 在 有 和 与 从 到 去 把 给 想 要 查 谁 这 那 会 对";
 /// Chinese for what tools are commonly about, so that a Chinese question can meet an English description.
 const GLOSSARY: &str = "目的地=destination 知识库=documents 星期几=weekday 几点=time 时间=time 日期=date 几号=date 今天=today \
     现在=current 当前=current 文档=documents 文件=documents 列出=list 天气=weather 气温=temperature 温度=temperature 航班=flight \
     机票=flight 预订=book 预定=book 酒店=hotel 空位=availability 名额=availability 价格=price 订单=order 城市=city 取消=cancel \
-    网上=web 网页=web 搜索=search 汇率=currency 换算=convert 邮件=email 发送=send 库存=stock 旅行=trip 行程=trip";
+    网上=web 网页=web 搜索=search 汇率=currency 换算=convert 邮件=email 发送=send 库存=stock 旅行=trip 行程=trip \
+    飞往=flight 飞=flight 订=book";
+const SYNONYMS: &str = "fly=flight flying=flight reserve=book reservation=book day=date cost=price forecast=weather";
 const MOST_CHARS: usize = 4_000;
 
 pub fn is_unspaced(character: char) -> bool {
@@ -34,7 +36,7 @@ pub fn is_stop_word(word: &str) -> bool {
 
 /// Whether a text has one of `cues`, which are parted by `|`. A cue in Latin letters must stand as whole words.
 pub fn has_cue(text: &str, cues: &str) -> bool {
-    let spaced = format!(" {} ", runs(&text.to_lowercase()).join(" "));
+    let spaced = format!(" {} ", runs(text).join(" ").to_lowercase());
     cues.split('|').any(|cue| if cue.is_ascii() { spaced.contains(&format!(" {cue} ")) } else { spaced.contains(cue) })
 }
 
@@ -74,7 +76,9 @@ pub fn terms(text: &str) -> Vec<String> {
             let characters: Vec<_> = run.chars().collect();
             characters.windows(characters.len().min(2)).for_each(|pair| add(pair.iter().collect()));
         } else if !is_stop_word(run) {
-            add(stem(&run.to_lowercase()).to_owned());
+            let word = run.to_lowercase();
+            let synonym = SYNONYMS.split(' ').find_map(|entry| entry.strip_prefix(&word)?.strip_prefix('='));
+            add(stem(synonym.unwrap_or(&word)).to_owned());
         }
     }
     terms

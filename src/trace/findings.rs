@@ -14,48 +14,74 @@ impl Run {
         if let Some(Ending::Failed { error }) = self.ending() {
             findings.push(error.clone());
         }
-        for step in self.steps() {
-            if let Some(Reading::Unusable { finding }) = step.reading {
-                findings.push(finding.clone());
-            }
-        }
-        let cited = self.citations(history);
-        let results = self.results();
-        let is_sound = |result: &ToolResult| matches!(result, ToolResult::Found(found) if found.findings.is_empty());
-        let sound = || results.iter().filter(|finished| is_sound(finished.result));
+        let cited: Vec<_> = self.citations(history).iter().map(|&(number, _)| number).collect();
         // A search that missed is no warning once another has found what the answer cites.
-        let recovered =
-            sound().flat_map(|finished| finished.numbers).any(|number| cited.iter().any(|(known, _)| known == number));
-        for finished in
-            results.iter().filter(|finished| !(recovered && matches!(finished.result, ToolResult::Found(_))))
-        {
-            findings
-                .extend(finished.result.findings().iter().filter(|finding| finding.code != Code::Interrupted).cloned());
-        }
-
-        if self.ending() == Some(&Ending::Answered) {
-            let numbers = self.cited_numbers();
-            if let Some(unknown) = numbers.iter().find(|&number| cited.iter().all(|(known, _)| known != number)) {
-                findings.push(
-                    Code::BadCitation
-                        .because(phrase!(
-                            "The answer cites [{number}], a passage that the model was never given.",
-                            number = unknown
-                        ))
-                        .fix(phrase!("Treat that statement as unsupported.")),
-                );
-            } else if cited.is_empty() && self.setup().response_schema.is_none() && sound().next().is_some() {
-                findings.push(
-                    Code::ResultsUnused
-                        .because(phrase!("Passages were found, but the answer cites none of them."))
-                        .fix(phrase!("Compare the answer with the passages in the trace.")),
-                );
+        let recovered = self.sound_passages(true).iter().any(|number| cited.contains(number));
+        for step in self.steps() {
+            match step.reading {
+                Some(Reading::Unusable { finding }) => findings.push(finding.clone()),
+                Some(Reading::Verdicts { unjudged: count @ 1.., .. }) => findings.push(
+                    Code::StrategyDegraded
+                        .because(phrase!("The checker gave no verdict on {count|claim|claims}.", count = count))
+                        .fix(phrase!("Treat what has no verdict as unchecked.")),
+                ),
+                _ => {}
             }
-            findings.extend(self.cut_short());
+            for finished in step.calls.iter().filter_map(|state| state.finished) {
+                let is_miss = matches!(finished.result, ToolResult::Found(_) | ToolResult::Empty(_));
+                let matters = |finding: &&Finding| match finding.code {
+                    // Whoever pressed Stop knows. After a reload, nobody does.
+                    Code::Interrupted => !matches!(self.ending(), Some(Ending::Cancelled { .. })),
+                    // The checker's miss is a verdict.
+                    Code::NoMatch | Code::WeakMatch if step.purpose == Purpose::Check => false,
+                    _ => !(recovered && is_miss),
+                };
+                findings.extend(finished.result.findings().iter().filter(matters).cloned());
+            }
+        }
+        findings.extend(self.tool_use(history));
+        if self.ending() == Some(&Ending::Answered) {
+            findings.extend(self.miscited(&cited).into_iter().chain(self.cut_short()));
         }
         let mut distinct = Vec::new();
         findings.into_iter().for_each(|finding| distinct.extend((!distinct.contains(&finding)).then_some(finding)));
         distinct
+    }
+
+    /// The numbers of the passages that came with no warning.
+    fn sound_passages(&self, with_checks: bool) -> Vec<usize> {
+        let steps = self.steps().into_iter().filter(|step| with_checks || step.purpose != Purpose::Check);
+        let results = steps.flat_map(|step| step.calls).filter_map(|state| state.finished);
+        results
+            .filter(|finished| finished.result.findings().is_empty())
+            .flat_map(|finished| finished.numbers)
+            .copied()
+            .collect()
+    }
+
+    fn miscited(&self, cited: &[usize]) -> Option<Finding> {
+        if let Some(number) = self.cited_numbers().iter().find(|number| !cited.contains(number)) {
+            return Some(
+                Code::BadCitation
+                    .because(phrase!(
+                        "The answer cites [{number}], a passage that the model was never given.",
+                        number = number
+                    ))
+                    .fix(phrase!("Treat that statement as unsupported.")),
+            );
+        }
+        // A schema may leave no place for a citation.
+        if !cited.is_empty() || self.setup().response_schema.is_some() || self.sound_passages(false).is_empty() {
+            return None;
+        }
+        let message = if self.admits_nothing_found() {
+            phrase!(
+                "The answer seems to say that nothing was found, though passages matched. They may lack the answer, or the model may have overlooked it."
+            )
+        } else {
+            phrase!("Passages were found, but the answer cites none of them.")
+        };
+        Some(Code::ResultsUnused.because(message).fix(phrase!("Compare the answer with the passages in the trace.")))
     }
 
     fn cut_short(&self) -> impl Iterator<Item = Finding> {

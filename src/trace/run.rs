@@ -33,6 +33,10 @@ impl Run {
         versioned::read(bytes, VERSION)
     }
 
+    pub(super) fn is_from_newer_version(&self) -> bool {
+        self.version > VERSION
+    }
+
     pub fn setup(&self) -> &Setup {
         static NONE: Setup = Setup {
             question: String::new(),

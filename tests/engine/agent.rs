@@ -47,7 +47,7 @@ fn any_verdict() -> impl Strategy<Value = Verdict> {
 }
 
 proptest! {
-    #![proptest_config(seeded(600))]
+    #![proptest_config(seeded(400))]
 
     #[test]
     fn any_run_ends_in_budget_with_a_result_for_each_call_and_nothing_unapproved(

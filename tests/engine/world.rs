@@ -41,6 +41,9 @@ pub struct World {
     pub stored: RefCell<Vec<Run>>,
     /// How many events can be stored.
     pub room: Option<usize>,
+    /// What the driver said would come next, and after how many of those the user holds it.
+    pub announced: RefCell<Vec<String>>,
+    pub holds_at: Option<usize>,
 }
 
 impl Model for World {
@@ -95,6 +98,11 @@ impl Observer for World {
             after_polls(1).await;
             Ok(())
         })
+    }
+
+    fn before(&self, next: Phrase) -> LocalBoxFuture<'_, ()> {
+        self.announced.borrow_mut().push(next.to_string());
+        if self.holds_at == Some(self.announced.borrow().len()) { Box::pin(pending()) } else { Box::pin(ready(())) }
     }
 
     fn delta(&self, delta: &Delta) {

@@ -50,9 +50,14 @@ pub fn best(query: &str, passages: &[&Value]) -> Vec<String> {
         let chosen = chosen.filter(is_good).filter(|new| quotes.iter().all(|(old, _)| old.text != new.text));
         quotes.extend(chosen.map(|sentence| (sentence, member(passage, "cite"))));
     }
+    // A passage found by its meaning may share no word, and then nothing tells which sentence is meant.
+    let text = |sentence: &Sentence| match score(sentence) > 0.0 {
+        true => sentence.text.clone(),
+        false => statements(member(sentence.passage, "text")).join(" "),
+    };
     quotes
         .iter()
-        .map(|(sentence, cite)| format!("> {} {cite}", escaped(&shortened(&sentence.text, LONGEST_QUOTE))))
+        .map(|(sentence, cite)| format!("> {} {cite}", escaped(&shortened(&text(sentence), LONGEST_QUOTE))))
         .collect()
 }
 
@@ -98,4 +103,11 @@ pub fn escaped(text: &str) -> String {
         }
     }
     escaped
+}
+
+/// A line of an answer as plain text.
+pub fn unescaped(line: &str) -> String {
+    let mut characters = line.trim_start_matches('>').trim().trim_start_matches("- ").chars();
+    std::iter::from_fn(|| characters.next().and_then(|next| if next == '\\' { characters.next() } else { Some(next) }))
+        .collect()
 }
