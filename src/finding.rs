@@ -27,6 +27,12 @@ pub enum Code {
     AwaitingApproval,
     ApprovalDenied,
     StepLimit,
+    /// A plan, a judgement or a checker's reply was unusable, and the run went on without it.
+    StrategyDegraded,
+    /// The answer never came to fit its schema.
+    BadOutput,
+    /// A tool's name or description does not tell a model when to choose it.
+    ToolUnclear,
     ConfigMissing,
     Unreachable,
     AuthFailed,

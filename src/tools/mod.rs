@@ -2,11 +2,14 @@
 
 pub mod builtin;
 pub mod custom;
+pub mod lint;
+pub mod notes;
 mod result;
 pub mod schema;
 mod tool;
 pub mod web;
 
+pub use lint::{Lint, lint};
 pub use result::{Performed, ToolResult, ToolStatus};
 pub use tool::Tool;
 
