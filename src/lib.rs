@@ -24,6 +24,8 @@ pub mod ingest;
 #[doc(hidden)]
 pub mod json;
 #[doc(hidden)]
+pub mod lesson;
+#[doc(hidden)]
 pub mod library;
 #[doc(hidden)]
 pub mod limits;
@@ -45,6 +47,8 @@ pub mod search;
 pub mod simd;
 #[doc(hidden)]
 pub mod store;
+#[doc(hidden)]
+pub mod toolbox;
 #[doc(hidden)]
 pub mod tools;
 #[doc(hidden)]

@@ -9,6 +9,7 @@ pub const PACK_BYTES: usize = 2000 * MEGABYTE;
 pub const ARCHIVE_BYTES: usize = 500 * MEGABYTE;
 pub const FILE_CELLS: usize = 10_000_000;
 pub const FILE_ELEMENTS: usize = 5_000_000;
+pub const LESSON_BYTES: usize = 2 * MEGABYTE;
 pub const NESTING: usize = 128;
 pub const WORKSPACE_PASSAGES: usize = 500_000;
 pub const QUERY_CHARS: usize = 10_000;

@@ -5,14 +5,20 @@
 //! in/ID/library/…                 its knowledge base
 //! in/ID/conversations/ID          a conversation's title and date
 //! in/ID/runs/CONVERSATION/RUN     a run's log
+//! in/ID/notes/ID                  a note of the agent's memory
+//! models/…                        the embedding model
 //! ```
 
 use crate::{
-    agent::{DEFAULT_INSTRUCTIONS, DEFAULT_MAX_STEPS},
-    finding::Result,
+    agent::{DEFAULT_INSTRUCTIONS, DEFAULT_MAX_STEPS, DEFAULT_TOKEN_BUDGET},
+    finding::{Finding, Result},
     json,
+    llm::Endpoint,
+    questions::QuestionSet,
     search::Weights,
     store::{Bytes, Commit, Store},
+    toolbox::Toolbox,
+    tools::notes::Note,
     trace::Run,
     versioned,
 };
@@ -34,6 +40,18 @@ pub struct Workspace {
     pub settings: Settings,
     /// Questions offered in an empty conversation.
     pub suggestions: Vec<Suggestion>,
+    /// A server that its author proposes. It is offered, and never used unasked.
+    #[serde(default)]
+    pub suggested_endpoint: Option<Endpoint>,
+    /// A [`Toolbox`]. This and the next two stay JSON until they are needed, since reading them takes much code.
+    #[serde(default)]
+    pub toolbox: Value,
+    /// A [`crate::questions::QuestionSet`].
+    #[serde(default)]
+    pub questions: Value,
+    /// The [`crate::lesson::Lesson`] that it was made from.
+    #[serde(default)]
+    pub lesson: Value,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,6 +68,7 @@ pub struct Settings {
     pub instructions: Option<String>,
     pub max_steps: usize,
     pub weights: Weights,
+    pub token_budget: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,11 +78,19 @@ pub struct Conversation {
     pub title: String,
     /// Milliseconds since 1970.
     pub updated: u64,
+    /// Whether a call in it is waiting for approval.
+    #[serde(default)]
+    pub is_waiting: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { instructions: None, max_steps: DEFAULT_MAX_STEPS, weights: Weights::default() }
+        Self {
+            instructions: None,
+            max_steps: DEFAULT_MAX_STEPS,
+            weights: Weights::default(),
+            token_budget: DEFAULT_TOKEN_BUDGET,
+        }
     }
 }
 
@@ -75,18 +102,30 @@ impl Settings {
 
 impl Workspace {
     pub fn new(id: String, name: String) -> Self {
-        Self { version: VERSION, id, name, settings: Settings::default(), suggestions: Vec::new() }
+        let (settings, suggestions, suggested_endpoint, toolbox, questions, lesson) = Default::default();
+        Self { version: VERSION, id, name, settings, suggestions, suggested_endpoint, toolbox, questions, lesson }
     }
-}
 
-impl Workspace {
+    pub fn toolbox(&self) -> Result<Toolbox> {
+        Ok(Option::deserialize(&self.toolbox).map_err(Finding::damaged)?.unwrap_or_default())
+    }
+
+    pub fn question_set(&self) -> Result<QuestionSet> {
+        if self.questions.is_null() {
+            Ok(QuestionSet::default())
+        } else {
+            QuestionSet::read(self.questions.to_string().as_bytes())
+        }
+    }
+
     /// A workspace that came in a pack or a link, under an id of its own.
     pub fn from_elsewhere(written: &Value, id: String) -> Result<Self> {
         let mut workspace: Self = versioned::read(written.to_string().as_bytes(), VERSION)?;
         let settings = &mut workspace.settings;
         settings.max_steps = settings.max_steps.min(MOST_STEPS);
         settings.weights = Some(settings.weights).filter(|weights| weights.are_valid()).unwrap_or_default();
-        Ok(Self { id, ..workspace })
+        let suggested_endpoint = workspace.suggested_endpoint.as_ref().map(Endpoint::without_secrets);
+        Ok(Self { id, toolbox: serde_json::json!(workspace.toolbox()?.untrusted()), suggested_endpoint, ..workspace })
     }
 }
 
@@ -95,6 +134,13 @@ impl Workspace {
 pub struct History {
     version: u32,
     conversations: Vec<(Conversation, Vec<Run>)>,
+    notes: Vec<Note>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredNote {
+    version: u32,
+    note: Note,
 }
 
 impl History {
@@ -105,7 +151,7 @@ impl History {
 
 impl Conversation {
     pub fn new(id: String, title: String, updated: u64) -> Self {
-        Self { version: VERSION, id, title, updated }
+        Self { version: VERSION, id, title, updated, is_waiting: false }
     }
 }
 
@@ -115,6 +161,10 @@ pub fn library_prefix(workspace: &str) -> String {
 
 fn entry(key: String, value: &impl Serialize) -> (String, Bytes) {
     (key, json::write(value).into_bytes().into())
+}
+
+fn note_entry(workspace: &str, note: Note) -> (String, Bytes) {
+    entry(format!("in/{workspace}/notes/{}", note.id), &StoredNote { version: VERSION, note })
 }
 
 /// Reads and writes everything that is stored as JSON.
@@ -159,12 +209,47 @@ impl Records {
         self.0.list(&format!("in/{workspace}/runs/{conversation}/")).await
     }
 
-    pub async fn save_run(&self, workspace: &str, conversation: &Conversation, run: &Run) -> Result<()> {
+    pub async fn run(&self, workspace: &str, conversation: &str, run: &str) -> Result<Option<Bytes>> {
+        self.0.get_one(format!("in/{workspace}/runs/{conversation}/{run}")).await
+    }
+
+    /// Stores a log in the place of the bytes `before`, and returns its own. `None` if another tab has changed it.
+    pub async fn save_run(
+        &self,
+        workspace: &str,
+        conversation: &Conversation,
+        run: &Run,
+        before: Option<Bytes>,
+    ) -> Result<Option<Bytes>> {
+        let (key, bytes) = entry(format!("in/{workspace}/runs/{}/{}", conversation.id, run.id), run);
         let put = vec![
             entry(format!("in/{workspace}/conversations/{}", conversation.id), conversation),
-            entry(format!("in/{workspace}/runs/{}/{}", conversation.id, run.id), run),
+            (key.clone(), bytes.clone()),
         ];
-        self.commit(Commit { put, ..Commit::default() }).await
+        Ok(self.0.commit(&Commit { expect: Some((key, before)), put, ..Commit::default() }).await?.then_some(bytes))
+    }
+
+    pub async fn save_conversation(&self, workspace: &str, conversation: &Conversation) -> Result<()> {
+        self.0
+            .put(format!("in/{workspace}/conversations/{}", conversation.id), json::write(conversation).as_bytes())
+            .await
+    }
+
+    pub async fn notes(&self, workspace: &str) -> Result<Vec<Note>> {
+        Ok(self
+            .all::<StoredNote>(&format!("in/{workspace}/notes/"))
+            .await?
+            .into_iter()
+            .map(|stored| stored.note)
+            .collect())
+    }
+
+    pub async fn save_note(&self, workspace: &str, note: Note) -> Result<()> {
+        self.commit(Commit { put: vec![note_entry(workspace, note)], ..Commit::default() }).await
+    }
+
+    pub async fn delete_note(&self, workspace: &str, note: &str) -> Result<()> {
+        self.commit(Commit { delete: vec![format!("in/{workspace}/notes/{note}")], ..Commit::default() }).await
     }
 
     pub async fn history(&self, workspace: &str) -> Result<History> {
@@ -178,11 +263,11 @@ impl Records {
                 .collect::<Result<_>>()?;
             conversations.push((conversation, runs));
         }
-        Ok(History { version: VERSION, conversations })
+        Ok(History { version: VERSION, conversations, notes: self.notes(workspace).await? })
     }
 
     pub async fn add_history(&self, workspace: &str, history: &History) -> Result<()> {
-        let mut put = Vec::new();
+        let mut put: Vec<_> = history.notes.iter().map(|note| note_entry(workspace, note.clone())).collect();
         for (conversation, runs) in &history.conversations {
             put.push(entry(format!("in/{workspace}/conversations/{}", conversation.id), conversation));
             put.extend(

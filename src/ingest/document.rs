@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use std::ops::Range;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Document {
     pub id: String,
     pub title: String,

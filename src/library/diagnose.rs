@@ -3,7 +3,6 @@
 use super::{Library, lookup::frequency_in, ranking::Ranking, search::Matched, snapshot::Snapshot};
 use crate::{
     finding::{Code, Finding, Result},
-    json,
     phrase::{quoted, shortened},
     script::Script,
     search::{
@@ -105,20 +104,18 @@ impl Library {
         let Some((passage, _)) = best.filter(|&(_, share)| share > strength.max(WEAK_BELOW)) else { return Ok(None) };
 
         let Some(loaded) = self.load_passages(snapshot, &[passage]).await?.pop() else { return Ok(None) };
-        let fields = loaded.details.stored_only().map(|(name, value)| (name.as_str(), json::plain(value)));
-        let in_text = loaded.chunk.stored_only().map(|(name, text)| (name, text.into()));
-        let title = loaded.details.title_unsearchable.then(|| ("title", loaded.info.title.as_str().into()));
-        let richest = fields
-            .chain(in_text)
-            .chain(title)
-            .max_by_key(|(_, text)| matches(text, loaded.info.language, &matched.query).len());
+        let richest =
+            loaded.stored_only().max_by_key(|(_, text)| matches(text, loaded.info.language, &matched.query).len());
         Ok(richest.map(|(field, _)| {
             Code::FieldNotSearchable
-                .because(phrase!(
-                    "The words are in the field “{field}” of “{document}”, which is stored but not searchable.",
-                    field = field,
-                    document = loaded.info.name()
-                ))
+                .because(
+                    phrase!(
+                        "The words are in the field “{field}” of “{document}”, which is stored but not searchable.",
+                        field = field,
+                        document = loaded.info.name()
+                    )
+                    .with("id", &loaded.info.id),
+                )
                 .fix(phrase!("Declare the field “{field}” searchable.", field = field))
         }))
     }

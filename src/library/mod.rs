@@ -18,6 +18,7 @@ mod search;
 mod segment;
 mod snapshot;
 mod vectors;
+mod why_not;
 mod write;
 
 pub use browse::{Contents, Folder, Heading, Outline};
@@ -28,6 +29,7 @@ pub use parts::PartId;
 pub use portable::Portable;
 pub use read::{Listing, Stats};
 pub use vectors::{NewVectors, Unembedded};
+pub use why_not::Standing;
 pub use write::{ImportStatus, Imported};
 
 use crate::{

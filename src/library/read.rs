@@ -7,11 +7,12 @@ use super::{
 };
 use crate::{
     finding::{Code, Finding, Result},
-    ingest::{Details, chunk::Chunk, record::Field},
+    ingest::{Details, Document, chunk::Chunk, record::Field},
+    json,
     search::{Passage, analyzer::Folded, vectors::Embedder},
 };
 use serde::{Deserialize, Serialize};
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -41,6 +42,13 @@ pub(super) struct Loaded<'a> {
 }
 
 impl Loaded<'_> {
+    /// The fields that are kept with it but not searched, each with its text.
+    pub fn stored_only(&self) -> impl Iterator<Item = (&str, Cow<'_, str>)> {
+        let fields = self.details.stored_only().map(|(name, value)| (name.as_str(), json::plain(value)));
+        let in_text = self.chunk.stored_only().map(|(name, text)| (name, text.into()));
+        fields.chain(in_text).chain(self.details.title_unsearchable.then(|| ("title", self.info.title.as_str().into())))
+    }
+
     pub fn passage(&self) -> Passage {
         self.info.passage(self.index, &self.chunk, &self.details)
     }
@@ -97,6 +105,13 @@ impl Library {
             self.load_documents(snapshot, &[place]).await?.pop().ok_or_else(|| no_such_document(id))
         })
         .await
+    }
+
+    /// Every document, whole.
+    pub async fn documents(&self) -> Result<Vec<Document>> {
+        let all =
+            self.reading(async |snapshot| self.load_documents(snapshot, &snapshot.places().collect::<Vec<_>>()).await);
+        Ok(all.await?.into_iter().map(Chunked::into_document).collect())
     }
 
     /// The passages of a document whose positions are in `range`.

@@ -13,6 +13,7 @@ export interface Limpid {
   registerTool(tool: Tool): Promise<void>;
   listTools(): Promise<ToolSpec[]>;
   callTool(name: string, args: object): Promise<ToolResult>;
+  connectMcp(server: McpServer): Promise<string[]>;
   ask(question: string, options?: AskOptions): Promise<Run>;
   exportPack(options?: { originals?: boolean; conversations?: boolean }): Promise<Blob>;
   importPack(pack: Blob): Promise<void>;
@@ -26,12 +27,43 @@ export interface Server {
 }
 
 export interface Settings {
-  endpoint: null | Server;
+  endpoint: null | (Server & { api?: "chat" | "responses" });
   embedder: null | { kind: "local"; url?: string } | (Server & { kind: "endpoint" });
   weights: { keyword?: number; semantic?: number };
   fields: { name: string; key?: boolean; searchable?: boolean }[];
   instructions: string;
   maxSteps: number;
+  tokenBudget: number;
+  web: null | WebSettings;
+  remoteIndex: null | RemoteIndex;
+}
+
+export interface WebSettings {
+  search?: "wikipedia" | "jina" | "tavily" | "searxng";
+  baseUrl?: string;
+  apiKey?: string;
+  language?: string;
+  reader?: "direct" | "jina";
+  readerUrl?: string;
+  readerKey?: string;
+}
+
+export interface RemoteIndex {
+  kind: "opensearch" | "elasticsearch" | "azure" | "milvus";
+  url: string;
+  index: string;
+  apiKey?: string;
+  fields?: { key?: string; title?: string; text?: string; vector?: string; url?: string };
+  azureDefinition?: object;
+}
+
+export interface McpServer {
+  name: string;
+  url: string;
+  token?: string;
+  headers?: Record<string, string>;
+  approval?: Approval;
+  timeoutSeconds?: number;
 }
 
 export interface Doc {
@@ -116,7 +148,9 @@ export interface ToolResult {
 
 export interface AskOptions {
   tools?: string[];
+  strategy?: "react" | "plan" | "check";
   conversation?: string;
+  responseSchema?: object;
   approve?(call: { name: string; arguments: object }): boolean | Promise<boolean>;
   onEvent?(event: { type: string }): void;
   signal?: AbortSignal;
@@ -127,6 +161,7 @@ export interface Run {
   conversation: string;
   answer: string;
   reasoning: string;
+  output?: unknown;
   citations: Passage[];
   error?: Finding;
   findings: Finding[];

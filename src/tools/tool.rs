@@ -105,6 +105,11 @@ impl Tool {
         Self { spec, run: Rc::new(boxed) }
     }
 
+    pub fn with_approval(mut self, approval: Approval) -> Self {
+        self.spec.approval = approval;
+        self
+    }
+
     pub fn spec(&self) -> &ToolSpec {
         &self.spec
     }

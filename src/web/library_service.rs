@@ -103,6 +103,7 @@ pub enum Call {
         range: Range<usize>,
     },
     Search(SearchRequest),
+    Inquire(super::inquiry_service::Inquiry),
     Unembedded {
         embedder: String,
         limit: usize,
@@ -227,6 +228,7 @@ impl Service {
                 let new = NewVectors { dimensions, rows: Uint8Array::new(&payload).to_vec() };
                 Answer::of(library.add_vectors(&embedder, &new).await?)
             }
+            Call::Inquire(inquiry) => super::inquiry_service::answer(&library, inquiry, &payload).await?,
             Call::BuiltinReply(request) => Answer::of(builtin::reply(&request)),
         })
     }

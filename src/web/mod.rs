@@ -6,6 +6,7 @@ mod database;
 mod download;
 pub mod embed_service;
 mod fetch;
+pub mod inquiry_service;
 pub mod js;
 pub mod library_service;
 pub mod serve;

@@ -35,7 +35,7 @@ test("a passage is sent once a run and keeps its number in a follow-up", async (
 
 test("the model is told the cause of an empty search and of each mistake", async ({ app, model }) => {
   await app.evaluate(() => limpid.clear());
-  await app.evaluate(() => limpid.registerTool({ name: "flaky", parameters: {}, run: () => Promise.reject(new Error("out of ink")) }));
+  await app.evaluate(() => limpid.registerTool({ name: "flaky", description: "Prints a label.", parameters: {}, run: () => Promise.reject(new Error("out of ink")) }));
   const server = await model([calls(search("x"), ["search_knowledge", { query: 5 }], ["serch", {}], ["flaky", {}]), says("Nothing.")]);
   const run = await ask(app, "Anything?");
 

@@ -31,6 +31,16 @@ pub fn absolute_url(url: &str) -> String {
     web_sys::Url::new_with_base(url, &base).map_or_else(|_| url.to_owned(), |url| url.href())
 }
 
+/// A link may name another site, but only the user may let this page contact it.
+pub fn may_contact(url: &str) -> bool {
+    let origin = limpid::llm::origin_of(url);
+    origin == window().location().origin().ok()
+        || origin.is_some_and(|origin| {
+            window().confirm_with_message(&t!("This link loads data from {origin}. Go on?", origin = origin))
+                == Ok(true)
+        })
+}
+
 pub async fn download_json<T: DeserializeOwned>(url: &str) -> Result<T> {
     let bytes = download(url, false).await?.to_vec();
     json::parse(&String::from_utf8_lossy(&bytes)).map_err(|error| {
@@ -60,6 +70,10 @@ pub fn save_file(name: &str, content: &JsValue) {
             let _ = web_sys::Url::revoke_object_url(&url);
         });
     }
+}
+
+pub fn save_text(name: &str, text: &str) {
+    save_file(name, &js::blob_of([text]));
 }
 
 /// A new id. Later ones sort after earlier ones.

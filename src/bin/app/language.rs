@@ -26,6 +26,10 @@ pub fn say(phrase: &Phrase) -> String {
     CATALOG.with_borrow(|catalog| phrase.translate(catalog))
 }
 
+pub fn with_catalog<T>(read: impl FnOnce(&Catalog) -> T) -> T {
+    CATALOG.with_borrow(read)
+}
+
 #[inline(never)]
 pub fn plain(template: &'static str) -> String {
     say(&Phrase::new(template))

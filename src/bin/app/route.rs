@@ -21,15 +21,29 @@ pub enum Route {
         passage: Option<usize>,
         query: String,
     },
+    /// `editing` is the name of a tool whose editor is open.
+    Tools {
+        editing: Option<String>,
+    },
+    Questions,
+    Learn,
+    /// The name of a built-in lesson, or the URL of any.
+    Lesson {
+        id: String,
+    },
+    Replay,
     Settings,
 }
 
 impl Route {
+    /// A parameter of the view that is showing.
+    pub fn parameter(name: &str) -> Option<String> {
+        UrlSearchParams::new_with_str(window().location().hash().ok()?.split_once('?')?.1).ok()?.get(name)
+    }
+
     pub fn current() -> Self {
-        let hash = window().location().hash().unwrap_or_default();
-        let (path, query) = hash.split_once('?').unwrap_or((&hash, ""));
-        let parameters = UrlSearchParams::new_with_str(query).ok();
-        let get = |name| parameters.as_ref()?.get(name);
+        let (hash, get) = (window().location().hash().unwrap_or_default(), Self::parameter);
+        let path = hash.split('?').next().unwrap_or_default();
         match (path, get("id")) {
             ("#/search", _) => Self::Search { query: get("q").unwrap_or_default() },
             ("#/library", _) => Self::Library { folder: get("folder").unwrap_or_default() },
@@ -38,6 +52,11 @@ impl Route {
                 passage: get("passage").and_then(|index| index.parse().ok()),
                 query: get("q").unwrap_or_default(),
             },
+            ("#/tools", editing) => Self::Tools { editing },
+            ("#/questions", _) => Self::Questions,
+            ("#/lesson", Some(id)) => Self::Lesson { id },
+            ("#/learn" | "#/lesson", _) => Self::Learn,
+            ("#/replay", _) => Self::Replay,
             ("#/settings", _) => Self::Settings,
             (_, conversation) => Self::Ask { conversation },
         }
@@ -56,6 +75,11 @@ impl Route {
                     ("q", Some(query.clone())),
                 ],
             ),
+            Self::Tools { editing } => ("tools", vec![("id", editing.clone())]),
+            Self::Questions => ("questions", vec![]),
+            Self::Learn => ("learn", vec![]),
+            Self::Lesson { id } => ("lesson", vec![("id", Some(id.clone()))]),
+            Self::Replay => ("replay", vec![]),
             Self::Settings => ("settings", vec![]),
         };
         let mut href = format!("#/{path}");

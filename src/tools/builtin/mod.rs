@@ -21,7 +21,7 @@ pub const LIST_DOCUMENTS: &str = "list_documents";
 pub const CALCULATE: &str = "calculate";
 pub const CURRENT_TIME: &str = "current_time";
 
-const PASSAGES_PER_SEARCH: usize = 5;
+pub const PASSAGES_PER_SEARCH: usize = 5;
 const DOCUMENTS_PER_PAGE: usize = 50;
 
 /// The knowledge base as tools reach it: across a worker in the page, directly elsewhere.

@@ -1,18 +1,22 @@
 //! The API's calls on tools and runs.
 
 use super::{member, shapes};
-use crate::state::{
-    app,
-    chat::{self, Asking, Listener},
-    library::LibraryClient,
+use crate::{
+    lazy::{LazyTask, wasm_split},
+    state::{
+        app,
+        chat::{self, Asking, Listener, Manner, Place},
+        tools::{self, Origin},
+    },
 };
 use futures::future::{LocalBoxFuture, pending};
 use js_sys::{Function, Promise};
+use leptos::prelude::Notify;
 use limpid::{
     Tool,
     finding::Result,
     message::{Call, Delta, ToolSpec},
-    tools::{ToolResult, check_call},
+    tools::ToolResult,
     trace::{Logged, Verdict},
     web::js::{self, to_js},
 };
@@ -32,7 +36,46 @@ fn optional<T: JsCast>(options: &JsValue, name: &str, expected: &str) -> Result<
     value.map(|value| value.dyn_into().map_err(|_| js::invalid(&format!("{name}: expected {expected}")))).transpose()
 }
 
-pub fn register_tool(given: &JsValue) -> Result<JsValue> {
+/// The calls that need the agent's code, which is fetched on the first of them.
+#[derive(Clone, Copy)]
+pub enum Method {
+    RegisterTool,
+    ListTools,
+    CallTool,
+    ConnectMcp,
+    Ask,
+}
+
+#[wasm_split(agent, fallible)]
+pub fn answer(method: Method, first: JsValue, second: JsValue) -> LazyTask<JsValue> {
+    Ok(Box::pin(async move {
+        match method {
+            Method::RegisterTool => register_tool(&first),
+            Method::ListTools => {
+                Ok(to_js(&tools::specs(tools::of_open_workspace().await?.iter().filter(|entry| entry.is_on))))
+            }
+            Method::CallTool => {
+                let (name, arguments) =
+                    (js::read::<String>("name", &first)?, js::stringify(&second)?.as_string().unwrap_or_default());
+                Ok(to_js(&shapes::tool_result(&tools::call(&name, &arguments).await?.result)))
+            }
+            Method::ConnectMcp => connect_mcp(&first).await,
+            Method::Ask => ask(first, second).await,
+        }
+    }))
+}
+
+async fn connect_mcp(server: &JsValue) -> Result<JsValue> {
+    let server: limpid::mcp::Server = js::read("server", server)?;
+    let origin = Origin::Server(server.name.clone());
+    tools::mcp::add(server, false).await?;
+    let entries = tools::of_open_workspace().await?;
+    Ok(to_js(
+        &entries.iter().filter(|entry| entry.origin == origin).map(|entry| &entry.tool.spec().name).collect::<Vec<_>>(),
+    ))
+}
+
+fn register_tool(given: &JsValue) -> Result<JsValue> {
     let spec: ToolSpec = js::read("tool", given)?;
     let function: Function =
         optional(given, "run", "a function")?.ok_or_else(|| js::invalid("run: expected a function"))?;
@@ -45,35 +88,11 @@ pub fn register_tool(given: &JsValue) -> Result<JsValue> {
     let mut tools = app().registered_tools.borrow_mut();
     tools.retain(|known| known.spec().name != tool.spec().name);
     tools.push(tool);
+    app().tools_changed.notify();
     Ok(JsValue::UNDEFINED)
 }
 
-fn specs(tools: &[Tool]) -> Vec<ToolSpec> {
-    tools.iter().map(|tool| tool.spec().clone()).collect()
-}
-
-pub fn list_tools() -> JsValue {
-    to_js(&specs(&chat::tools(&LibraryClient::open())))
-}
-
-/// The caller is the page's own script and not a model, so nobody is asked for approval.
-pub async fn call_tool(name: JsValue, arguments: JsValue) -> Result<JsValue> {
-    let (name, tools) = (js::read::<String>("name", &name)?, chat::tools(&LibraryClient::open()));
-    let checked = check_call(&specs(&tools), &name, &js::stringify(&arguments)?.as_string().unwrap_or_default());
-    let result = match (checked, tools.iter().find(|tool| tool.spec().name == name)) {
-        (Ok(arguments), Some(tool)) => tool.run(arguments).await.result,
-        (checked, _) => ToolResult::Error(checked.err().unwrap_or_default()),
-    };
-    Ok(to_js(&shapes::tool_result(&result)))
-}
-
-pub async fn ask(question: JsValue, options: JsValue) -> Result<JsValue> {
-    if member::<String>(&options, "strategy")?.is_some_and(|strategy| strategy != "react") {
-        return Err(js::invalid("strategy: expected react"));
-    }
-    if !js::get(&options, "responseSchema").is_undefined() {
-        return Err(js::invalid("responseSchema: not supported"));
-    }
+async fn ask(question: JsValue, options: JsValue) -> Result<JsValue> {
     let script = Script {
         on_event: optional(&options, "onEvent", "a function")?,
         approve: optional(&options, "approve", "a function")?,
@@ -81,11 +100,16 @@ pub async fn ask(question: JsValue, options: JsValue) -> Result<JsValue> {
     };
     let asking = Asking {
         question: js::read("question", &question)?,
-        conversation: member(&options, "conversation")?,
+        place: member(&options, "conversation")?.map_or(Place::NewConversation, Place::Conversation),
+        manner: Manner {
+            strategy: member(&options, "strategy")?.unwrap_or_default(),
+            response_schema: member(&options, "responseSchema")?.flatten(),
+            in_steps: false,
+        },
         tools: member(&options, "tools")?,
         listener: Some(Box::new(script)),
     };
-    let (chat, turn) = chat::ask(asking).await?;
+    let (chat, turn) = chat::ask(asking).await?.await?;
     Ok(to_js(&shapes::run(&chat, &turn)))
 }
 

@@ -30,10 +30,11 @@ pub fn install() {
         ("exportPack", |options, _| Box::pin(documents::export_pack(options))),
         ("importPack", |pack, _| Box::pin(documents::import_pack(pack))),
         ("search", |query, options| Box::pin(documents::search(query, options))),
-        ("registerTool", |tool, _| Box::pin(async move { agent::register_tool(&tool) })),
-        ("listTools", |_, _| Box::pin(async { Ok(agent::list_tools()) })),
-        ("callTool", |name, arguments| Box::pin(agent::call_tool(name, arguments))),
-        ("ask", |question, options| Box::pin(agent::ask(question, options))),
+        ("registerTool", |tool, rest| of_agent(agent::Method::RegisterTool, tool, rest)),
+        ("listTools", |first, rest| of_agent(agent::Method::ListTools, first, rest)),
+        ("callTool", |name, arguments| of_agent(agent::Method::CallTool, name, arguments)),
+        ("connectMcp", |server, rest| of_agent(agent::Method::ConnectMcp, server, rest)),
+        ("ask", |question, options| of_agent(agent::Method::Ask, question, options)),
     ];
     let api = Object::new();
     for (name, method) in methods {
@@ -44,6 +45,10 @@ pub fn install() {
     }
     js::set(&window(), "limpid", &api);
     let _ = web_sys::Event::new("limpid:ready").and_then(|ready| window().dispatch_event(&ready));
+}
+
+fn of_agent(method: agent::Method, first: JsValue, second: JsValue) -> LocalBoxFuture<'static, Result<JsValue>> {
+    Box::pin(async move { agent::answer(method, first, second).await?.await })
 }
 
 fn to_error(finding: Finding) -> JsValue {

@@ -7,17 +7,27 @@ use crate::{
         app, endpoint,
         library::LibraryClient,
         meaning::{self, Choice},
-        workspaces,
+        remote, tools, workspaces,
     },
 };
 use js_sys::Object;
 use leptos::prelude::WithUntracked;
-use limpid::{finding::Result, ingest::record::Field, llm::Endpoint, search::Weights, web::js, workspace::MOST_STEPS};
+use limpid::{
+    finding::Result,
+    ingest::record::Field,
+    llm::Endpoint,
+    remote::{Remote, RemoteIndex},
+    search::Weights,
+    tools::web::WebSettings,
+    web::js,
+    workspace::MOST_STEPS,
+};
 use wasm_bindgen::{JsCast, JsValue};
 
-const NAMES: [&str; 6] = ["endpoint", "embedder", "weights", "fields", "instructions", "maxSteps"];
+const NAMES: [&str; 9] =
+    ["endpoint", "embedder", "weights", "fields", "instructions", "maxSteps", "tokenBudget", "web", "remoteIndex"];
 
-#[wasm_split(configure, fallible)]
+#[wasm_split(agent, fallible)]
 pub fn configure(changes: JsValue) -> LazyTask<JsValue> {
     Ok(Box::pin(apply(changes)))
 }
@@ -49,9 +59,6 @@ async fn apply(changes: JsValue) -> Result<JsValue> {
         return Err(js::invalid(&format!("{unknown}: expected one of {}", NAMES.join(", "))));
     }
     let endpoint: Option<Option<Endpoint>> = member(&changes, "endpoint")?;
-    if member::<String>(&js::get(&changes, "endpoint"), "api")?.is_some_and(|api| api != "chat") {
-        return Err(js::invalid("api: expected chat"));
-    }
     let fields: Option<Vec<Field>> = member(&changes, "fields")?;
     if fields.iter().flatten().filter(|field| field.key).count() > 1 {
         return Err(js::invalid("fields: expected at most one key"));
@@ -62,6 +69,10 @@ async fn apply(changes: JsValue) -> Result<JsValue> {
         return Err(js::invalid(&format!("maxSteps: expected at most {MOST_STEPS}")));
     }
 
+    let token_budget: Option<usize> = member(&changes, "tokenBudget")?;
+    let web: Option<Option<WebSettings>> = member(&changes, "web")?;
+    let remote_index: Option<Option<RemoteIndex>> = member(&changes, "remoteIndex")?;
+    remote_index.iter().flatten().try_for_each(|index| Remote::new(index.clone(), endpoint::net()).map(drop))?;
     let given = |name| Some(js::get(&changes, name)).filter(|value| !value.is_undefined());
     let weights = given("weights").as_ref().map(weights).transpose()?;
 
@@ -72,14 +83,21 @@ async fn apply(changes: JsValue) -> Result<JsValue> {
     if let Some(endpoint) = endpoint {
         endpoint::choose(endpoint, false);
     }
-    if instructions.is_some() || max_steps.is_some() || weights.is_some() {
+    if instructions.is_some() || max_steps.is_some() || weights.is_some() || token_budget.is_some() {
         workspaces::edit(|workspace| {
             let settings = &mut workspace.settings;
             settings.instructions = instructions.or(settings.instructions.take());
             settings.weights = weights.unwrap_or(settings.weights);
+            settings.token_budget = token_budget.unwrap_or(settings.token_budget);
             settings.max_steps = max_steps.unwrap_or(settings.max_steps);
         })
         .await?;
+    }
+    if let Some(web) = web {
+        tools::web::choose(web.unwrap_or_default(), false).await?;
+    }
+    if let Some(index) = remote_index {
+        remote::choose(index, false).await?;
     }
     if let Some(fields) = fields {
         LibraryClient::open().declare_fields(fields).await?;

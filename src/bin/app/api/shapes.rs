@@ -82,6 +82,9 @@ pub fn run(chat: &Chat, turn: &Turn) -> Value {
         "findings": findings(&run.findings(&turn.history)),
         "events": run.events,
     });
+    if let Some(output) = run.output() {
+        shaped["output"] = output;
+    }
     if let Some(Ending::Failed { error }) = run.ending() {
         shaped["error"] = finding(error);
     }

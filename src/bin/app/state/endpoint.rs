@@ -52,6 +52,10 @@ pub fn choose(endpoint: Option<Endpoint>, keep_key: bool) {
     app().endpoint.set(endpoint);
 }
 
+pub fn net() -> limpid::http::Net {
+    limpid::http::Net { transport: Rc::new(Fetch), clock: Rc::new(BrowserClock) }
+}
+
 pub fn client(endpoint: Endpoint) -> Client {
     Client { endpoint, transport: Rc::new(Fetch), clock: Rc::new(BrowserClock) }
 }
@@ -64,7 +68,7 @@ pub async fn model(library: &LibraryClient) -> Result<Box<dyn Model>> {
     }
 }
 
-#[wasm_split(endpoint, fallible)]
+#[wasm_split(agent, fallible)]
 fn remote_model(endpoint: Endpoint) -> Lazy<Box<dyn Model>> {
     Ok(Box::new(RemoteModel(client(endpoint))))
 }

@@ -1,7 +1,7 @@
 //! A workspace's knowledge base, reached through the search worker.
 
 use super::{
-    act, app, meaning, notices,
+    act, app, meaning, notices, remote,
     tabs::{self, Change},
 };
 use crate::browser::{new_id, site_name};
@@ -9,7 +9,7 @@ use futures::future::{FutureExt, LocalBoxFuture, maybe_done};
 use js_sys::Array;
 use leptos::prelude::*;
 use limpid::{
-    finding::{Finding, Result},
+    finding::{Code, Finding, Result},
     http::Failure,
     ingest::record::Field,
     library::{Contents, ImportStatus, Imported, Listing, NewVectors, Outline, Source, Stats, Unembedded},
@@ -19,9 +19,11 @@ use limpid::{
     search::{Found, Hit, Passage, SearchRequest, vectors::Embedder},
     tools::builtin::Knowledge,
     web::{
+        inquiry_service::Inquiry,
         js,
         library_service::{Call, Inspected, Request},
     },
+    workspace::Workspace,
 };
 use serde::de::DeserializeOwned;
 use std::{ops::Range, sync::Arc};
@@ -101,13 +103,24 @@ impl LibraryClient {
         self.change(Call::AddVectors { embedder, dimensions: new.dimensions }, &rows).await
     }
 
+    fn settings(&self) -> Workspace {
+        let open = Some(app().workspace.get_untracked()).filter(|open| open.id == self.workspace);
+        open.or_else(|| super::workspaces::find(&self.workspace))
+            .unwrap_or_else(|| Workspace::new(String::new(), String::new()))
+    }
+
+    pub async fn inquire<T: DeserializeOwned>(&self, inquiry: Inquiry, payload: &JsValue) -> Result<(T, JsValue)> {
+        self.exchange(Call::Inquire(inquiry), payload).await
+    }
+
     /// Gives a request the workspace's weights and the query's vector. An error says why there is no vector.
-    async fn complete(&self, request: &mut SearchRequest) -> Option<Finding> {
-        let is_open = self.workspace == app().workspace_id();
-        let own =
-            if is_open { Some(app().workspace.get_untracked()) } else { super::workspaces::find(&self.workspace) };
-        request.weights = own.map(|workspace| workspace.settings.weights).unwrap_or_default();
-        let has_vectors = !is_open || app().stats.with_untracked(|stats| stats.embedded > 0);
+    pub async fn complete(&self, request: &mut SearchRequest) -> Option<Finding> {
+        let workspace = self.settings();
+        request.weights = workspace.settings.weights;
+        let has_vectors = match remote::is_on(&workspace) {
+            true => remote::has_vectors(&workspace),
+            false => self.workspace != app().workspace_id() || app().stats.with_untracked(|stats| stats.embedded > 0),
+        };
         meaning::query_vector(&request.query, request.mode, has_vectors)
             .await
             .map(|vector| request.vector = vector)
@@ -207,18 +220,32 @@ impl Knowledge for LibraryClient {
         Box::pin(async move {
             limpid::limits::check_query(&request.query)?;
             let fault = self.complete(&mut request).await;
-            let mut found: Found = self.call(Call::Search(request)).await?;
+            let mut found: Found = match self.settings() {
+                workspace if remote::is_on(&workspace) => remote::search(workspace, request).await?.await?,
+                _ => self.call(Call::Search(request)).await?,
+            };
             found.findings.splice(..0, fault);
             Ok(found)
         })
     }
 
     fn passages(&self, document: String, range: Range<usize>) -> LocalBoxFuture<'_, Result<Vec<Passage>>> {
-        Box::pin(self.call(Call::Passages { document, range }))
+        Box::pin(async move {
+            match self.settings() {
+                workspace if remote::is_on(&workspace) => remote::passages(workspace, document, range).await?.await,
+                _ => self.call(Call::Passages { document, range }).await,
+            }
+        })
     }
 
     fn list(&self, containing: String, range: Range<usize>) -> LocalBoxFuture<'_, Result<Listing>> {
-        Box::pin(self.call(Call::List { containing, range }))
+        Box::pin(async move {
+            if remote::is_on(&self.settings()) {
+                let message = phrase!("The documents are in a remote index, which cannot be listed.");
+                return Err(Code::NotFound.because(message).fix(phrase!("Search it instead.")));
+            }
+            self.call(Call::List { containing, range }).await
+        })
     }
 }
 

@@ -3,14 +3,19 @@
 pub mod chat;
 pub mod endpoint;
 pub mod import;
+pub mod lessons;
 pub mod library;
 pub mod meaning;
 pub mod notices;
 pub mod offline;
 pub mod packs;
+pub mod questions;
+pub mod remote;
 mod sample;
+pub mod secrets;
 pub mod start;
 pub mod tabs;
+pub mod tools;
 pub mod workspaces;
 
 use crate::{browser, language, route::Route};
@@ -48,6 +53,12 @@ pub struct App {
     /// The conversations with a run under way, on screen or not.
     pub busy_chats: RwSignal<Vec<chat::Chat>>,
 
+    /// Notified when a tool is registered or a note changes.
+    pub tools_changed: Trigger,
+    /// A half-typed question outlasts a visit to another view.
+    pub draft: RwSignal<String>,
+    /// How the next question typed on the page is to be asked.
+    pub manner: RwSignal<chat::Manner>,
     /// Tools from the JavaScript API. They are code, so they last only as long as the page.
     pub registered_tools: RefCell<Vec<Tool>>,
     search_worker: Worker,
@@ -78,6 +89,9 @@ impl App {
             conversations: RwSignal::default(),
             chat: RwSignal::default(),
             busy_chats: RwSignal::default(),
+            tools_changed: Trigger::new(),
+            draft: RwSignal::default(),
+            manner: RwSignal::default(),
             registered_tools: RefCell::default(),
             search_worker: Worker::new(browser::worker_url("search_worker")),
             database: Records(Rc::new(Database::new(browser::site_name()))),
@@ -89,7 +103,7 @@ impl App {
         self.storage_fault.with_untracked(Option::is_none)
     }
 
-    fn records(&self) -> &Records {
+    pub fn records(&self) -> &Records {
         if self.is_stored() { &self.database } else { &self.memory }
     }
 

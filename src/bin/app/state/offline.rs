@@ -20,9 +20,11 @@ pub const CONVERTER: &str = "converter";
 pub const PDF: &str = "pdf";
 pub const EMBEDDER: &str = "embedder";
 
+type Caching = Shared<LocalBoxFuture<'static, Result<()>>>;
+
 thread_local! {
     /// The caching of each group that has been asked for. The core has no name.
-    static CACHING: RefCell<Vec<(&'static str, Shared<LocalBoxFuture<'static, Result<()>>>)>> = RefCell::default();
+    static CACHING: RefCell<Vec<(&'static str, Caching)>> = RefCell::default();
 }
 
 fn not_cached(thrown: JsValue) -> Finding {
@@ -32,7 +34,7 @@ fn not_cached(thrown: JsValue) -> Finding {
 }
 
 /// Caches a group of files, once. After a failure the next call tries again.
-fn cache(group: &'static str) -> Shared<LocalBoxFuture<'static, Result<()>>> {
+fn cache(group: &'static str) -> Caching {
     let work = async move {
         if group.is_empty() {
             let announce =

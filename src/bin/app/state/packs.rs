@@ -24,7 +24,7 @@ pub struct Contents {
 }
 
 /// Returns a `Blob`.
-#[wasm_split(packs, fallible)]
+#[wasm_split(library, fallible)]
 pub fn export(contents: Contents) -> LazyTask<JsValue> {
     Ok(Box::pin(export_workspace(app().workspace.get_untracked(), contents)))
 }
@@ -39,7 +39,7 @@ pub async fn export_workspace(workspace: Workspace, contents: Contents) -> Resul
     Ok(LibraryClient::of(&workspace.id).exchange::<()>(call, &history).await?.1)
 }
 
-#[wasm_split(packs, fallible)]
+#[wasm_split(library, fallible)]
 pub fn import(pack: JsValue) -> LazyTask<()> {
     Ok(Box::pin(async move {
         let id = new_id();

@@ -37,6 +37,7 @@ pub async fn create() -> Result<Workspace> {
     // Saved last: a visit that ends halfway starts again next time.
     let mut workspace = Workspace::new(ID.to_owned(), t!("Sample"));
     workspace.suggestions = suggestions;
+    workspace.toolbox["custom"] = download_json(&asset_url("sample/tools.json")).await?;
     workspaces::save(&workspace).await?;
     Ok(workspace)
 }

@@ -29,7 +29,21 @@ async fn follow_route() -> Result<()> {
     let route = Route::current();
     app().route.set(route.clone());
     match route {
-        Route::Ask { conversation } => chat::open(conversation).await,
+        Route::Ask { conversation } => {
+            let question = Route::parameter("q").filter(|question| !question.trim().is_empty());
+            chat::open(conversation).await?;
+            // A link may not spend the visitor's key unasked, unless it is the site's own widget.
+            let is_widget = document().document_element().is_some_and(|root| root.has_attribute("data-embed"));
+            match question {
+                Some(question) if is_widget || app().endpoint.with_untracked(Option::is_none) => {
+                    chat::ask_here(question)
+                }
+                Some(question) => app().draft.set(question),
+                None => {}
+            }
+            Ok(())
+        }
+        Route::Lesson { id } => super::lessons::follow_link(id).await?.await,
         _ => Ok(()),
     }
 }

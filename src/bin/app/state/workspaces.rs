@@ -34,7 +34,7 @@ pub async fn open(workspace: Workspace) -> Result<()> {
 
 /// Opens another workspace at the user's wish.
 pub async fn switch(workspace: Workspace) -> Result<()> {
-    if !matches!(Route::current(), Route::Settings | Route::Search { .. }) {
+    if matches!(Route::current(), Route::Ask { .. } | Route::Library { .. } | Route::Document { .. }) {
         let is_asking = matches!(Route::current(), Route::Ask { .. });
         if is_asking { Route::Ask { conversation: None } } else { Route::LIBRARY }.record();
         app().route.set(Route::current());

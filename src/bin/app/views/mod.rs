@@ -1,15 +1,18 @@
 //! What the page shows.
 
 mod ask;
+mod learn;
 mod library;
 mod markdown;
 mod meaning;
 mod notices;
 mod passage;
+mod questions;
 mod reader;
 mod search;
 mod settings;
 mod shell;
+mod tools;
 mod trace;
 mod widgets;
 mod workspaces;

@@ -2,9 +2,13 @@
 
 use super::{
     markdown,
-    widgets::{Dialog, Glyph, button, icon},
+    widgets::{Dialog, Glyph, button, close_dialog, icon, when_loaded},
 };
-use crate::route::Route;
+use crate::{
+    lazy::{LazyView, wasm_split},
+    route::Route,
+    state::{app, remote},
+};
 use leptos::prelude::*;
 use limpid::{
     json,
@@ -17,8 +21,7 @@ pub struct OpenPassage(pub RwSignal<Option<(usize, Hit)>>);
 
 /// A line that names a passage and opens it.
 pub fn source_button(open: OpenPassage, number: usize, hit: &Hit) -> AnyView {
-    let label =
-        view! { <span class="cite">{format!("[{number}]")}</span><span class="clip">{place(&hit.passage)}</span> };
+    let label = view! { <span class="cite">{format!("[{number}]")}</span>{is_web(&hit.passage).then(|| view! { <span class="chip">{t!("Web")}</span> })}<span class="clip">{place(&hit.passage)}</span> };
     let hit = hit.clone();
     button("source", label, move || open.0.set(Some((number, hit.clone()))))
 }
@@ -29,6 +32,11 @@ pub fn place(passage: &Passage) -> String {
         Some(page) => t!("{path}, page {page}", path = passage.path(), page = page),
         None => passage.path(),
     }
+}
+
+/// Whether it came from a web tool, and so is in no library.
+fn is_web(passage: &Passage) -> bool {
+    passage.url.as_ref() == Some(&passage.document_id)
 }
 
 fn matched_words(hit: &Hit) -> String {
@@ -51,21 +59,33 @@ pub fn web_link(url: &str) -> AnyView {
 #[component]
 pub fn PassageSheet() -> impl IntoView {
     let OpenPassage(open) = expect_context();
-    move || {
-        let (number, hit) = open.get()?;
-        let in_document = Route::of_passage(&hit.passage, &matched_words(&hit));
+    move || open.get().map(|(number, hit)| when_loaded(sheet(number, hit, OpenPassage(open))))
+}
+
+#[wasm_split(agent, fallible)]
+fn sheet(number: usize, hit: Hit, open: OpenPassage) -> LazyView {
+    Ok(Box::new(move || {
+        let (hit, close) = (hit.clone(), move || open.0.set(None));
+        let is_here = !is_web(&hit.passage)
+            && !app().workspace.with_untracked(remote::is_on)
+            && app().route.get_untracked() != Route::Replay;
+        let href = Route::of_passage(&hit.passage, &matched_words(&hit)).href();
         let label =
             hit.passage.page.map_or_else(|| t!("Show in the document"), |page| t!("Show page {page}", page = page));
+        let leave = move |_| {
+            close();
+            close_dialog();
+        };
+        let in_document =
+            is_here.then(|| view! { <a class="button" href=href on:click=leave>{icon(Glyph::Document)}{label}</a> });
         let (fields, original) = (fields(&hit.passage), hit.passage.url.as_deref().map(web_link));
-        Some(view! {
-            <Dialog class="sheet" title=format!("[{number}] {}", place(&hit.passage)) on_close=move || open.set(None)>
+        view! {
+            <Dialog class="sheet" title=format!("[{number}] {}", place(&hit.passage)) on_close=close>
                 {markdown::passage(hit)}
                 {fields}
-                <div class="actions">
-                    <a class="button" href=in_document.href() on:click=move |_| open.set(None)>{icon(Glyph::Document)}{label}</a>
-                    {original}
-                </div>
+                <div class="actions">{in_document}{original}</div>
             </Dialog>
-        })
-    }
+        }
+        .into_any()
+    }))
 }

@@ -19,6 +19,10 @@ enum Section {
     Search,
     Library,
     Reader,
+    Tools,
+    Questions,
+    Learn,
+    Replay,
     Settings,
 }
 
@@ -28,6 +32,10 @@ fn section() -> Section {
         Route::Search { .. } => Section::Search,
         Route::Library { .. } => Section::Library,
         Route::Document { .. } => Section::Reader,
+        Route::Tools { .. } => Section::Tools,
+        Route::Questions => Section::Questions,
+        Route::Learn | Route::Lesson { .. } => Section::Learn,
+        Route::Replay => Section::Replay,
         Route::Settings => Section::Settings,
     })
 }
@@ -35,6 +43,31 @@ fn section() -> Section {
 fn tab(glyph: Glyph, label: String, sections: &'static [Section], route: fn() -> Route) -> impl IntoView {
     let current = move || sections.contains(&section()).then_some("page");
     view! { <a href=move || route().href() aria-current=current>{icon(glyph)}<span>{label}</span></a> }
+}
+
+/// Points to a call that waits for approval out of sight, and says so in the tab's title too.
+fn waiting_call() -> impl IntoView {
+    let waiting = Memo::new(|_| {
+        app()
+            .conversations
+            .with(|all| all.iter().find(|known| known.is_waiting).map(|known| (known.id.clone(), known.title.clone())))
+    });
+    let title = document().title();
+    let title = title.rsplit("● ").next().unwrap_or_default().to_owned();
+    Effect::new(move || {
+        document()
+            .set_title(&waiting.get().map_or_else(|| title.clone(), |_| format!("{} ● {title}", t!("Approval needed"))))
+    });
+    move || {
+        let is_shown = |id: &String| {
+            section() == Section::Ask && app().chat.with(|chat| chat.as_ref().is_some_and(|chat| chat.id == *id))
+        };
+        let (id, title) = waiting.get().filter(|(id, _)| !is_shown(id))?;
+        let text = t!("A tool is waiting for your approval in “{title}”", title = title);
+        Some(
+            view! { <div role="alert"><a class="waiting-call" href=Route::Ask { conversation: Some(id) }.href()>{icon(Glyph::Warning)}<span class="clip">{text}</span></a></div> },
+        )
+    }
 }
 
 #[component]
@@ -56,6 +89,10 @@ pub fn Shell() -> impl IntoView {
             Section::Search => when_loaded(search_view()),
             Section::Library => when_loaded(library_view()),
             Section::Reader => when_loaded(reader()),
+            Section::Tools => when_loaded(super::tools::tools_view()),
+            Section::Questions => when_loaded(super::questions::questions_view()),
+            Section::Learn => when_loaded(super::learn::learn_view()),
+            Section::Replay => when_loaded(super::learn::replay_view()),
             Section::Settings => when_loaded(settings_view()),
         }
     };
@@ -67,8 +104,10 @@ pub fn Shell() -> impl IntoView {
                 {switcher}
                 <nav class="tabs" aria-label=t!("Views")>
                     {tab(Glyph::Chat, t!("Ask"), &[Section::Ask], conversation)}
-                    {tab(Glyph::Search, t!("Search"), &[Section::Search], || Route::Search { query: String::new() })}
+                    {tab(Glyph::Search, t!("Search"), &[Section::Search, Section::Questions], || Route::Search { query: String::new() })}
                     {tab(Glyph::Library, t!("Library"), &[Section::Library, Section::Reader], || Route::LIBRARY)}
+                    {tab(Glyph::Tool, t!("Tools"), &[Section::Tools], || Route::Tools { editing: None })}
+                    {tab(Glyph::Lesson, t!("Learn"), &[Section::Learn, Section::Replay], || Route::Learn)}
                     {tab(Glyph::Settings, t!("Settings"), &[Section::Settings], || Route::Settings)}
                 </nav>
                 <div class="wide-only history"><Conversations /></div>
@@ -81,6 +120,7 @@ pub fn Shell() -> impl IntoView {
                         <p>{t!("You can go on working, but nothing will be kept when this page closes.")}</p>
                     </div>
                 })}
+                {waiting_call()}
                 {content}
             </main>
             <PassageSheet />

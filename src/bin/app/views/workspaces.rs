@@ -15,7 +15,7 @@ use crate::{
 use leptos::prelude::*;
 use limpid::{pack::EXTENSION, phrase, workspace::Workspace};
 
-#[wasm_split(workspaces, fallible)]
+#[wasm_split(library, fallible)]
 pub fn manager() -> LazyView {
     Ok(Box::new(list))
 }

@@ -1,45 +1,52 @@
-//! Asking a question: starts a run, shows it and stores it as it goes.
+//! Starting a run, or taking up one that was waiting for approval.
 
-use super::{Chat, Turn, busy, find, show};
+use super::{Chat, Manner, Turn, busy, find, observer::Page, show};
 use crate::{
     browser::new_id,
+    lazy::{LazyTask, wasm_split},
     state::{
         app, endpoint,
         library::LibraryClient,
-        notices,
-        tabs::{self, Change},
+        tools::{self, Entry},
     },
 };
-use futures::{
-    channel::oneshot,
-    future::{LocalBoxFuture, pending, select},
-};
+use futures::future::{LocalBoxFuture, pending, select};
 use leptos::prelude::*;
 use limpid::{
-    Tool,
-    agent::{Driver, Observer},
+    agent::{Driver, check_schema},
     clock::Clock,
     finding::{Code, Result},
     limits,
-    message::{Call, Delta, Reply},
+    llm::Model,
+    message::{Call, Delta},
     phrase,
     phrase::shortened,
-    tools::{builtin, unknown_tool},
-    trace::{Event, Logged, Run, Setup, Verdict},
+    tools::unknown_tool,
+    trace::{Logged, Run, Setup, Verdict},
     web::BrowserClock,
     workspace::Conversation,
 };
 use serde_json::Value;
-use std::{rc::Rc, sync::Arc};
 
 #[derive(Default)]
 pub struct Asking {
     pub question: String,
-    /// `None` starts a new conversation.
-    pub conversation: Option<String>,
-    /// `None` offers every tool.
+    pub place: Place,
+    /// `None` offers every tool that is switched on.
     pub tools: Option<Vec<String>>,
+    pub manner: Manner,
     pub listener: Option<Box<dyn Listener>>,
+}
+
+#[derive(Default)]
+pub enum Place {
+    #[default]
+    NewConversation,
+    Conversation(String),
+    /// A new conversation that begins as the one of this turn did, and asks in its stead.
+    InsteadOf(Turn),
+    /// Neither shown nor stored, and with every approval refused.
+    Trial,
 }
 
 /// A program that is following a run alongside the page.
@@ -51,130 +58,117 @@ pub trait Listener {
     fn stopped(&self) -> LocalBoxFuture<'static, ()>;
 }
 
-/// The built-in tools and the registered ones, which replace any of the same name.
-pub fn tools(library: &LibraryClient) -> Vec<Tool> {
-    let registered = app().registered_tools.borrow();
-    let mut tools = builtin::all(&(Rc::new(library.clone()) as _), Rc::new(BrowserClock));
-    tools.retain(|tool| registered.iter().all(|own| own.spec().name != tool.spec().name));
-    tools.extend(registered.iter().cloned());
-    tools
+/// Runs a question to its end. An error means that no run was started, or that another tab took it.
+#[wasm_split(agent, fallible)]
+pub fn ask(asking: Asking) -> LazyTask<(Chat, Turn)> {
+    Ok(Box::pin(start(asking)))
 }
 
-fn chosen_tools(library: &LibraryClient, names: Option<Vec<String>>) -> Result<Vec<Tool>> {
-    let mut tools = tools(library);
-    if let Some(names) = names {
-        let specs: Vec<_> = tools.iter().map(|tool| tool.spec().clone()).collect();
-        if let Some(unknown) = names.iter().find(|name| specs.iter().all(|spec| spec.name != **name)) {
-            return Err(unknown_tool(&specs, unknown));
+/// Carries on a stored run with the user's verdict on the call that it is waiting for.
+#[wasm_split(more, fallible)]
+pub fn resume(chat: Chat, turn: Turn, verdict: Verdict) -> LazyTask<()> {
+    Ok(Box::pin(async move {
+        let (workspace, shown) = (app().workspace.get_untracked(), turn.run.get_untracked());
+        let library = LibraryClient::of(&chat.workspace);
+        let model = if shown.setup().endpoint.is_some() { endpoint::model(&library).await? } else { Box::new(library) };
+        if let Some(endpoint) =
+            shown.setup().endpoint.as_ref().filter(|&logged| model.endpoint().as_ref() != Some(logged))
+        {
+            return Err(Code::ConfigMissing
+                .because(phrase!(
+                    "This run was talking to {model}, which is no longer the chosen model.",
+                    model = endpoint.model
+                ))
+                .fix(phrase!("Choose it again in Settings, or ask the question again.")));
         }
-        tools.retain(|tool| names.contains(&tool.spec().name));
-    }
-    Ok(tools)
+        let (entries, stored) =
+            (tools::all(&workspace).await?, app().records().run(&chat.workspace, &chat.id, &turn.id).await?);
+        // The verdict is about what was on screen, and another tab may have gone on from there.
+        let run = stored.as_deref().map(Run::read).transpose()?.filter(|run| run.events.len() == shown.events.len());
+        let Some(run) = run.filter(|_| busy(&chat.id).is_none()) else { return chat.read_turns().await };
+        let page = Page::new(&chat, &turn, None, false).resuming(stored, verdict);
+        drive(&page, run, &*model, entries).await
+    }))
 }
 
-/// Runs a question to its end. An error means that no run was started.
-pub async fn ask(Asking { question, conversation, tools, listener }: Asking) -> Result<(Chat, Turn)> {
+async fn start(Asking { question, place, tools, manner, listener }: Asking) -> Result<(Chat, Turn)> {
     limits::check_query(&question)?;
     if question.trim().is_empty() {
         return Err(Code::InvalidInput
             .because(phrase!("The question is empty."))
             .fix(phrase!("Type a word or a number.")));
     }
-    let (workspace, library) = (app().workspace.get_untracked(), LibraryClient::open());
-    let (model, tools) = (endpoint::model(&library).await?, chosen_tools(&library, tools)?);
-    let chat = match conversation {
-        Some(id) => find(&id).await?,
-        None => Chat {
-            workspace: workspace.id,
-            id: new_id(),
-            title: shortened(question.trim(), 80),
-            turns: ArcRwSignal::default(),
-        },
-    };
-    if busy(&chat.id).is_some() {
-        return Err(Code::InvalidInput
-            .because(phrase!("This conversation is still answering the last question."))
-            .fix(phrase!("Wait for the answer, or stop it.")));
+    manner.response_schema.iter().try_for_each(check_schema)?;
+    let workspace = app().workspace.get_untracked();
+    let (model, entries) = (endpoint::model(&LibraryClient::open()).await?, tools::all(&workspace).await?);
+    if let Some(unknown) =
+        tools.iter().flatten().find(|name| entries.iter().all(|entry| entry.tool.spec().name != **name))
+    {
+        return Err(unknown_tool(&tools::specs(&entries), unknown));
     }
+    let is_offered =
+        |entry: &Entry| tools.as_ref().map_or(entry.is_on, |names| names.contains(&entry.tool.spec().name));
+    let (offered, off): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_offered);
+
+    let is_trial = matches!(place, Place::Trial);
+    let chat = chat_for(place, workspace.id, &question).await?;
     let setup = Setup {
         question,
         instructions: workspace.settings.instructions().to_owned(),
-        tools: tools.iter().map(|tool| tool.spec().clone()).collect(),
+        tools: tools::specs(&offered),
         endpoint: model.endpoint(),
         max_steps: workspace.settings.max_steps,
+        strategy: manner.strategy,
+        token_budget: workspace.settings.token_budget,
+        response_schema: manner.response_schema,
+        // What a script leaves out, it leaves out on purpose.
+        tools_off: tools::specs(off.iter().filter(|_| tools.is_none() || offered.is_empty())),
     };
     let run = Run::start(new_id(), BrowserClock.now(), setup);
     let turn = chat.turns.with_untracked(|earlier| Turn::new(run.clone(), earlier));
     turn.is_running.set(true);
     chat.turns.update(|turns| turns.push(turn.clone()));
-    app().busy_chats.update(|chats| chats.push(chat.clone()));
-    show(Some(chat.clone()));
-
-    let stopped = listener.as_ref().map_or_else(|| Box::pin(pending()) as _, |listener| listener.stopped());
-    let observer = Page { chat: &chat, turn: &turn, listener };
-    let driver =
-        Driver { model: &*model, tools: &tools, clock: &BrowserClock, observer: &observer, history: &turn.history };
-    driver.drive(run, select(turn.stop.wait(), stopped)).await;
-
-    turn.is_running.set(false);
-    app().busy_chats.update(|chats| chats.retain(|busy| busy.id != chat.id));
-    drop(observer);
+    if !is_trial {
+        show(Some(chat.clone()));
+    }
+    drive(&Page::new(&chat, &turn, listener, is_trial), run, &*model, offered).await?;
     Ok((chat, turn))
 }
 
-struct Page<'a> {
-    chat: &'a Chat,
-    turn: &'a Turn,
-    listener: Option<Box<dyn Listener>>,
-}
-
-impl Observer for Page<'_> {
-    fn logged(&self, run: &Run) -> LocalBoxFuture<'_, ()> {
-        let run = Arc::new(run.clone());
-        self.turn.run.set(run.clone());
-        self.turn.partial.set(Reply::default());
-        if let (Some(listener), Some(event)) = (&self.listener, run.events.last()) {
-            listener.event(event);
+async fn chat_for(place: Place, workspace: String, question: &str) -> Result<Chat> {
+    let new = Chat {
+        workspace,
+        id: new_id(),
+        title: ArcRwSignal::new(shortened(question.trim(), 80)),
+        turns: ArcRwSignal::default(),
+    };
+    match place {
+        Place::Conversation(id) => Some(find(&id).await?).filter(|chat| busy(&chat.id).is_none()).ok_or_else(|| {
+            Code::InvalidInput
+                .because(phrase!("This conversation is still answering the last question."))
+                .fix(phrase!("Wait for the answer, or stop it."))
+        }),
+        Place::InsteadOf(turn) => {
+            let conversation = Conversation::new(new.id.clone(), new.title.get_untracked(), BrowserClock.now());
+            for run in turn.history.iter() {
+                app().records().save_run(&new.workspace, &conversation, run, None).await?;
+                new.turns.update(|turns| turns.push(Turn::new((**run).clone(), turns)));
+            }
+            Ok(new)
         }
-        // The write is a task of its own, so that Stop cannot cut it short.
-        let (stored, wait) = oneshot::channel();
-        let chat = self.chat.clone();
-        wasm_bindgen_futures::spawn_local(async move {
-            store(chat, &run).await.unwrap_or_else(notices::failure);
-            let _ = stored.send(());
-        });
-        Box::pin(async { wait.await.unwrap_or_default() })
-    }
-
-    fn delta(&self, delta: &Delta) {
-        self.turn.partial.update(|partial| partial.append(delta));
-        self.listener.iter().for_each(|listener| listener.delta(delta));
-    }
-
-    fn approve<'a>(&'a self, call: &'a Call, arguments: &'a Value) -> LocalBoxFuture<'a, Verdict> {
-        self.listener.as_ref().and_then(|listener| listener.approve(call, arguments)).unwrap_or_else(|| {
-            let verdict = self.turn.verdict.wait();
-            Box::pin(async { verdict.await.unwrap_or(Verdict::Refuse { reason: String::new() }) })
-        })
+        Place::NewConversation | Place::Trial => Ok(new),
     }
 }
 
-async fn store(Chat { workspace, id, title, turns }: Chat, run: &Run) -> Result<()> {
-    if turns.with_untracked(Vec::is_empty) {
-        return Ok(());
-    }
-    let conversation = Conversation::new(id.clone(), title, BrowserClock.now());
-    let is_news =
-        matches!(run.events.last().map(|logged| &logged.event), Some(Event::RunStarted(_) | Event::RunEnded(_)));
-    if is_news && workspace == app().workspace_id() {
-        app().conversations.update(|all| {
-            all.retain(|known| known.id != id);
-            all.insert(0, conversation.clone());
-        });
-    }
-    app().records().save_run(&workspace, &conversation, run).await?;
-    if is_news {
-        tabs::announce(&Change::Conversation { workspace, id });
-    }
-    Ok(())
+async fn drive(page: &Page, run: Run, model: &dyn Model, entries: Vec<Entry>) -> Result<()> {
+    let (Page { chat, turn, .. }, tools) = (page, entries.into_iter().map(|entry| entry.tool).collect::<Vec<_>>());
+    turn.is_running.set(true);
+    app().busy_chats.update(|chats| chats.push(chat.clone()));
+    let stopped = page.listener.as_ref().map_or_else(|| Box::pin(pending()) as _, |listener| listener.stopped());
+    let driver = Driver { model, tools: &tools, clock: &BrowserClock, observer: page, history: &turn.history };
+    let outcome = driver.drive(run, select(turn.stop.wait(), stopped)).await;
+    turn.next.set(None);
+    turn.is_running.set(false);
+    app().busy_chats.update(|chats| chats.retain(|busy| busy.id != chat.id));
+    outcome.map(drop)
 }

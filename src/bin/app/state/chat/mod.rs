@@ -1,8 +1,9 @@
 //! Conversations: the list, the one on screen, and their turns.
 
 mod ask;
+mod observer;
 
-pub use ask::{Asking, Listener, ask, tools};
+pub use ask::{Asking, Listener, Place, ask, resume};
 
 use super::{
     app,
@@ -19,7 +20,7 @@ use limpid::{
     message::Reply,
     phrase,
     store::Bytes,
-    trace::{Run, Verdict},
+    trace::{Run, Strategy, Verdict},
     workspace::Conversation,
 };
 use std::sync::{Arc, Mutex};
@@ -28,8 +29,16 @@ use std::sync::{Arc, Mutex};
 pub struct Chat {
     pub workspace: String,
     pub id: String,
-    pub title: String,
+    pub title: ArcRwSignal<String>,
     pub turns: ArcRwSignal<Vec<Turn>>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Manner {
+    pub strategy: Strategy,
+    pub response_schema: Option<serde_json::Value>,
+    /// Whether a run pauses before each effect.
+    pub in_steps: bool,
 }
 
 /// A run as the page sees it.
@@ -43,6 +52,11 @@ pub struct Turn {
     pub partial: ArcRwSignal<Reply>,
     /// Whether this tab is driving it.
     pub is_running: ArcRwSignal<bool>,
+    /// Whether the run is waiting here for the user's verdict on a call.
+    pub asks_user: ArcRwSignal<bool>,
+    /// In step mode, what the run is paused before.
+    pub next: ArcRwSignal<Option<limpid::phrase::Phrase>>,
+    step: Pending<()>,
     stop: Pending<()>,
     verdict: Pending<Verdict>,
 }
@@ -72,10 +86,17 @@ impl<T> Pending<T> {
 
 impl Turn {
     fn new(run: Run, earlier: &[Turn]) -> Self {
+        Self::after(run, earlier.iter().map(|turn| turn.run.get_untracked()).collect())
+    }
+
+    pub fn after(run: Run, history: Arc<[Arc<Run>]>) -> Self {
         Self {
             id: run.id.clone(),
             run: ArcRwSignal::new(Arc::new(run)),
-            history: earlier.iter().map(|turn| turn.run.get_untracked()).collect(),
+            history,
+            asks_user: ArcRwSignal::default(),
+            next: ArcRwSignal::default(),
+            step: Pending(Arc::default()),
             partial: ArcRwSignal::default(),
             is_running: ArcRwSignal::new(false),
             stop: Pending(Arc::default()),
@@ -88,7 +109,12 @@ impl Turn {
     }
 
     pub fn decide(&self, verdict: Verdict) {
+        self.asks_user.set(false);
         self.verdict.give(verdict);
+    }
+
+    pub fn go_on(&self) {
+        self.step.give(());
     }
 }
 
@@ -126,7 +152,7 @@ impl Chat {
 }
 
 /// Only a return to an old conversation needs the code that reads a log.
-#[wasm_split(history, fallible)]
+#[wasm_split(more, fallible)]
 fn read_runs(stored: Vec<Bytes>) -> Lazy<Result<Vec<Run>>> {
     Ok(stored.iter().map(|bytes| Run::read(bytes)).collect())
 }
@@ -147,7 +173,8 @@ async fn find(id: &str) -> Result<Chat> {
     let Conversation { id, title, .. } = listed.ok_or_else(|| {
         Code::NotFound.because(phrase!("This workspace has no such conversation.")).fix(phrase!("Start a new one."))
     })?;
-    let chat = Chat { workspace: app().workspace_id(), id, title, turns: ArcRwSignal::default() };
+    let chat =
+        Chat { workspace: app().workspace_id(), id, title: ArcRwSignal::new(title), turns: ArcRwSignal::default() };
     chat.read_turns().await?;
     Ok(busy(&chat.id).unwrap_or(chat))
 }
@@ -190,7 +217,33 @@ pub async fn reload(id: &str) -> Result<()> {
     }
 }
 
+pub async fn rename(chat: Chat, title: String) -> Result<()> {
+    chat.title.set(title.clone());
+    if let Some(mut conversation) =
+        app().conversations.with_untracked(|all| all.iter().find(|known| known.id == chat.id).cloned())
+    {
+        conversation.title = title;
+        app().records().save_conversation(&chat.workspace, &conversation).await?;
+    }
+    tabs::announce(&Change::Conversation { workspace: chat.workspace, id: chat.id });
+    list().await
+}
+
+/// Asks in the conversation that is on screen, in the manner chosen on the page.
+pub fn ask_here(question: String) {
+    let place = app().chat.with_untracked(|chat| {
+        chat.as_ref().map_or(Place::NewConversation, |chat| Place::Conversation(chat.id.clone()))
+    });
+    super::act(async {
+        ask(Asking { question, place, manner: app().manner.get_untracked(), ..Asking::default() })
+            .await?
+            .await
+            .map(drop)
+    });
+}
+
 pub async fn delete(id: String) -> Result<()> {
+    busy(&id).iter().for_each(Chat::abandon);
     let workspace = app().workspace_id();
     app().records().delete_conversation(&workspace, &id).await?;
     if shown(&id).is_some() {

@@ -49,7 +49,7 @@ pub fn cancel() {
 }
 
 /// The result for each file, in order. An archive's entries stand in its place.
-#[wasm_split(import, fallible)]
+#[wasm_split(library, fallible)]
 pub fn import(files: Vec<Incoming>) -> LazyTask<Vec<Imported>> {
     let mut batch =
         Batch { library: LibraryClient::open(), results: Vec::new(), waiting: Vec::new(), bytes: 0.0, since: 0.0 };
@@ -84,6 +84,32 @@ pub fn import(files: Vec<Incoming>) -> LazyTask<Vec<Imported>> {
         read::end_workers(&cancelled());
         app().import.set(Some(Import::Ended(batch.results.clone())));
         Ok(batch.results)
+    }))
+}
+
+/// Reads a kept file of records with other choices.
+pub async fn read_again(path: String, choices: limpid::ingest::Choices) -> limpid::finding::Result<()> {
+    let original = LibraryClient::open().original(&path).await?;
+    let results = import(vec![Incoming { choices: Some(choices), ..Incoming::at(path, Ok(original)) }]).await?.await?;
+    let refusal = results.into_iter().find(|result| result.status == ImportStatus::Refused);
+    refusal.and_then(|result| result.findings.into_iter().next()).map_or(Ok(()), Err)
+}
+
+/// The documents of a file as JSON, without storing them.
+#[wasm_split(library, fallible)]
+pub fn documents_in(path: String, content: wasm_bindgen::JsValue) -> LazyTask<wasm_bindgen::JsValue> {
+    Ok(Box::pin(async move {
+        let turn = TURN.with(Rc::clone);
+        let _turn = turn.lock().await;
+        match read::read(
+            &LibraryClient::open(),
+            Incoming { url: Some(path.clone()), ..Incoming::at(path, Ok(content)) },
+        )
+        .await?
+        {
+            Read::Documents(file, _) => Ok(file.documents),
+            _ => Err(Code::Unreadable.because(phrase!("There is no text in it."))),
+        }
     }))
 }
 

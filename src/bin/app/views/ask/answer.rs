@@ -1,6 +1,6 @@
 //! The text of an answer, drawn again as it streams in.
 
-use super::Follow;
+use super::Stage;
 use crate::{
     state::chat::Turn,
     views::{
@@ -15,7 +15,7 @@ use limpid::web::sleep;
 const REST_FACTOR: f64 = 5.0;
 const SHORTEST_REST_MS: f64 = 30.0;
 
-pub fn answer(turn: StoredValue<Turn>, follow: Follow) -> AnyView {
+pub fn answer(turn: StoredValue<Turn>, stage: Stage) -> AnyView {
     let OpenPassage(open) = expect_context();
     let root = NodeRef::<html::Div>::new();
     let rested = RwSignal::new(true);
@@ -27,7 +27,11 @@ pub fn answer(turn: StoredValue<Turn>, follow: Follow) -> AnyView {
             return;
         }
         let Some(root) = root.get() else { return };
-        let text = match run.steps().last().and_then(|step| step.reply()) {
+        let steps = run.steps();
+        // A draft stays on screen while it is checked.
+        let spoken = steps.iter().rev().find(|step| step.purpose.speaks());
+        let text = match spoken.and_then(|step| step.reply()) {
+            _ if run.output().is_some() => String::new(),
             _ if run.ending().is_some() => run.answer().to_owned(),
             Some(reply) => reply.text.clone(),
             None => partial.with(|partial| partial.text.clone()),
@@ -36,7 +40,7 @@ pub fn answer(turn: StoredValue<Turn>, follow: Follow) -> AnyView {
         let citable: Vec<_> =
             run.citable(&history).iter().map(|(number, hit)| (*number, place(&hit.passage))).collect();
         markdown::write_answer(&root, &text, &citable);
-        follow.after_growth();
+        stage.after_growth();
         if run.ending().is_none() && !text.is_empty() {
             // Reading the height makes the browser lay the text out now, so that this is counted too.
             root.client_height();

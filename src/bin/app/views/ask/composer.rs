@@ -1,25 +1,20 @@
 //! Where a question is typed.
 
-use super::ask_here;
+use super::options;
 use crate::{
     route::Route,
-    state::{app, notices},
-    views::widgets::{Glyph, icon},
+    state::{app, chat::ask_here, notices},
+    views::widgets::{Glyph, button, icon, open_dialog, when_loaded},
 };
 use leptos::prelude::*;
-use limpid::limits;
+use limpid::{limits, trace::Strategy};
 
 /// What Safari reports for the Enter that ends an input method's composition, after `isComposing` has turned false.
 const COMPOSITION_KEY: u32 = 229;
 
-thread_local! {
-    /// A half-typed question outlasts a visit to another view.
-    static DRAFT: ArcRwSignal<String> = ArcRwSignal::default();
-}
-
 #[component]
 pub fn Composer() -> impl IntoView {
-    let draft = RwSignal::from(DRAFT.with(Clone::clone));
+    let draft = app().draft;
     let running = || app().chat.with(|chat| chat.as_ref()?.running_turn());
     let send = move || {
         let question = draft.get_untracked();
@@ -47,8 +42,25 @@ pub fn Composer() -> impl IntoView {
         ),
         None => (t!("Simulated: fixed rules that quote your documents, not a language model."), t!("Connect a model")),
     };
+    let strategy = |strategy: Strategy, name: String, about: String| {
+        let is_chosen = move || app().manner.with(|manner| manner.strategy == strategy).to_string();
+        view! { <button type="button" title=about aria-pressed=is_chosen on:click=move |_| app().manner.write().strategy = strategy>{name}</button> }
+    };
+    let options = || match app().manner.with(|manner| (manner.in_steps, manner.response_schema.is_some())) {
+        (true, _) => t!("Options: step mode"),
+        (_, true) => t!("Options: structured answer"),
+        _ => t!("Options"),
+    };
     view! {
         <div class="composer">
+            <div class="manner">
+                <div class="segments" role="group" aria-label=t!("Strategy")>
+                    {strategy(Strategy::React, t!("Direct"), t!("ReAct: the model calls tools as it goes, then answers."))}
+                    {strategy(Strategy::Plan, t!("Plan"), t!("Plan the steps first, then judge whether the evidence suffices."))}
+                    {strategy(Strategy::Check, t!("Check"), t!("Draft an answer, then search again for each of its claims."))}
+                </div>
+                {button("link", options, || open_dialog(t!("Options"), || when_loaded(options::manner())))}
+            </div>
             <div class="composer-box">
                 <textarea rows="1" aria-label=t!("Your question") placeholder=t!("Ask about your documents") enterkeyhint="send"
                     prop:value=move || draft.get() on:input=move |event| draft.set(event_target_value(&event)) on:keydown=on_key></textarea>

@@ -26,12 +26,15 @@ pub fn Conversations() -> impl IntoView {
 
 fn row(Conversation { id, title, .. }: Conversation) -> impl IntoView {
     let href = Route::Ask { conversation: Some(id.clone()) }.href();
-    let (id, question) = (StoredValue::new(id), t!("Delete the conversation “{title}”?", title = title));
+    let (id, name) = (StoredValue::new(id), title.clone());
     let is_shown = move || app().chat.with(|chat| chat.as_ref().is_some_and(|chat| chat.id == id.get_value()));
-    let delete = icon_button(Glyph::Trash, t!("Delete “{name}”", name = title), move || {
-        if window().confirm_with_message(&question) == Ok(true) {
-            act(chat::delete(id.get_value()));
-        }
-    });
+    let delete =
+        icon_button(Glyph::Trash, t!("Delete “{name}”", name = title), move || delete(id.get_value(), &name));
     view! { <li><a class="clip" href=href aria-current=move || is_shown().then_some("true")>{title}</a>{delete}</li> }
+}
+
+pub fn delete(id: String, title: &str) {
+    if window().confirm_with_message(&t!("Delete the conversation “{title}”?", title = title)) == Ok(true) {
+        act(chat::delete(id));
+    }
 }

@@ -1,75 +1,99 @@
 //! The conversation, with the trace beside it.
 
 mod answer;
+mod approval;
 mod composer;
 mod conversations;
+mod diagnosis;
+mod options;
+mod progress;
 mod turn;
 mod welcome;
 
 pub use conversations::Conversations;
+pub use diagnosis::save_question;
+pub use options::parse_json;
+pub use turn::{Stage, turn};
 
 use super::{
-    trace::Trace,
-    widgets::{Dialog, Glyph, icon, icon_button},
+    learn,
+    trace::trace,
+    widgets::{Glyph, close_dialog, empty_state, icon, icon_button, open_dialog, when_loaded},
 };
 use crate::{
+    lazy::{LazyView, wasm_split},
     route::Route,
-    state::{
-        act, app,
-        chat::{self, Asking, Turn},
-    },
+    state::{app, chat::Turn},
 };
 use leptos::{html, prelude::*};
 
 /// Which turn the trace shows, and whether it covers a narrow screen.
 #[derive(Clone, Copy)]
-struct Tracing {
+pub struct Tracing {
     /// `None` follows the latest.
     turn: RwSignal<Option<String>>,
     is_open: RwSignal<bool>,
 }
 
-fn turns() -> Vec<Turn> {
+pub fn turns() -> Vec<Turn> {
     app().chat.with(|chat| chat.as_ref().map(|chat| chat.turns.get()).unwrap_or_default())
-}
-
-/// Asks in the conversation that is on screen.
-fn ask_here(question: String) {
-    let conversation = app().chat.with_untracked(|chat| chat.as_ref().map(|chat| chat.id.clone()));
-    act(async { chat::ask(Asking { question, conversation, ..Asking::default() }).await.map(drop) });
 }
 
 #[component]
 pub fn AskView() -> impl IntoView {
     let tracing = Tracing { turn: RwSignal::new(None), is_open: RwSignal::new(false) };
     let count = Memo::new(|_| turns().len());
+    let has_turns = Memo::new(move |_| count.get() > 0);
+    let is_lesson = Memo::new(|_| app().workspace.with(|workspace| !workspace.lesson.is_null()));
+    let follow = Follow { scroller: NodeRef::new(), is_at_end: StoredValue::new(true) };
     Effect::new(move || {
-        count.get();
+        follow.is_at_end.set_value(count.get() > 0);
+        follow.after_growth();
         tracing.turn.set(None);
     });
-    let traced = move || {
-        let chosen = tracing.turn.get();
-        turns().into_iter().rev().reduce(|latest, turn| if Some(&turn.id) == chosen.as_ref() { turn } else { latest })
-    };
-    let scroller = NodeRef::<html::Div>::new();
-    let follow = follow_the_end(scroller, count);
-    let shows_history = RwSignal::new(false);
     let title =
-        || app().chat.with(|chat| chat.as_ref().map_or_else(|| t!("New conversation"), |chat| chat.title.clone()));
-
+        || app().chat.with(|chat| chat.as_ref().map_or_else(|| t!("New conversation"), |chat| chat.title.get()));
+    let history = || {
+        let on_click = |event: web_sys::MouseEvent| {
+            if event_target::<web_sys::Element>(&event).tag_name() == "A" {
+                close_dialog();
+            }
+        };
+        open_dialog(t!("Conversations"), move || view! { <div on:click=on_click><Conversations /></div> }.into_any());
+    };
+    let menu = || {
+        icon_button(Glyph::More, t!("This conversation"), || {
+            open_dialog(t!("This conversation"), || when_loaded(options::conversation()))
+        })
+    };
+    let content = move || match (has_turns.get(), is_lesson.get()) {
+        (true, _) => when_loaded(transcript(Stage::Conversation(tracing, follow))),
+        (false, true) => ().into_any(),
+        (false, false) => welcome::welcome(),
+    };
+    let timeline = move || match has_turns.get() {
+        true => when_loaded(traced(tracing)),
+        false => empty_state(
+            Glyph::Trace,
+            t!("Nothing to trace yet"),
+            t!("Ask a question. Each request, search and result will appear here as it happens."),
+        ),
+    };
     view! {
         <div class="ask">
             <section class="chat" aria-label=t!("Conversation")>
                 <div class="bar">
                     <h1 class="clip">{title}</h1>
-                    <span class="narrow-only">{icon_button(Glyph::History, t!("Conversations"), move || shows_history.set(true))}</span>
+                    <span class="narrow-only">{icon_button(Glyph::History, t!("Conversations"), history)}</span>
+                    {move || has_turns.get().then(menu)}
                     <a class="icon-button" href=Route::Ask { conversation: None }.href() title=t!("New conversation") aria-label=t!("New conversation")>
                         {icon(Glyph::Plus)}
                     </a>
                 </div>
-                <div class="turns" node_ref=scroller on:scroll=move |_| follow.on_scroll()>
-                    {move || (count.get() == 0).then(welcome::welcome)}
-                    <For each=turns key=|turn| turn.id.clone() children=move |turn| turn::turn(turn, tracing, follow) />
+                <div class="turns" node_ref=follow.scroller on:scroll=move |_| follow.on_scroll()>
+                    {move || is_lesson.get().then(|| when_loaded(learn::lesson_card()))}
+                    {content}
+                    {move || (is_lesson.get() && has_turns.get()).then(|| when_loaded(learn::goal_card()))}
                 </div>
                 <composer::Composer />
             </section>
@@ -78,31 +102,40 @@ pub fn AskView() -> impl IntoView {
                     <h2>{t!("Trace")}</h2>
                     <span class="trace-close">{icon_button(Glyph::Close, t!("Close"), move || tracing.is_open.set(false))}</span>
                 </div>
-                <Trace turn=Signal::derive(traced) />
+                {timeline}
             </aside>
-            {move || shows_history.get().then(|| view! {
-                <Dialog title=t!("Conversations") on_close=move || shows_history.set(false)>
-                    <div on:click=move |event| shows_history.set(event_target::<web_sys::Element>(&event).tag_name() != "A")><Conversations /></div>
-                </Dialog>
-            })}
         </div>
     }
 }
 
-/// Keeps the newest text in view, unless the reader has scrolled up.
-#[derive(Clone, Copy)]
-struct Follow {
-    scroller: NodeRef<html::Div>,
-    is_at_end: StoredValue<bool>,
+#[wasm_split(agent, fallible)]
+fn transcript(stage: Stage) -> LazyView {
+    // A turn that is asked again in a new conversation keeps its id there.
+    let keyed = || {
+        turns()
+            .into_iter()
+            .map(|turn| (app().chat.with_untracked(|chat| chat.as_ref().map(|chat| chat.id.clone())), turn))
+            .collect::<Vec<_>>()
+    };
+    Ok(Box::new(move || {
+        view! { <For each=keyed key=|(chat, turn)| (chat.clone(), turn.id.clone()) children=move |(_, own)| turn(own, stage) /> }.into_any()
+    }))
 }
 
-fn follow_the_end(scroller: NodeRef<html::Div>, count: Memo<usize>) -> Follow {
-    let follow = Follow { scroller, is_at_end: StoredValue::new(true) };
-    Effect::new(move || {
-        follow.is_at_end.set_value(count.get() > 0);
-        follow.after_growth();
-    });
-    follow
+#[wasm_split(agent, fallible)]
+fn traced(tracing: Tracing) -> LazyView {
+    let chosen = move || {
+        let chosen = tracing.turn.get();
+        turns().into_iter().rev().reduce(|latest, turn| if Some(&turn.id) == chosen.as_ref() { turn } else { latest })
+    };
+    Ok(Box::new(move || trace(Signal::derive(chosen))))
+}
+
+/// Keeps the newest text in view, unless the reader has scrolled up.
+#[derive(Clone, Copy)]
+pub struct Follow {
+    scroller: NodeRef<html::Div>,
+    is_at_end: StoredValue<bool>,
 }
 
 impl Follow {

@@ -1,40 +1,109 @@
 //! One question with its steps, its answer and its warnings.
 
-use super::{Follow, Tracing, answer::answer, ask_here};
+use super::{Follow, Tracing, answer::answer, approval::approval, diagnosis, progress};
 use crate::{
+    language::say,
     route::Route,
-    state::chat::Turn,
+    state::{
+        act, app,
+        chat::{self, Asking, Manner, Place, Turn},
+    },
     views::{
         passage::{OpenPassage, source_button},
         trace::{self, Headline, headline},
-        widgets::{FindingCard, Glyph, button, code, disclosure, duration, field, icon, text_input},
+        widgets::{
+            Glyph, actions, button, close_dialog, disclosure, duration, field, form, hint, icon, icon_button,
+            link_button, open_dialog, text_area,
+        },
     },
 };
 use leptos::prelude::*;
-use limpid::trace::{Ending, Verdict};
+use limpid::trace::Ending;
 
-pub fn turn(turn: Turn, tracing: Tracing, follow: Follow) -> impl IntoView {
-    let (run, is_running) = (RwSignal::from(turn.run.clone()), RwSignal::from(turn.is_running.clone()));
-    let turn = StoredValue::new(turn);
-    let open: OpenPassage = expect_context();
-    let show_trace = move || {
-        tracing.turn.set(Some(turn.get_value().id));
-        tracing.is_open.set(true);
+/// Where a turn is shown.
+#[derive(Clone, Copy)]
+pub enum Stage {
+    Conversation(Tracing, Follow),
+    /// To be looked at: in a replay, or beside another run.
+    Exhibit,
+}
+
+impl Stage {
+    pub fn is_live(self) -> bool {
+        matches!(self, Self::Conversation(..))
+    }
+
+    pub(super) fn after_growth(self) {
+        if let Self::Conversation(_, follow) = self {
+            follow.after_growth();
+        }
+    }
+
+    fn show_trace(self, turn: StoredValue<Turn>) {
+        if let Self::Conversation(tracing, _) = self {
+            tracing.turn.set(Some(turn.get_value().id));
+            tracing.is_open.set(true);
+        }
+    }
+}
+
+/// Asks in a new conversation that begins as this turn's did, so that the old one is not lost.
+pub fn ask_instead(turn: Turn, question: String) -> Asking {
+    let run = turn.run.get_untracked();
+    let manner = Manner {
+        strategy: run.setup().strategy,
+        response_schema: run.setup().response_schema.clone(),
+        in_steps: false,
     };
+    Asking { question, manner, place: Place::InsteadOf(turn), ..Asking::default() }
+}
+
+pub fn turn(turn: Turn, stage: Stage) -> AnyView {
+    let (run, is_running) = (RwSignal::from(turn.run.clone()), RwSignal::from(turn.is_running.clone()));
+    let (turn, open) = (StoredValue::new(turn), expect_context::<OpenPassage>());
     let steps = Memo::new(move |_| trace::milestones(&run.get(), is_running.get()));
-    let step = move |line: Headline| button("step", headline(line), show_trace);
+    let step = move |line: Headline| {
+        if stage.is_live() {
+            button("step", headline(line), move || stage.show_trace(turn))
+        } else {
+            view! { <div class="step">{headline(line)}</div> }.into_any()
+        }
+    };
+    let edit = stage
+        .is_live()
+        .then(|| icon_button(Glyph::Edit, t!("Edit the question"), move || edit_question(turn.get_value())));
     view! {
         <article class="turn">
-            <p class="question">{run.get_untracked().setup().question.clone()}</p>
+            <div class="asked">{edit}<p class="question">{run.get_untracked().setup().question.clone()}</p></div>
+            {move || run.get().plan().map(progress::plan)}
             <div class="steps">{move || steps.get().into_iter().map(step).collect_view()}</div>
             {reasoning(turn)}
-            {move || is_running.get().then(|| approval(turn))}
+            {stage.is_live().then(|| (approval(turn, stage), paused(turn, stage)))}
             <div aria-live="polite" aria-busy=move || is_running.get().to_string()>
-                {answer(turn, follow)}
-                {move || (!is_running.get()).then(|| outcome(&turn.get_value(), open, show_trace))}
+                {answer(turn, stage)}
+                {move || run.get().output().map(|output| progress::output(&output))}
+                {move || progress::verdicts(&turn.get_value(), open)}
+                {move || (!is_running.get()).then(|| outcome(turn, open, stage))}
             </div>
         </article>
     }
+    .into_any()
+}
+
+fn edit_question(turn: Turn) {
+    open_dialog(t!("Edit the question"), move || {
+        let (question, turn) = (RwSignal::new(turn.run.get_untracked().setup().question.clone()), turn.clone());
+        let fields = field(
+            t!("Question"),
+            text_area(3, question, String::new()),
+            Some(t!("It is asked in a copy of the conversation up to here, and this one stays as it is.")),
+        );
+        form(fields, t!("Ask again"), move || {
+            let asking = ask_instead(turn.clone(), question.get_untracked());
+            act(async { chat::ask(asking).await?.await.map(drop) });
+            close_dialog();
+        })
+    });
 }
 
 fn reasoning(turn: StoredValue<Turn>) -> impl IntoView {
@@ -44,45 +113,50 @@ fn reasoning(turn: StoredValue<Turn>) -> impl IntoView {
     };
     let has_any = Memo::new(move |_| {
         let Turn { run, partial, .. } = turn.get_value();
-        let is_model = run.get().setup().endpoint.is_some();
-        is_model && (partial.with(|partial| !partial.reasoning.is_empty()) || !run.get().reasoning().is_empty())
+        partial.with(|partial| !partial.reasoning.is_empty()) || !run.get().reasoning().is_empty()
     });
+    let is_model = turn.get_value().run.get_untracked().setup().endpoint.is_some();
+    let label = move || if is_model { t!("Reasoning") } else { t!("The rules it followed") };
     move || {
         has_any.get().then(|| {
-            disclosure("reasoning", t!("Reasoning"), move || view! { <p class="plain">{thoughts}</p> }.into_any())
+            disclosure("reasoning", label(), move || view! { <p class="plain" tabindex="0">{thoughts}</p> }.into_any())
         })
     }
 }
 
-/// The call that is waiting for a person, if one is.
-fn approval(turn: StoredValue<Turn>) -> Option<AnyView> {
-    let run = turn.get_value().run.get();
-    let step = run.steps().pop()?;
-    let call = step.calls.iter().find(|state| state.asked_approval && state.verdict.is_none())?.call;
-    let reason = RwSignal::new(String::new());
-    let card = view! {
-        <div class="approval" role="alert">
-            <p><strong>{t!("The agent wants to run “{tool}”. Nothing happens until you decide.", tool = call.name)}</strong></p>
-            {code(trace::readable(&call.arguments))}
-            {field(t!("Reason, if you refuse"), text_input("text", reason, String::new()), None)}
-            <div class="actions">
-                {button("button primary", t!("Allow"), move || turn.get_value().decide(Verdict::Allow))}
-                {button("button", t!("Refuse"), move || turn.get_value().decide(Verdict::Refuse { reason: reason.get_untracked() }))}
-            </div>
-        </div>
+/// In step mode, what comes next. The button stays from one step to the next, and so keeps the focus.
+fn paused(turn: StoredValue<Turn>, stage: Stage) -> impl IntoView {
+    let Turn { next, is_running, .. } = turn.get_value();
+    let (next, is_running) = (RwSignal::from(next), RwSignal::from(is_running));
+    let is_stepping = Memo::new(move |before: Option<&bool>| {
+        is_running.get() && (next.with(Option::is_some) || before == Some(&true))
+    });
+    let text = move || {
+        stage.after_growth();
+        next.get().map_or_else(|| t!("Working…"), |next| t!("Next: {effect}", effect = say(&next)))
     };
-    Some(card.into_any())
+    let to_the_end = move || {
+        app().manner.write().in_steps = false;
+        turn.get_value().go_on();
+    };
+    let controls = move || {
+        actions([
+            button("button primary", t!("Next step"), move || turn.get_value().go_on()),
+            button("button", t!("Leave step mode"), to_the_end),
+        ])
+    };
+    move || {
+        is_stepping
+            .get()
+            .then(|| view! { <div class="card paused"><p role="status"><strong>{text}</strong></p>{controls()}</div> })
+    }
 }
 
 /// What follows the answer once the run is over.
-fn outcome(turn: &Turn, open: OpenPassage, show_trace: impl Fn() + 'static) -> AnyView {
+fn outcome(stored: StoredValue<Turn>, open: OpenPassage, stage: Stage) -> AnyView {
+    let turn = stored.get_value();
     let run = turn.run.get();
     let setup = run.setup();
-    let failure = if let Some(Ending::Failed { error }) = run.ending() { Some(error) } else { None };
-    let findings = run.findings(&turn.history).into_iter().map(|finding| {
-        let is_error = Some(&finding) == failure;
-        view! { <FindingCard finding is_error /> }
-    });
     let sources = run.citations(&turn.history).into_iter().map(|(number, hit)| source_button(open, number, hit));
     let state = match run.ending() {
         Some(Ending::Cancelled { .. }) => Some(t!("Stopped.")),
@@ -90,27 +164,30 @@ fn outcome(turn: &Turn, open: OpenPassage, show_trace: impl Fn() + 'static) -> A
         _ => None,
     };
     let question = setup.question.clone();
-    let again = (run.ending() != Some(&Ending::Answered)).then(|| {
-        view! {
-            <div class="actions">
-                {state.map(|state| view! { <span class="hint">{state}</span> })}
-                {button("button", t!("Ask again"), move || ask_here(question.clone()))}
-                {failure.map(|_| view! { <a class="button" href=Route::Settings.href()>{t!("Settings")}</a> })}
-            </div>
-        }
-    });
+    let again =
+        (stage.is_live() && run.ending() != Some(&Ending::Answered) && !run.is_awaiting_approval()).then(|| {
+            let settings = state.is_none().then(|| link_button(t!("Settings"), Route::Settings.href()));
+            actions(
+                state
+                    .map(hint)
+                    .into_iter()
+                    .chain([button("button", t!("Ask again"), move || chat::ask_here(question.clone()))])
+                    .chain(settings),
+            )
+        });
     let author = setup
         .endpoint
         .as_ref()
         .map_or_else(|| t!("Simulated, not a language model"), |endpoint| endpoint.model.clone());
+    let show_trace = stage.is_live().then(|| {
+        button("link", view! { {icon(Glyph::Trace)}{t!("Show the trace")} }, move || stage.show_trace(stored))
+    });
+    stage.after_growth();
     view! {
         <div class="sources">{sources.collect_view()}</div>
-        {findings.collect_view()}
+        {diagnosis::warnings(&turn, stage)}
         {again}
-        <p class="byline">
-            <span class="clip">{author}" · "{duration(run.elapsed_ms())}</span>
-            {button("link", view! { {icon(Glyph::Trace)}{t!("Show the trace")} }, show_trace)}
-        </p>
+        <p class="byline"><span class="clip">{author}" · "{duration(run.elapsed_ms())}</span>{show_trace}</p>
     }
     .into_any()
 }

@@ -1,10 +1,9 @@
 //! An empty conversation.
 
-use super::ask_here;
 use crate::{
     language::CHINESE,
     route::Route,
-    state::{app, library::LibraryClient},
+    state::{app, chat::ask_here, library::LibraryClient},
     views::widgets::{button, load},
 };
 use leptos::prelude::*;
@@ -17,6 +16,9 @@ pub fn welcome() -> AnyView {
     });
     let suggestion = |question: String| button("suggestion", question.clone(), move || ask_here(question.clone()));
     let contents = || match app().stats.get().documents {
+        _ if app().workspace.with(crate::state::remote::is_on) => {
+            t!("A remote index is searched instead of the library")
+        }
         0 => t!("The library is empty. Add your documents"),
         documents => t!("{documents|document|documents} in the library. Add your own", documents = documents),
     };

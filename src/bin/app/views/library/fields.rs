@@ -2,11 +2,7 @@
 
 use crate::{
     route::Route,
-    state::{
-        act,
-        import::{Incoming, import},
-        library::LibraryClient,
-    },
+    state::{act, import, library::LibraryClient},
     views::widgets::{checkbox, close_dialog, field, form, hint, open_dialog, select, text_input},
 };
 use leptos::prelude::*;
@@ -72,10 +68,6 @@ pub fn choose_columns(path: String, source: Source) {
 async fn read_again(path: String, fields: Vec<Field>) -> Result<()> {
     let key = fields.iter().find(|field| field.key).map(|field| field.name.clone());
     let stored_only = fields.into_iter().filter(|field| !field.searchable).map(|field| field.name).collect();
-    let original = LibraryClient::open().original(&path).await?;
     Route::LIBRARY.open();
-    import(vec![Incoming { choices: Some(Choices { key, stored_only }), ..Incoming::at(path, Ok(original)) }])
-        .await?
-        .await
-        .map(drop)
+    import::read_again(path, Choices { key, stored_only }).await
 }

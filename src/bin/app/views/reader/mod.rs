@@ -91,7 +91,9 @@ fn text(id: StoredValue<String>, count: usize, (current, query): (Option<usize>,
             let (id, range, query) = (id.get_value(), range.clone(), query.get_value());
             async { LibraryClient::open().marked(id, range, query).await }
         });
-        loaded(hits, move |hits| hits.into_iter().map(|hit| section(hit, current)).collect_view().into_any())
+        loaded(hits, move |hits| {
+            hits.into_iter().map(|hit| section(hit, current, query.get_value())).collect_view().into_any()
+        })
     };
     let more = |label: String, extend: Box<dyn Fn()>| actions([button("button", label, extend)]);
     view! {
@@ -102,17 +104,22 @@ fn text(id: StoredValue<String>, count: usize, (current, query): (Option<usize>,
     .into_any()
 }
 
-fn section(hit: Hit, current: Option<usize>) -> AnyView {
+fn section(hit: Hit, current: Option<usize>, query: String) -> AnyView {
     let (section, is_current) = (NodeRef::<html::Div>::new(), current == Some(hit.passage.index));
     if is_current {
         section.on_load(|section| request_animation_frame(move || section.scroll_into_view()));
     }
+    let (document, index) = (hit.passage.document_id.clone(), hit.passage.index);
+    let why_not = button("link why-not", t!("Why not this passage?"), move || {
+        super::search::why_not(document.clone(), index, query.clone())
+    });
     let fields = (hit.passage.index == 0).then(|| passage::fields(&hit.passage));
     view! {
         <div class="passage" class:current=is_current node_ref=section>
             <p class="label boundary">{t!("Passage {number}", number = hit.passage.index + 1)}" · "{passage::place(&hit.passage)}</p>
             {fields}
             {markdown::passage(hit)}
+            {why_not}
         </div>
     }
     .into_any()

@@ -1,6 +1,10 @@
 //! One hit, with a picture of its score.
 
-use crate::{route::Route, views::passage::place};
+use crate::{
+    route::Route,
+    state::{app, remote},
+    views::{markdown::is_safe_link, passage::place},
+};
 use leptos::prelude::*;
 use limpid::search::{Explanation, Hit, snippet::snippet};
 
@@ -10,9 +14,14 @@ pub fn hit(hit: &Hit, query: &str, top: f32) -> AnyView {
     let piece = |(text, is_marked): (String, bool)| {
         if is_marked { view! { <mark>{text}</mark> }.into_any() } else { text.into_any() }
     };
+    // A remote index's documents are not here to be read.
+    let href = match app().workspace.with_untracked(remote::is_on) {
+        true => hit.passage.url.clone().filter(|url| is_safe_link(url)),
+        false => Some(Route::of_passage(&hit.passage, query).href()),
+    };
     view! {
         <li class="hit">
-            <a href=Route::of_passage(&hit.passage, query).href()>{place(&hit.passage)}</a>
+            <a href=href>{place(&hit.passage)}</a>
             <p>{snippet(hit).into_iter().map(piece).collect_view()}</p>
             {score(&hit.explanation, top)}
         </li>

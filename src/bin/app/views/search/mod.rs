@@ -2,6 +2,9 @@
 
 mod hit;
 mod tuning;
+mod why_not;
+
+pub use why_not::why_not;
 
 use super::{
     meaning,
@@ -64,6 +67,7 @@ fn page() -> AnyView {
             if request.query.trim().is_empty() {
                 return Ok(None);
             }
+            why_not::LAST_SEARCH.set((request.query.clone(), request.filter.clone()));
             let (started, asked) = (js_sys::Date::now(), request.clone());
             let found = LibraryClient::open().search(request).await?;
             Ok(Some((asked, found, (js_sys::Date::now() - started) as u64)))
@@ -87,7 +91,7 @@ fn page() -> AnyView {
     };
     view! {
         <div class="page search">
-            <div class="page-head"><h1>{t!("Search")}</h1></div>
+            <div class="page-head"><h1>{t!("Search")}</h1><a class="link" href=Route::Questions.href()>{t!("Saved questions")}</a></div>
             <input type="search" class="query" node_ref=input aria-label=t!("Search the library") placeholder=t!("Search the library")
                 prop:value=move || typed.get() on:input=on_input on:compositionend=move |event| search(event_target_value(&event)) />
             <div class="card tuning">{tuning::weights()}{meaning::status()}{tuning::filters(filter)}</div>
@@ -118,6 +122,7 @@ fn results(
         {suggestion}
         <ol class="hits">{hits.iter().map(|found| hit::hit(found, &request.query, top)).collect_view()}</ol>
         {more}
+        <p class="hint"><a href=Route::LIBRARY.href()>{t!("Missing a passage? Open its document, and ask why it was not found.")}</a></p>
     }
     .into_any()
 }

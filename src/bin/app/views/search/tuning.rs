@@ -3,7 +3,7 @@
 use super::hit::two_places;
 use crate::{
     state::{act, app, workspaces},
-    views::widgets::{disclosure, field, text_input},
+    views::widgets::{disclosure, field, text_input, typed},
 };
 use leptos::prelude::*;
 use limpid::search::{Filter, Weights};
@@ -40,8 +40,7 @@ fn slider(class: &'static str, label: String, weight: fn(&mut Weights) -> &mut f
 pub fn filters(filter: RwSignal<Filter>) -> AnyView {
     let [document, name, value] = [(); 3].map(|()| RwSignal::new(String::new()));
     Effect::new(move || {
-        let [document, name, value] =
-            [document, name, value].map(|typed| Some(typed.get().trim().to_owned()).filter(|text| !text.is_empty()));
+        let [document, name, value] = [document, name, value].map(typed);
         let documents = document.map(|id| vec![format!("{}/", id.trim_end_matches('/')), id]);
         filter.set(Filter { documents, fields: name.zip(value.map(Into::into)).into_iter().collect() });
     });

@@ -17,20 +17,23 @@ pub fn settings() -> AnyView {
         let instructions = event_target_value(&event);
         change(|settings| settings.instructions = Some(instructions));
     };
-    let on_steps = |event| {
-        let input: web_sys::HtmlInputElement = event_target(&event);
-        if let (true, Ok(steps)) = (input.report_validity(), input.value().parse()) {
-            change(move |settings| settings.max_steps = steps);
-        }
+    let number = move |most: usize, setting: fn(&mut Settings) -> &mut usize| {
+        let on_change = move |event| {
+            let input: web_sys::HtmlInputElement = event_target(&event);
+            if let (true, Ok(number)) = (input.report_validity(), input.value().parse()) {
+                change(move |settings| *setting(settings) = number);
+            }
+        };
+        view! { <input type="number" required min="0" max=most prop:value=move || setting(&mut settings.get()).to_string() on:change=on_change /> }.into_any()
     };
     let instructions = view! { <textarea rows="10" prop:value=move || settings.get().instructions().to_owned() on:change=on_instructions></textarea> };
-    let steps = view! { <input type="number" required min="0" max=MOST_STEPS prop:value=move || settings.get().max_steps.to_string() on:change=on_steps /> };
     let restore =
         || button("button", t!("Restore the default instructions"), || change(|settings| settings.instructions = None));
     view! {
         {field(t!("Instructions"), instructions.into_any(), Some(t!("Sent to the model before every conversation. Changes are saved as you leave the field.")))}
         {move || settings.get().instructions.map(|_| restore())}
-        {field(t!("Step limit"), steps.into_any(), Some(t!("How many turns may call tools. After that the model must answer from what it has.")))}
+        {field(t!("Step limit"), number(MOST_STEPS, |settings| &mut settings.max_steps), Some(t!("How many turns may call tools. After that the model must answer from what it has.")))}
+        {field(t!("Token budget"), number(10_000_000, |settings| &mut settings.token_budget), Some(t!("The most that one request may hold. The oldest turns are left out first. 0 is no limit.")))}
     }
     .into_any()
 }

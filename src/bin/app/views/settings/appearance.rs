@@ -4,7 +4,7 @@ use crate::{
     browser::{self, Kept},
     language::{CHINESE, ENGLISH},
     state::{act, app},
-    views::widgets::{field, select},
+    views::widgets::{checkbox_of, field, select},
 };
 use leptos::prelude::*;
 
@@ -16,6 +16,18 @@ fn theme() -> String {
 
 pub fn apply_theme() {
     browser::set_root_attribute("data-theme", &theme());
+    browser::set_root_attribute("data-type", &Kept::ForTab.get::<String>("type").unwrap_or_default());
+}
+
+pub fn presentation_switch() -> AnyView {
+    checkbox_of(
+        t!("Presentation mode: type large enough for a projector"),
+        Kept::ForTab.get::<String>("type").is_some().into(),
+        |is_on| {
+            Kept::ForTab.set("type", is_on.then_some(&"large"));
+            apply_theme();
+        },
+    )
 }
 
 fn choose_language(language: &'static str) {
@@ -41,6 +53,6 @@ pub fn settings() -> AnyView {
         Kept::OnDevice.set("theme", Some(&theme));
         browser::set_root_attribute("data-theme", &theme);
     });
-    view! { <div class="pair">{field(t!("Language"), language, None)}{field(t!("Theme"), theme, None)}</div> }
+    view! { <div class="pair">{field(t!("Language"), language, None)}{field(t!("Theme"), theme, None)}</div>{presentation_switch()} }
         .into_any()
 }

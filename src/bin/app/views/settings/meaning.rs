@@ -36,7 +36,7 @@ pub fn settings() -> AnyView {
     let server = move || {
         let hint =
             t!("Every passage and every query is sent to this server. Changing the model embeds everything again.");
-        is_remote.get().then(|| view! { <p class="hint">{hint}</p>{form.view(save)} })
+        is_remote.get().then(|| view! { <p class="hint">{hint}</p>{form.view(false, save)} })
     };
     let shows_status = Memo::new(move |_| !is_remote.get() || choice.with(Option::is_some));
     let forget = || {

@@ -2,18 +2,20 @@
 
 mod agent;
 mod appearance;
+mod check;
 mod meaning;
 mod model;
+mod remote;
 mod server;
 mod storage;
 
-pub use appearance::{LanguageSwitch, apply_theme};
+pub use appearance::{LanguageSwitch, apply_theme, presentation_switch};
 
 use super::widgets::section;
 use crate::lazy::{LazyView, wasm_split};
 use leptos::prelude::*;
 
-#[wasm_split(settings, fallible)]
+#[wasm_split(more, fallible)]
 pub fn settings_view() -> LazyView {
     Ok(Box::new(|| view! { <SettingsView /> }.into_any()))
 }
@@ -26,6 +28,7 @@ fn SettingsView() -> impl IntoView {
             {section(t!("Model"), model::settings())}
             {section(t!("Search by meaning"), meaning::settings())}
             {section(t!("Agent"), agent::settings())}
+            {section(t!("Remote index"), remote::settings())}
             {section(t!("Storage and offline"), storage::settings())}
             {section(t!("Appearance"), appearance::settings())}
         </div>

@@ -7,7 +7,7 @@ use crate::{
         endpoint::{self, CHAT},
         notices,
     },
-    views::widgets::{field, select},
+    views::widgets::{button, field, select},
 };
 use leptos::prelude::*;
 use limpid::{
@@ -46,12 +46,23 @@ pub fn settings() -> AnyView {
     });
     let rest = move || {
         match is_remote.get() {
-        true => form.view(save),
+        true => form.view(true, save),
         false => view! {
             <p class="hint">{t!("The built-in model is not a language model. It follows fixed rules: it searches, then quotes the best sentences. It needs no key and sends nothing anywhere.")}</p>
         }
         .into_any(),
     }
     };
-    (field(t!("Provider"), provider, None), rest).into_any()
+    let suggested = app().workspace.get_untracked().suggested_endpoint.map(|suggested| {
+        let label = t!(
+            "Fill in the suggested model: {model} at {origin}",
+            model = suggested.model,
+            origin = suggested.origin().unwrap_or_default()
+        );
+        button("link", label, move || {
+            is_remote.set(true);
+            form.fill(&suggested);
+        })
+    });
+    (field(t!("Provider"), provider, None), suggested, rest).into_any()
 }

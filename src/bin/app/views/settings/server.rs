@@ -3,12 +3,12 @@
 use crate::{
     language::say,
     state::endpoint,
-    views::widgets::{FindingCard, button, checkbox, field, select, text_input},
+    views::widgets::{FindingCard, bind_key, button, choice, field, key_field, select, text_input},
 };
 use leptos::prelude::*;
 use limpid::{
     finding::{Finding, Result},
-    llm::{Endpoint, origin_of, providers::Provider},
+    llm::{Api, Endpoint, providers::Provider},
 };
 
 /// The fields of an endpoint. Nothing is sent anywhere until a button is pressed.
@@ -19,6 +19,7 @@ pub struct ServerForm {
     key: RwSignal<String>,
     keep_key: RwSignal<bool>,
     timeout: RwSignal<String>,
+    api: RwSignal<Api>,
     models: RwSignal<Vec<String>>,
     status: RwSignal<Option<Result<String>>>,
 }
@@ -31,18 +32,11 @@ impl ServerForm {
             model: RwSignal::new(endpoint.model),
             key: RwSignal::new(endpoint.api_key.unwrap_or_default()),
             keep_key: RwSignal::new(keep_key),
+            api: RwSignal::new(endpoint.api),
             models: RwSignal::default(),
             status: RwSignal::default(),
         };
-        // A key goes only to the origin that it was typed for.
-        Effect::new(move |before: Option<Option<String>>| {
-            let origin = origin_of(&form.base_url.get());
-            let before = before.flatten();
-            if before.is_some() && origin.is_some() && origin != before {
-                form.key.set(String::new());
-            }
-            origin.or(before)
-        });
+        bind_key(form.key, form.base_url);
         form
     }
 
@@ -53,12 +47,18 @@ impl ServerForm {
         self.status.set(None);
     }
 
+    pub fn fill(self, endpoint: &Endpoint) {
+        self.start_at(&endpoint.base_url);
+        self.model.set(endpoint.model.clone());
+        self.api.set(endpoint.api);
+    }
+
     fn endpoint(self) -> Endpoint {
         Endpoint {
             base_url: self.base_url.get_untracked().trim().to_owned(),
             model: self.model.get_untracked().trim().to_owned(),
             api_key: Some(self.key.get_untracked()),
-            api: Default::default(),
+            api: self.api.get_untracked(),
             timeout_seconds: self.timeout.get_untracked().parse::<u32>().ok().map(f64::from),
         }
     }
@@ -78,7 +78,8 @@ impl ServerForm {
         });
     }
 
-    pub fn view(self, save: Callback<(Endpoint, bool)>) -> AnyView {
+    /// A chat server has a wire format to choose, and a connection to check.
+    pub fn view(self, is_for_chat: bool, save: Callback<(Endpoint, bool)>) -> AnyView {
         let on_submit = move |event: web_sys::SubmitEvent| {
             event.prevent_default();
             let endpoint = self.endpoint();
@@ -88,6 +89,8 @@ impl ServerForm {
             }
             self.status.set(fault.map(Err));
         };
+        let formats = vec![(Api::Chat, t!("Chat completions")), (Api::Responses, t!("Responses"))];
+        let checked = RwSignal::new(None);
         let advice = move || {
             Provider::at(&self.base_url.get())
                 .and_then(Provider::advice)
@@ -113,18 +116,19 @@ impl ServerForm {
             <form on:submit=on_submit>
                 {field(t!("Base URL"), text_input("text", self.base_url, "https://…/v1".to_owned()), None)}
                 {advice}
-                {field(t!("API key"), text_input("password", self.key, String::new()), Some(t!("It is sent only to this server, and forgotten when the tab closes.")))}
-                {checkbox(t!("Keep the key on this device instead"), self.keep_key)}
+                {key_field(t!("API key"), self.key, self.keep_key)}
                 <div class="pair">
                     {field(t!("Model name"), text_input("text", self.model, String::new()), None)}
                     {field(t!("Seconds of silence before giving up"), text_input("number", self.timeout, String::new()), None)}
                 </div>
                 {listed}
+                {is_for_chat.then(|| choice(t!("Wire format"), formats, self.api))}
                 <div class="actions">
                     <button class="button primary">{t!("Use this model")}</button>
                     {button("button", t!("List the server’s models"), move || self.list_models())}
+                    {is_for_chat.then(|| button("button", t!("Check the connection"), move || checked.set(Some(self.endpoint()))))}
                 </div>
-                <div role="status">{status}</div>
+                <div role="status">{status}{move || checked.get().map(super::check::connection)}</div>
             </form>
         }
         .into_any()

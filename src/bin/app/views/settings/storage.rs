@@ -3,7 +3,7 @@
 use crate::{
     state::{act, app, meaning, offline},
     views::{
-        widgets::{Glyph, actions, button, byte_size, hint, icon, load, loaded},
+        widgets::{actions, button, byte_size, check_item, checklist, hint, load, loaded},
         workspaces::export,
     },
 };
@@ -58,7 +58,7 @@ fn offline_parts(parts: Vec<(String, u64, bool)>) -> AnyView {
             _ => t!("Starting, searching, reading and answering"),
         };
         let state = if is_kept { t!("Ready offline") } else { byte_size(bytes) };
-        view! { <li class:done=is_kept>{icon(if is_kept { Glyph::Check } else { Glyph::Download })}<span>{name}</span><span class="hint">{state}</span></li> }
+        check_item(if is_kept { "done" } else { "" }, name, state, Vec::new())
     };
     let is_fetching = RwSignal::new(false);
     let fetch = move || {
@@ -74,5 +74,5 @@ fn offline_parts(parts: Vec<(String, u64, bool)>) -> AnyView {
         _ if is_fetching.get() => hint(t!("Loading…")),
         _ => actions([button("button", t!("Make available offline ({size})", size = byte_size(missing)), fetch)]),
     };
-    view! { <ul class="checklist">{parts.into_iter().map(line).collect_view()}</ul>{action} }.into_any()
+    (checklist(parts.into_iter().map(line).collect()), action).into_any()
 }

@@ -13,10 +13,11 @@ use leptos::prelude::*;
 use limpid::{
     agent::request,
     json,
-    llm::chat,
+    llm::route_and_body,
     message::ToolSpec,
+    phrase::shortened,
     tools::ToolResult,
-    trace::{CallState, Finished, Step},
+    trace::{CallState, Finished, Reading, Step},
 };
 
 /// JSON with line breaks, or any other text as it is.
@@ -32,7 +33,7 @@ fn folded_code(label: String, text: String) -> AnyView {
     disclosure("fold", label, move || code(text.clone()))
 }
 
-#[wasm_split(trace, fallible)]
+#[wasm_split(more, fallible)]
 pub(super) fn of(turn: Turn, item: Item, open: OpenPassage) -> LazyView {
     Ok(Box::new(move || details(&turn, item, open)))
 }
@@ -51,11 +52,24 @@ fn of_request(turn: &Turn, index: usize, step: &Step) -> AnyView {
     let run = turn.run.get_untracked();
     let request = request::at_step(&turn.history, &run, index);
     let endpoint = run.setup().endpoint.as_ref();
-    let body = json::pretty(&chat::body(endpoint.map_or("built-in", |endpoint| &endpoint.model), &request));
-    let address = endpoint.map_or_else(
-        || t!("The built-in model, inside this page"),
-        |endpoint| format!("POST {}", endpoint.url(chat::ROUTE)),
-    );
+    let built_in = limpid::llm::Endpoint { model: "built-in".to_owned(), ..Default::default() };
+    let (route, body) = route_and_body(endpoint.unwrap_or(&built_in), &request);
+    let address = endpoint
+        .map_or_else(|| t!("The built-in model, inside this page"), |endpoint| format!("POST {}", endpoint.url(route)));
+    let (body, left_out) = (json::pretty(&body), request::left_out(&turn.history, &run, index));
+    let cut = left_out.results.len() + left_out.shortened.len();
+    let trimmed = (left_out.turns + cut > 0).then(|| {
+        let dropped = turn.history.iter().take(left_out.turns).map(|run| format!("“{}”\n", shortened(&run.setup().question, 80)));
+        let summary = t!("{turns|earlier turn|earlier turns} and {results|tool result|tool results}, to stay within {budget} tokens.", turns = left_out.turns, results = cut, budget = run.setup().token_budget);
+        part(t!("Left out"), view! { <p class="plain">{summary}"\n"{dropped.collect::<String>()}</p> }.into_any())
+    });
+    let problems = match step.reading {
+        Some(Reading::Unusable { finding }) => findings(vec![finding.clone()]),
+        Some(Reading::Misfit { problems }) => {
+            code(problems.iter().map(crate::language::say).collect::<Vec<_>>().join("\n"))
+        }
+        _ => ().into_any(),
+    };
     let written = |label: String, text: &String| {
         (!text.trim().is_empty()).then(|| part(label, view! { <p class="plain">{text.clone()}</p> }.into_any()))
     };
@@ -67,6 +81,8 @@ fn of_request(turn: &Turn, index: usize, step: &Step) -> AnyView {
         {step.failure().map(|failure| view! { <FindingCard finding=failure.finding.clone() is_error=true /> })}
         {part(t!("Sent to"), view! { <p>{address}</p> }.into_any())}
         {part(t!("Tools offered"), tools)}
+        {trimmed}
+        {problems}
         {step.reply().map(|reply| (written(t!("Reasoning"), &reply.reasoning), written(t!("Reply"), &reply.text)))}
         {folded_code(t!("The exact request"), body)}
     }
@@ -80,10 +96,16 @@ fn of_call(state: &CallState, tools: &[ToolSpec], open: OpenPassage) -> AnyView 
     };
     view! {
         {part(t!("Arguments of {tool}", tool = state.call.name), code(arguments))}
-        {state.finished.map(|finished| result(finished, open))}
+        {state.edited().map(|_| folded_code(t!("The arguments before they were edited"), readable(&state.call.arguments)))}
+        {state.finished.map(|finished| (result(finished, open), raw_messages(finished.raw)))}
         {tools.iter().find(|spec| spec.name == state.call.name).map(schema)}
     }
     .into_any()
+}
+
+pub fn raw_messages(raw: &[serde_json::Value]) -> Option<AnyView> {
+    (!raw.is_empty())
+        .then(|| folded_code(t!("The raw messages"), raw.iter().map(json::pretty).collect::<Vec<_>>().join("\n\n")))
 }
 
 fn result(finished: Finished, open: OpenPassage) -> AnyView {

@@ -7,8 +7,8 @@ use limpid::{
     json,
     message::Usage,
     phrase::shortened,
-    tools::{ToolResult, ToolStatus, builtin},
-    trace::{CallState, Run, Step},
+    tools::{ToolResult, ToolStatus, builtin, web},
+    trace::{CallState, Purpose, Reading, Run, Step},
 };
 use serde_json::Value;
 
@@ -54,9 +54,25 @@ pub(super) fn of(run: &Run, item: Item, is_running: bool) -> Option<Headline> {
 /// The lines shown in the conversation: the calls, and the wait for the model.
 pub fn milestones(run: &Run, is_running: bool) -> Vec<Headline> {
     let steps = run.steps();
-    let calls = steps.iter().flat_map(|step| &step.calls).map(|state| of_call(state, is_running));
+    // A plan shows its own steps, as a checklist.
+    let own = steps.iter().filter(|step| !matches!(step.purpose, Purpose::Plan | Purpose::Judge));
+    let calls = own.flat_map(|step| &step.calls).map(|state| of_call(state, is_running));
     let waiting = steps.last().filter(|step| is_running && step.reply().is_none()).map(|step| of_request(step, true));
     calls.chain(waiting).collect()
+}
+
+fn of_purpose(purpose: Purpose) -> Option<String> {
+    Some(match purpose {
+        Purpose::Act | Purpose::Answer => return None,
+        Purpose::Plan => t!("The model made a plan"),
+        Purpose::Judge => t!("The model judged the evidence"),
+        Purpose::Draft => t!("The model wrote a draft"),
+        Purpose::Check => t!("The checker listed the claims"),
+        Purpose::Verify => t!("The checker gave its verdicts"),
+        Purpose::Revise => t!("The model revised its answer"),
+        Purpose::Repair => t!("The model repaired its answer"),
+        Purpose::StepLimit => t!("Out of steps: the model answered without tools"),
+    })
 }
 
 fn of_request(step: &Step, is_current: bool) -> Headline {
@@ -65,7 +81,17 @@ fn of_request(step: &Step, is_current: bool) -> Headline {
         None => (State::Doubtful, t!("The request was stopped")),
         Some(Err(_)) if is_current => (State::Working, t!("The request failed. Trying again…")),
         Some(Err(_)) => (State::Failed, t!("The request failed")),
-        Some(Ok(_)) if step.prompt.is_some() => (State::Doubtful, t!("Out of steps: the model answered without tools")),
+        Some(Ok(_)) if matches!(step.reading, Some(Reading::Unusable { .. })) => {
+            (State::Doubtful, t!("The model’s reply could not be used"))
+        }
+        Some(Ok(_)) if matches!(step.reading, Some(Reading::Misfit { .. })) => {
+            (State::Doubtful, t!("The answer does not fit its schema"))
+        }
+        Some(Ok(reply))
+            if let Some(text) = of_purpose(step.purpose).filter(|_| reply.calls.is_empty() || !step.purpose.acts()) =>
+        {
+            (if step.purpose == Purpose::StepLimit { State::Doubtful } else { State::Done }, text)
+        }
         Some(Ok(reply)) if reply.calls.is_empty() => (State::Done, t!("The model answered")),
         Some(Ok(reply)) => (State::Done, t!("The model chose {count|tool|tools}", count = reply.calls.len())),
     };
@@ -80,13 +106,14 @@ fn of_call(state: &CallState, is_running: bool) -> Headline {
     let argument = |name: &str| shortened(&json::plain(&arguments[name]), 120);
     let (name, is_working) = (shortened(&state.call.name, 64), is_running && state.finished.is_none());
     let (glyph, text) = match (name.as_str(), is_working) {
-        (_, true) if state.asked_approval && state.verdict.is_none() => {
+        _ if state.asked_approval && state.verdict.is_none() && state.finished.is_none() => {
             (Glyph::Tool, t!("“{tool}” is waiting for approval", tool = name))
         }
         (_, false) if state.started.is_none() => (Glyph::Tool, t!("“{tool}” was not run", tool = name)),
         (builtin::SEARCH_KNOWLEDGE, true) => (Glyph::Search, t!("Searching for “{query}”…", query = argument("query"))),
         (builtin::SEARCH_KNOWLEDGE, false) => (Glyph::Search, t!("Searched for “{query}”", query = argument("query"))),
         (builtin::READ_PASSAGE, _) => (Glyph::Document, t!("Read around {id}", id = argument("id"))),
+        (web::WEB_SEARCH, _) => (Glyph::Search, t!("Search the web for “{query}”", query = argument("query"))),
         (builtin::LIST_DOCUMENTS, _) => (Glyph::Library, t!("List the documents")),
         (builtin::CALCULATE, _) => (Glyph::Tool, t!("Calculate {expression}", expression = argument("expression"))),
         (builtin::CURRENT_TIME, _) => (Glyph::History, t!("Look up the time")),
@@ -102,6 +129,9 @@ fn of_call(state: &CallState, is_running: bool) -> Headline {
         };
     };
     let (state, result) = match (finished.result.status(), finished.result) {
+        _ if matches!(state.verdict, Some(limpid::trace::Verdict::Refuse { .. })) => {
+            (State::Doubtful, Some(t!("refused")))
+        }
         (ToolStatus::Error, _) => (State::Failed, Some(t!("failed"))),
         (ToolStatus::Empty, _) => (State::Doubtful, Some(t!("nothing found"))),
         (_, ToolResult::Found(found)) => (

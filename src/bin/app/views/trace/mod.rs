@@ -3,14 +3,14 @@
 mod details;
 mod headlines;
 
-pub use details::readable;
+pub use details::{raw_messages, readable};
 pub use headlines::{Headline, headline, milestones};
 
 use super::{
     passage::OpenPassage,
-    widgets::{Glyph, disclosure, duration, empty_state, follow, when_loaded},
+    widgets::{actions, button, disclosure, duration, follow, when_loaded},
 };
-use crate::state::chat::Turn;
+use crate::{browser::save_text, state::chat::Turn};
 use leptos::prelude::*;
 
 /// A request to the model, or one of the calls in its reply.
@@ -20,22 +20,10 @@ struct Item {
     call: Option<usize>,
 }
 
-#[component]
-pub fn Trace(turn: Signal<Option<Turn>>) -> impl IntoView {
-    let id = Memo::new(move |_| turn.get().map(|turn| turn.id));
-    move || {
-        follow(id);
-        turn.get_untracked().map_or_else(
-            || {
-                empty_state(
-                    Glyph::Trace,
-                    t!("Nothing to trace yet"),
-                    t!("Ask a question. Each request, search and result will appear here as it happens."),
-                )
-            },
-            timeline,
-        )
-    }
+pub fn trace(turn: Signal<Option<Turn>>) -> AnyView {
+    // The same run may be a turn of two conversations, each with signals of its own.
+    let shown = Memo::new(move |_| turn.get().map(|turn| (turn.id, std::sync::Arc::as_ptr(&turn.history).addr())));
+    (move || shown.get().and(turn.get_untracked()).map(timeline)).into_any()
 }
 
 fn timeline(turn: Turn) -> AnyView {
@@ -63,11 +51,20 @@ fn timeline(turn: Turn) -> AnyView {
         totals.extend(run.usage().map(headlines::tokens));
         totals.join(" · ")
     };
+    let export = move || {
+        let Turn { id, run, history, .. } = turn.get_value();
+        save_text(&format!("run-{id}.json"), &limpid::trace::Replay::new(&run.get_untracked(), &history).write());
+    };
+    let keep = move || {
+        let save = || super::ask::save_question(&turn.get_value(), "link");
+        run.get().ending().map(|_| actions([button("link", t!("Export this run"), export)].into_iter().chain(save())))
+    };
     view! {
         <div class="timeline">
             <p class="clip traced">{run.get_untracked().setup().question.clone()}</p>
             <p class="hint">{totals}</p>
             <ol><For each=items key=|item| *item children=row /></ol>
+            {keep}
         </div>
     }
     .into_any()

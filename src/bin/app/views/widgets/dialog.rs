@@ -20,7 +20,7 @@ pub fn close_dialog() {
 pub fn shown_dialog() -> impl IntoView {
     || {
         let (title, content) = OPEN.with(ArcRwSignal::get)?;
-        Some(view! { <Dialog title on_close=close_dialog>{untrack(|| content())}</Dialog> })
+        Some(view! { <Dialog title on_close=close_dialog>{untrack(&**content)}</Dialog> })
     }
 }
 
@@ -64,7 +64,7 @@ pub fn Dialog(
         }
     };
     view! {
-        <dialog node_ref=dialog class=class aria-label=name on:close=move |_: web_sys::Event| drop(on_close.try_run(())) on:mousedown=on_backdrop>
+        <dialog node_ref=dialog class=class aria-label=name on:close=move |_: web_sys::Event| on_close.try_run(()).unwrap_or_default() on:mousedown=on_backdrop>
             <div class="dialog">
                 <div class="dialog-head"><h2>{title}</h2>{icon_button(Glyph::Close, t!("Close"), close)}</div>
                 {children()}

@@ -26,8 +26,69 @@ pub fn text_input(kind: &'static str, value: RwSignal<String>, placeholder: Stri
 }
 
 pub fn checkbox(label: String, value: RwSignal<bool>) -> AnyView {
-    let on_change = move |event| value.set(event_target_checked(&event));
-    view! { <label class="check"><input type="checkbox" prop:checked=move || value.get() on:change=on_change />{label}</label> }.into_any()
+    checkbox_of(label, value.into(), move |is_on| value.set(is_on))
+}
+
+pub fn checkbox_of(label: String, value: Signal<bool>, on_change: impl Fn(bool) + 'static) -> AnyView {
+    fn build(label: String, value: Signal<bool>, on_change: Box<dyn Fn(bool)>) -> AnyView {
+        let on_change = move |event| on_change(event_target_checked(&event));
+        view! { <label class="check"><input type="checkbox" prop:checked=move || value.get() on:change=on_change />{label}</label> }.into_any()
+    }
+    build(label, value, Box::new(on_change))
+}
+
+pub fn text_field(label: String, value: RwSignal<String>, placeholder: &str) -> AnyView {
+    field(label, text_input("text", value, placeholder.to_owned()), None)
+}
+
+/// A key, with the choice to keep it beyond the tab.
+pub fn key_field(label: String, key: RwSignal<String>, keep: RwSignal<bool>) -> AnyView {
+    let about = t!("It is sent only to this server, and forgotten when the tab closes.");
+    (
+        field(label, text_input("password", key, String::new()), Some(about)),
+        checkbox(t!("Keep the key on this device instead"), keep),
+    )
+        .into_any()
+}
+
+/// Empties `key` when `url` comes to name another origin than the one that it was typed for.
+pub fn bind_key(key: RwSignal<String>, url: RwSignal<String>) {
+    Effect::new(move |before: Option<Option<String>>| {
+        let (origin, before) = (limpid::llm::origin_of(&url.get()), before.flatten());
+        if before.is_some() && origin.is_some() && origin != before {
+            key.set(String::new());
+        }
+        origin.or(before)
+    });
+}
+
+/// What was typed, or `None` if that is nothing.
+pub fn typed(value: RwSignal<String>) -> Option<String> {
+    Some(value.get().trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+/// Fields side by side, where there is room.
+pub fn pair(fields: impl IntoIterator<Item = AnyView>) -> AnyView {
+    let fields: Vec<_> = fields.into_iter().collect();
+    view! { <div class="pair">{fields}</div> }.into_any()
+}
+
+/// A choice among values, each with its label.
+pub fn choice<T: Copy + PartialEq + Send + Sync + 'static>(
+    label: String,
+    options: Vec<(T, String)>,
+    chosen: RwSignal<T>,
+) -> AnyView {
+    let (values, labels): (Vec<_>, Vec<_>) = options.into_iter().unzip();
+    let position = values.iter().position(|&value| value == chosen.get_untracked()).unwrap_or(0);
+    let options = labels.into_iter().enumerate().map(|(at, label)| (at.to_string(), label)).collect();
+    field(
+        label,
+        select(options, &position.to_string(), move |at| {
+            at.parse().ok().and_then(|at: usize| values.get(at)).into_iter().for_each(|&value| chosen.set(value))
+        }),
+        None,
+    )
 }
 
 /// A choice among `(value, label)` pairs.

@@ -4,16 +4,16 @@ use leptos::prelude::*;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Glyph {
-    Back,
     Chat,
     Check,
+    Circle,
     Close,
     Document,
-    Download,
     Edit,
     Folder,
     History,
     Lesson,
+    More,
     Next,
     Play,
     Previous,
@@ -35,15 +35,15 @@ pub enum Glyph {
 impl Glyph {
     fn path(self) -> &'static str {
         match self {
-            Self::Back => "M19 12H5m6-6-6 6 6 6",
             Self::Chat => "M6 4h12a3 3 0 0 1 3 3v7a3 3 0 0 1-3 3h-7l-5 4v-4a3 3 0 0 1-3-3V7a3 3 0 0 1 3-3z",
             Self::Check => "m5 13 4.5 4.5L19 7",
+            Self::Circle => "M12 6a6 6 0 1 0 0 12 6 6 0 0 0 0-12z",
             Self::Close => "m6 6 12 12M18 6 6 18",
             Self::Document => "M6 3h8l5 5v13H6zm8 0v5h5M9.5 13h6m-6 4h6",
-            Self::Download => "M12 4v11m-4.5-4.5L12 15l4.5-4.5M4 15v5h16v-5",
             Self::Edit => "m4 20 1-4.5L16.5 4 20 7.5 8.5 19zM14 6.5l3.5 3.5",
             Self::Folder => "M3 5.5h6.5l2 2.5H21v11H3z",
             Self::Lesson => "m12 4 10 5-10 5L2 9zM6 11.5V17c3 3 9 3 12 0v-5.5",
+            Self::More => "M5 11.4v1.2m7-1.2v1.2m7-1.2v1.2",
             Self::Next => "m9 5 7 7-7 7",
             Self::Play => "M7 4.5v15L19 12z",
             Self::Previous => "m15 5-7 7 7 7",

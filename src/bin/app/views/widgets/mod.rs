@@ -6,7 +6,10 @@ mod icons;
 mod loading;
 
 pub use dialog::{Dialog, ask_text, close_dialog, open_dialog, shown_dialog};
-pub use forms::{actions, button, checkbox, field, file_button, form, icon_button, select, text_area, text_input};
+pub use forms::{
+    actions, bind_key, button, checkbox, checkbox_of, choice, field, file_button, form, icon_button, key_field, pair,
+    select, text_area, text_field, text_input, typed,
+};
 pub use icons::{Glyph, icon};
 pub use loading::{follow, load, loaded, when_loaded};
 
@@ -16,16 +19,57 @@ use limpid::{finding::Finding, search::TermCount};
 
 /// A cause, its remedy and its code.
 #[component]
-pub fn FindingCard(finding: Finding, #[prop(optional)] is_error: bool) -> impl IntoView {
+pub fn FindingCard(
+    finding: Finding,
+    #[prop(optional)] is_error: bool,
+    #[prop(optional)] children: Option<Children>,
+) -> impl IntoView {
     view! {
         <div class=if is_error { "finding error" } else { "finding" }>
             {icon(Glyph::Warning)}
             <div>
                 <p><strong>{say(&finding.message)}</strong></p>
                 <p>{finding.fix.as_ref().map(|fix| say(fix) + " ")}<code>{finding.code.name()}</code></p>
+                {children.map(|children| children())}
             </div>
         </div>
     }
+}
+
+/// The place where a form says what is wrong with it.
+pub fn fault(problem: RwSignal<Option<Finding>>) -> AnyView {
+    view! { <div role="status">{move || problem.get().map(|finding| view! { <FindingCard finding is_error=true /> })}</div> }.into_any()
+}
+
+/// A line of a checklist. `state` is `done`, `working`, `doubtful`, `failed` or nothing.
+pub fn check_item(state: &'static str, text: impl IntoView, note: String, below: Vec<Finding>) -> AnyView {
+    fn build(state: &'static str, text: AnyView, note: String, below: Vec<Finding>) -> AnyView {
+        let glyph = match state {
+            "done" => Glyph::Check,
+            "doubtful" => Glyph::Warning,
+            "failed" => Glyph::Close,
+            _ => Glyph::Circle,
+        };
+        view! { <li class=state>{icon(glyph)}<span>{text}</span><span class="hint">{note}</span>{findings(below)}</li> }
+            .into_any()
+    }
+    build(state, text.into_any(), note, below)
+}
+
+pub fn checklist(items: Vec<AnyView>) -> AnyView {
+    view! { <ul class="checklist">{items}</ul> }.into_any()
+}
+
+pub fn link_button(label: String, href: String) -> AnyView {
+    view! { <a class="button" href=href>{label}</a> }.into_any()
+}
+
+/// A view's frame: its title, what stands beside that, and its content.
+pub fn page(title: String, beside: AnyView, content: impl IntoView) -> AnyView {
+    fn build(title: String, beside: AnyView, content: AnyView) -> AnyView {
+        view! { <div class="page"><div class="page-head"><h1>{title}</h1>{beside}</div>{content}</div> }.into_any()
+    }
+    build(title, beside, content.into_any())
 }
 
 pub fn findings(findings: Vec<Finding>) -> AnyView {

@@ -1,0 +1,134 @@
+//! A lesson's story above the conversation, and its goal below.
+
+use crate::{
+    language::say,
+    lazy::{LazyView, wasm_split},
+    route::Route,
+    state::{act, app, chat, lessons, library::LibraryClient, notices},
+    views::{
+        ask::turns,
+        markdown, meaning,
+        widgets::{actions, button, check_item, checklist, disclosure, hint, link_button},
+    },
+};
+use leptos::prelude::*;
+use limpid::{
+    lesson::Lesson,
+    phrase,
+    search::{Hit, Passage},
+};
+
+fn prose(text: String) -> AnyView {
+    markdown::passage(Hit { passage: Passage { text, ..Passage::default() }, ..Hit::default() })
+}
+
+/// The goal's conditions, against the latest run on screen.
+fn conditions(lesson: &Lesson) -> (AnyView, bool) {
+    let latest = turns().pop().map(|turn| (turn.run.get(), turn.history));
+    let conditions = lesson.goal.conditions(latest.as_ref().map(|(run, history)| (&**run, &**history)));
+    let line = |(text, holds): &(_, bool)| {
+        check_item(
+            if *holds { "done" } else { "" },
+            say(text),
+            if *holds { t!("done") } else { String::new() },
+            Vec::new(),
+        )
+    };
+    (checklist(conditions.iter().map(line).collect()), conditions.iter().all(|(_, holds)| *holds))
+}
+
+fn ask_button(lesson: &Lesson, class: &'static str) -> AnyView {
+    let question = lesson.question.clone();
+    button(class, t!("Ask: {question}", question = question), move || chat::ask_here(question.clone()))
+}
+
+fn hint_fold(lesson: &Lesson) -> AnyView {
+    let text = lesson.hint.clone();
+    disclosure("fold", t!("Hint"), move || prose(text.clone()))
+}
+
+#[wasm_split(more, fallible)]
+pub fn lesson_card() -> LazyView {
+    Ok(Box::new(|| {
+        let Some(lesson) = untrack(lessons::current) else { return ().into_any() };
+        let stored = StoredValue::new(lesson.clone());
+        let reset = move || {
+            if window().confirm_with_message(&t!("Put this lesson back as it began? Your changes in it will be lost."))
+                == Ok(true)
+            {
+                act(lessons::reset(stored.get_value()));
+            }
+        };
+        let reload = move || {
+            let lesson = stored.get_value();
+            act(async move {
+                let refused = lessons::load_records(&LibraryClient::open(), &lesson).await?;
+                notices::done(
+                    phrase!(
+                        "{loaded} loaded, {refused} refused.",
+                        loaded = lesson.start.records.len() - refused,
+                        refused = refused
+                    ),
+                    None,
+                );
+                Ok(())
+            });
+        };
+        let lacks_records =
+            !lesson.start.records.is_empty() && app().stats.get_untracked().documents < lesson.start.records.len();
+        let has_turns = Memo::new(|_| !turns().is_empty());
+        let start = move || {
+            (!has_turns.get()).then(|| {
+                stored.with_value(|lesson| {
+                    (
+                        untrack(|| conditions(lesson).0),
+                        actions([ask_button(lesson, "button primary")]),
+                        hint_fold(lesson),
+                    )
+                })
+            })
+        };
+        view! {
+            <section class="card lesson" aria-label=t!("Lesson")>
+                <div class="card-head"><strong>{lesson.title}</strong>{button("link", t!("Reset"), reset)}</div>
+                {prose(lesson.story)}
+                {lesson.start.needs_model.then(meaning::status)}
+                {lacks_records.then(|| actions([button("button", t!("Load the records again"), reload)]))}
+                {start}
+            </section>
+        }
+        .into_any()
+    }))
+}
+
+#[wasm_split(more, fallible)]
+pub fn goal_card() -> LazyView {
+    Ok(Box::new(|| {
+        let Some(lesson) = untrack(lessons::current) else { return ().into_any() };
+        let card = move || {
+            turns().pop().filter(|turn| !turn.is_running.get() || turn.asks_user.get())?;
+            let (list, is_met) = conditions(&lesson);
+            let (title, rest) = match is_met {
+                true => (
+                    t!("Goal met"),
+                    (prose(lesson.moral.clone()), actions([link_button(t!("All lessons"), Route::Learn.href())]))
+                        .into_any(),
+                ),
+                false if turns().pop()?.is_running.get() => (t!("Goal not met yet"), hint_fold(&lesson)),
+                false => (
+                    t!("Goal not met yet"),
+                    (
+                        hint(t!("Find the cause, mend it, and ask again.")),
+                        hint_fold(&lesson),
+                        actions([ask_button(&lesson, "button")]),
+                    )
+                        .into_any(),
+                ),
+            };
+            Some(
+                view! { <section class="card lesson" class:met=is_met aria-label=t!("Goal")><strong role="status">{title}</strong>{list}{rest}</section> },
+            )
+        };
+        card.into_any()
+    }))
+}
