@@ -6,7 +6,7 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["src/site/**"], languageOptions: { globals: { ...globals.browser, ...globals.serviceworker } } },
-  { files: [".dev/**", "*.js"], languageOptions: { globals: globals.node } },
+  { files: [".dev/**", "*.js"], languageOptions: { globals: { ...globals.node, limpid: "readonly" } } },
   // These run in Node and hand functions to the page.
   {
     files: ["tests/**", "benches/**"],

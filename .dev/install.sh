@@ -124,6 +124,15 @@ need_chromium() {
   export CHROMIUM
 }
 
+need_firefox() {
+  FIREFOX=${FIREFOX:-$(command -v firefox-esr firefox /Applications/Firefox.app/Contents/MacOS/firefox | head -1 || true)}
+  if [[ -z $FIREFOX ]]; then
+    apt_install firefox-esr || fail "Firefox is needed. Install it, or set FIREFOX to its path."
+    FIREFOX=$(command -v firefox-esr)
+  fi
+  export FIREFOX
+}
+
 # Downloads the files $2... of the Hugging Face model $1 into $CACHE/hub/$1.
 hub_files() {
   local file folder=$CACHE/hub/$1

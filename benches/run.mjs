@@ -2,12 +2,13 @@
 // Usage: ./dev bench DATA [NAME...]
 import { embedding } from "./embedding.mjs";
 import { answers, hybrid, keywords } from "./quality.mjs";
-import { scale } from "./scale.mjs";
+import { importing, scale } from "./scale.mjs";
+import { strain } from "./strain.mjs";
 import { startBench } from "./support.mjs";
 import { vectors } from "./vectors.mjs";
 
 /** @type {Record<string, (bench: import("./support.mjs").Bench) => Promise<object[]>>} */
-const ALL = { answers, keywords, scale, vectors, embedding, hybrid };
+const ALL = { answers, keywords, scale, importing, strain, vectors, embedding, hybrid };
 
 const [data, ...names] = process.argv.slice(2);
 const unknown = names.find((name) => !Object.hasOwn(ALL, name));

@@ -1,7 +1,8 @@
 // Adding, searching and reopening 10,000 and 100,000 passages, beside FlexSearch.
-import { writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ready } from "../.dev/chromium.mjs";
+import { staticFiles } from "../.dev/serve.mjs";
 import { generatedPassages, median, readSet, round } from "./support.mjs";
 
 /** @typedef {import("./support.mjs").Bench} Bench */
@@ -69,4 +70,35 @@ export async function scale(bench) {
     row("index, MB", "bytes", 1e6),
     { measure: "reload to first hit, s", "10,000": round(small.reopen / 1000), "100,000": round(large.reopen / 1000), "of adding": round(large.reopen / large.add) },
   ];
+}
+
+/** The page's longest task while files are imported, and while 10,000 documents are listed. @param {Bench} bench */
+export function importing(bench) {
+  const samples = readdirSync("tests/documents").filter((name) => /\.(pdf|docx|pptx|xlsx|csv|html|md|txt)$/.test(name));
+  bench.routes.set("samples", staticFiles("tests/documents", "/samples/"));
+  const texts = generatedPassages(bench.data, 30_000).map(({ text }) => text);
+  return bench.inLimpid(async (page) => {
+    await page.locator('.tabs a[href="#/library"]').click();
+    await page.locator(".dropzone").waitFor();
+    const files = await page.evaluateHandle(async ({ samples, texts }) => {
+      const blobs = await Promise.all(samples.map(async (name) => (await fetch(`/samples/${name}`)).blob()));
+      const mixed = Array.from({ length: 200 }, (_, at) => new File([blobs[at % samples.length]], `${at}-${samples[at % samples.length]}`));
+      const small = texts.slice(0, 10_000).map((text, at) => new File([text], `note-${at}.txt`));
+      return { "200 mixed files": mixed, "one file of 20 MB": [new File([texts.join("\n\n")], "long.md")], "10,000 small files": small };
+    }, { samples, texts });
+    return page.evaluate(async (files) => {
+      const rows = [];
+      for (const [name, list] of Object.entries(files)) {
+        await new Promise((settled) => setTimeout(settled, 500));
+        let [longest, last] = [0, performance.now()];
+        const [start, ticker] = [last, setInterval(() => ([longest, last] = [Math.max(longest, performance.now() - last), performance.now()]), 1)];
+        await limpid.addFiles(list);
+        const seconds = Math.round((performance.now() - start) / 100) / 10;
+        await new Promise((drawn) => setTimeout(drawn, 500));
+        clearInterval(ticker);
+        rows.push({ files: name, seconds, "longest pause of the page, ms": Math.round(longest) });
+      }
+      return rows;
+    }, files);
+  });
 }

@@ -6,7 +6,7 @@ self.onmessage = (event) => early.push(event);
 
 /** Running out of memory or stack is a trap, which Rust's panic hook never sees. @param {unknown} reason */
 const die = (reason) => self.postMessage([0, false, String(reason)]);
-self.addEventListener("unhandledrejection", (event) => die(event.reason));
+self.addEventListener("unhandledrejection", (event) => (event.preventDefault(), die(event.reason)));
 
 const program = new URL(import.meta.url).searchParams.get("program");
 import(`./${program}.js`)

@@ -7,17 +7,19 @@ let llama;
 test.beforeAll(async () => (llama = await llamaServer()));
 test.afterAll(() => llama?.close());
 
-test("a tool round trip through a real llama-server", async ({ app }) => {
-  await app.evaluate((baseUrl) => limpid.configure({ endpoint: { baseUrl, model: "smol" } }), llama.baseUrl);
-  await app.evaluate(registerWeatherTools);
-  const run = await app.evaluate(() => limpid.ask("What is the weather in Oslo?", { tools: ["get_weather"] }));
+for (const api of ["chat", "responses"]) {
+  test(`a tool round trip through a real llama-server, as ${api}`, async ({ app }) => {
+    await app.evaluate((endpoint) => limpid.configure({ endpoint }), { baseUrl: llama.baseUrl, model: "smol", api });
+    await app.evaluate(registerWeatherTools);
+    const run = await app.evaluate(() => limpid.ask("What is the weather in Oslo?", { tools: ["get_weather"] }));
 
-  expect(run.error).toBeUndefined();
-  expect(await app.evaluate(() => window.handled)).toEqual([{ name: "get_weather", arguments: { city: "Oslo" } }]);
-  expect(run.answer).toMatch(/4 degrees/);
-  await expect(app.locator(".answer")).toContainText("4 degrees");
-  await expect(app.getByRole("complementary", { name: "Trace" })).toContainText(/\d+ tokens in/);
-});
+    expect(run.error).toBeUndefined();
+    expect(await app.evaluate(() => window.handled)).toEqual([{ name: "get_weather", arguments: { city: "Oslo" } }]);
+    expect(run.answer).toMatch(/4 degrees/);
+    await expect(app.locator(".answer")).toContainText("4 degrees");
+    await expect(app.getByRole("complementary", { name: "Trace" })).toContainText(/\d+ tokens in/);
+  });
+}
 
 test("embeddings from a real llama-server", async ({ app }) => {
   const texts = ["The ferry sails from the harbour at noon.", "Knead the dough and bake the bread."];

@@ -67,7 +67,7 @@ test("a server's embeddings are batched to its limit, retried, and never mixed w
     return json({ data: input.map((text, index) => ({ index, embedding: vector(text) })).reverse() });
   });
   const use = (model) => app.evaluate((embedder) => limpid.configure({ embedder }).then(limpid.idle).then(limpid.stats, (error) => error.code), { kind: "endpoint", baseUrl: server.baseUrl, model });
-  await app.evaluate((notes) => limpid.addDocuments([...notes, { id: "other", text: "Trams" }]), notes(40));
+  await app.evaluate((notes) => limpid.clear().then(() => limpid.addDocuments([{ id: "other", text: "Trams" }, ...notes])), notes(40));
   for (const model of ["narrow", "wide"]) {
     const { embedded, passages } = await use(model);
     expect(embedded).toBe(passages);

@@ -35,6 +35,7 @@ test("markup in a document, a title or an answer runs nothing and fetches nothin
   await page.getByRole("link", { name: "Show in the document" }).click();
   await expectInert(page.locator(".reader"));
   await goTo(page, "Library");
+  await page.getByLabel("Filter by name").fill("script");
   await expectInert(page.locator(".rows"));
 
   expect(await page.evaluate(() => window.ran)).toBeUndefined();

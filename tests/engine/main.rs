@@ -15,6 +15,7 @@ mod custom;
 mod diagnosis;
 mod encoder;
 mod fake;
+mod fuzz;
 mod library;
 mod lint;
 mod mcp;

@@ -9,9 +9,10 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 use std::{path::PathBuf, rc::Rc};
 
-/// The same cases on every run.
+/// The same cases on every run, unless `./dev fuzz` asks for many more from another seed.
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(20), failure_persistence: None, ..Config::default() }
+    let (seed, times) = std::env::var("LIMPID_FUZZ_SEED").map_or((20, 1), |seed| (seed.parse().unwrap(), 10));
+    Config { cases: cases * times, rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() }
 }
 
 pub fn in_project(path: &str) -> PathBuf {

@@ -62,3 +62,27 @@ export const test = base.extend({
     servers.forEach((server) => server.close());
   },
 });
+
+/** Adds files, each `[name, text or bytes]`, through the API. */
+export function addFiles(page, files) {
+  const encoded = files.map(([name, content]) => [name, Buffer.from(content).toString("base64")]);
+  return page.evaluate((files) => limpid.addFiles(files.map(([name, content]) => new File([Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0))], name))), encoded);
+}
+
+export const sampleFile = (name) => [name, readFileSync(inProject(`tests/documents/${name}`))];
+export const search = (page, query, options) => page.evaluate(([query, options]) => limpid.search(query, options), [query, options]);
+
+/** Presses a button that opens the browser's choice of files. */
+export async function chooseFiles(page, button, files) {
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.getByRole("button", { name: button }).click()]);
+  await chooser.setFiles(files);
+}
+
+/** Presses a button that saves a file, and returns its path. */
+export async function savedBy(page, button) {
+  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: button }).click()]);
+  return download.path();
+}
+
+/** A path in the running test's own folder. */
+export const outputPath = (path) => test.info().outputPath(path);
