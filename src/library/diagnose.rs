@@ -70,7 +70,9 @@ impl Library {
     /// The query with each absent word replaced by the nearest one that documents have, if any has one.
     async fn respell(&self, snapshot: &Snapshot, query: &str, absent: &[&Term]) -> Result<Option<String>> {
         let mut respelled = query.to_owned();
-        for term in absent.iter().take(MOST_WORDS_NAMED).rev().filter(|term| term.kind == Kind::Word) {
+        // A number that is one digit off is another number, not a slip.
+let is_word = |term: &&&Term| term.kind == Kind::Word && !term.folded.contains(char::is_numeric);
+for term in absent.iter().take(MOST_WORDS_NAMED).rev().filter(is_word) {
             let typed: Vec<_> = term.folded.chars().collect();
             // The first letter is taken to be right, which keeps the search to a few shards.
             let initial: String = typed.iter().take(1).collect();

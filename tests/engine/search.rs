@@ -129,3 +129,8 @@ proptest! {
         prop_assert!(!found.hits.is_empty() || !found.findings.is_empty());
     }
 }
+
+#[test]
+fn a_part_number_is_never_respelled_into_its_neighbour() {
+    assert_eq!(search(&library_of_texts(&["Seal kit 10270", "Hose PX750"]), "10271 px751").suggestion, None);
+}
