@@ -1,8 +1,35 @@
-//! Keeps the page's relocations, which `.dev/split-app.mjs` needs in order to split it.
+//! For the page, keeps the relocations that `.dev/split-app.mjs` needs in order to split it. For the command, lists
+//! the sources that it carries so that it can build the web files away from the checkout.
 
-fn main() {
+use std::{env, fs, io, path::Path};
+
+const SOURCES: &str = ".cargo .dev Cargo.lock Cargo.toml Trunk.toml benches/hybrid.rs build.rs dev index.html \
+    package-lock.json package.json public src";
+
+fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    if std::env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|architecture| architecture == "wasm32") {
+    let variable = |name| env::var(name).unwrap_or_default();
+    if variable("CARGO_CFG_TARGET_ARCH") == "wasm32" {
         println!("cargo::rustc-link-arg-bin=app=--emit-relocs");
+        return Ok(());
     }
+    // A debug build in a checkout carries none, or each edit of a style sheet would compile the engine again.
+    let is_for_elsewhere = variable("PROFILE") == "release" || Path::new(".cargo-ok").exists();
+    let mut paths = Vec::new();
+    for source in SOURCES.split(' ').filter(|_| is_for_elsewhere) {
+        println!("cargo::rerun-if-changed={source}");
+        list(source.to_owned(), &mut paths)?;
+    }
+    paths.sort();
+    let entry = |path| format!("({path:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?}))),\n");
+    let entries: String = paths.iter().map(entry).collect();
+    fs::write(Path::new(&variable("OUT_DIR")).join("sources.rs"), format!("&[{entries}]"))
+}
+
+fn list(path: String, paths: &mut Vec<String>) -> io::Result<()> {
+    if Path::new(&path).is_file() {
+        paths.push(path);
+        return Ok(());
+    }
+    fs::read_dir(&path)?.try_for_each(|entry| list(format!("{path}/{}", entry?.file_name().to_string_lossy()), paths))
 }

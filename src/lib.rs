@@ -36,6 +36,8 @@ pub mod message;
 #[doc(hidden)]
 pub mod pack;
 #[doc(hidden)]
+pub mod publish;
+#[doc(hidden)]
 pub mod questions;
 #[doc(hidden)]
 pub mod remote;

@@ -19,6 +19,9 @@ use serde_json::Value;
 use std::{collections::BTreeMap, ops::Range};
 
 pub const EXTENSION: &str = "limpid";
+/// In a folder, the manifest has this name and the parts are beside it.
+pub const MANIFEST_FILE: &str = "pack.json";
+pub const PARTS_FOLDER: &str = "parts";
 const SIGNATURE: &[u8; 8] = b"LIMPIDPK";
 const VERSION: u32 = 1;
 const HEADER_BYTES: usize = 36;
@@ -83,6 +86,15 @@ impl Pack {
         }
         let start = [SIGNATURE, numbers.as_flattened(), &PartId::of(&index).to_bytes(), &index].concat();
         Ok([start.into()].into_iter().chain(parts.into_values()).collect())
+    }
+
+    /// What a host serves as a pack: a whole file, or a manifest, which comes without its parts.
+    pub async fn read_hosted(bytes: &[u8]) -> Result<Self> {
+        if bytes.trim_ascii_start().starts_with(b"{") {
+            let PackManifest { workspace, library: manifest, .. } = PackManifest::read(bytes)?;
+            return Ok(Self { workspace, library: Portable { manifest, parts: BTreeMap::new() }, history: None });
+        }
+        Self::read(bytes.len() as u64, async |range| Ok(bytes[range.start as usize..range.end as usize].into())).await
     }
 
     /// Reads a file of `size` bytes a stretch at a time, and checks every byte of it.

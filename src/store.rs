@@ -18,6 +18,12 @@ pub trait Store {
     fn commit<'a>(&'a self, commit: &'a Commit) -> LocalBoxFuture<'a, Result<bool>>;
 }
 
+/// Where published files are read from: a static host in a browser, a folder elsewhere.
+pub trait Host {
+    /// A file that can change under its name must be `fresh`. An absent one is [`crate::finding::Code::NotFound`].
+    fn fetch<'a>(&'a self, url: &'a str, fresh: bool) -> LocalBoxFuture<'a, Result<Bytes>>;
+}
+
 impl dyn Store {
     pub async fn get_one(&self, key: String) -> Result<Option<Bytes>> {
         Ok(self.get(&[key]).await?.pop().flatten())

@@ -22,7 +22,7 @@ pub(super) const SEGMENT_PASSAGES: u32 = 20_000;
 pub(super) struct Draft {
     pub manifest: Manifest,
     /// One for each of the manifest's entries.
-    segments: Vec<Rc<Segment>>,
+    pub segments: Vec<Rc<Segment>>,
     pub parts: PartSet,
 }
 
@@ -39,7 +39,9 @@ impl Draft {
             passages >= SEGMENT_PASSAGES && std::mem::take(&mut passages) > 0
         });
         let built: Vec<_> = batches.map(|batch| Rc::new(Segment::build(batch, &mut self.parts))).collect();
-        let entries = built.iter().map(|segment| SegmentEntry { catalogue: segment.id, removed: Default::default() });
+        let published = self.manifest.segments[range.clone()].iter().any(|entry| entry.published);
+        let entries =
+            built.iter().map(|segment| SegmentEntry { catalogue: segment.id, removed: Default::default(), published });
         self.manifest.segments.splice(range.clone(), entries);
         self.segments.splice(range, built);
     }

@@ -25,6 +25,16 @@ pub struct Manifest {
     pub vectors: Option<Vectors>,
     /// The files that documents were made from, by path.
     pub sources: BTreeMap<String, Source>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hosted: Option<Hosted>,
+}
+
+/// The publication that a library follows. Its parts are stored only once they have been needed.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Hosted {
+    pub url: String,
+    /// The hash of what was at `url`.
+    pub publication: PartId,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -38,6 +48,8 @@ pub struct Vectors {
 pub struct VectorBatch {
     pub part: PartId,
     pub bytes: usize,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub published: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -45,6 +57,9 @@ pub struct SegmentEntry {
     pub catalogue: PartId,
     /// The positions of its documents that have been removed or replaced.
     pub removed: BTreeSet<u32>,
+    /// Published segments come first, and are never merged with the visitor's own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub published: bool,
 }
 
 impl Default for Manifest {
@@ -56,13 +71,32 @@ impl Default for Manifest {
             segments: Vec::new(),
             vectors: None,
             sources: BTreeMap::new(),
+            hosted: None,
         }
     }
 }
 
 impl Manifest {
+    /// Marks all that it holds as coming from this publication, or from none.
+    pub(super) fn set_hosted(&mut self, hosted: Option<Hosted>) {
+        let published = hosted.is_some();
+        self.segments.iter_mut().for_each(|entry| entry.published = published);
+        self.vectors.iter_mut().flat_map(|vectors| &mut vectors.batches).for_each(|batch| batch.published = published);
+        self.hosted = hosted;
+    }
+
+    /// The position of the first segment that is not published.
+    pub(super) fn first_own(&self) -> usize {
+        self.segments.iter().take_while(|entry| entry.published).count()
+    }
+
     pub fn vectors_by(&self, embedder: &str) -> Option<&Vectors> {
         self.vectors.as_ref().filter(|vectors| vectors.embedder.id == embedder)
+    }
+
+    /// A copy of one that came inside something else, refused as [`Self::read`] would refuse it.
+    pub(super) fn checked(&self) -> Result<Self> {
+        Self::read(Some(crate::json::write(self).as_bytes()))
     }
 
     pub fn read(stored: Option<&[u8]>) -> Result<Self> {

@@ -8,6 +8,7 @@ mod chunked;
 mod diagnose;
 mod draft;
 mod files;
+mod hosted;
 mod lookup;
 mod manifest;
 mod parts;
@@ -23,6 +24,7 @@ mod write;
 pub use browse::{Contents, Folder, Heading, Outline};
 pub use chunked::{Chunked, DocumentInfo};
 pub use files::{FileImport, Removed, Source};
+pub use hosted::Publication;
 pub use manifest::Manifest;
 pub use parts::PartId;
 pub use portable::Portable;
@@ -32,7 +34,7 @@ pub use write::{ImportStatus, Imported};
 
 use crate::{
     finding::{Code, Result},
-    store::Store,
+    store::{Host, Store},
 };
 use parts::Parts;
 use segment::Segment;
@@ -60,6 +62,12 @@ impl Library {
         }
     }
 
+    /// Lets the library follow a publication.
+    pub fn with_host(mut self, host: Rc<dyn Host>) -> Self {
+        self.parts.host = Some(host);
+        self
+    }
+
     /// Takes in what another tab has written.
     pub async fn refresh(&self) -> Result<()> {
         self.latest().await.map(drop)
@@ -74,6 +82,7 @@ impl Library {
                 return Ok(known.clone());
             }
             let manifest = Manifest::read(stored.as_deref())?;
+            self.parts.published_at.replace(manifest.hosted.as_ref().map(|hosted| hosted.url.clone()));
             let segments = self.open_segments(&manifest, known.as_deref()).await;
             // Someone may have written meanwhile, and taken away the parts that were being read.
             let opened = std::mem::replace(&mut stored, self.store.get_one(self.manifest_key.clone()).await?);
@@ -107,7 +116,7 @@ impl Library {
         loop {
             match read(&snapshot).await {
                 Err(error) if error.code == Code::Damaged => {
-                    let read_from = std::mem::replace(&mut snapshot, self.latest().await?);
+                    let read_from = std::mem::replace(&mut snapshot, self.caught_up().await?);
                     if Rc::ptr_eq(&read_from, &snapshot) {
                         return Err(error);
                     }

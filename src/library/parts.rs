@@ -2,7 +2,7 @@
 
 use crate::{
     finding::{Finding, Result},
-    store::{Bytes, Store},
+    store::{Bytes, Host, Store},
 };
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -76,8 +76,11 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 }
 
 pub struct Parts {
-    store: Rc<dyn Store>,
+    pub store: Rc<dyn Store>,
     pub prefix: String,
+    pub host: Option<Rc<dyn Host>>,
+    /// The URL of the pack beside which the parts are that the store lacks.
+    pub published_at: RefCell<Option<String>>,
     cache: RefCell<Cache>,
 }
 
@@ -91,7 +94,7 @@ struct Cache {
 
 impl Parts {
     pub fn new(store: Rc<dyn Store>, prefix: String) -> Self {
-        Self { store, prefix, cache: RefCell::default() }
+        Self { store, prefix, host: None, published_at: RefCell::default(), cache: RefCell::default() }
     }
 
     pub fn key(&self, id: PartId) -> String {
@@ -107,13 +110,28 @@ impl Parts {
         }
         missing.sort_unstable();
         missing.dedup();
-        let keys: Vec<_> = missing.iter().map(|&id| self.key(id)).collect();
-        for (id, bytes) in missing.into_iter().zip(self.store.get(&keys).await?) {
-            let bytes = bytes.filter(|bytes| PartId::of(bytes) == id).ok_or_else(|| Finding::damaged(id))?;
-            loaded.0.insert(id, bytes);
+        let absent = self.read_stored(&missing, &mut loaded).await?;
+        if !absent.is_empty() {
+            let url = self.published_at.borrow().clone().ok_or_else(|| Finding::damaged(absent[0]))?;
+            let fetched = self.fetch(&url, &absent).await?;
+            // With no room to store them, they are only fetched again next time.
+            let _ = self.put(&fetched).await;
+            loaded.0.extend(fetched.0);
         }
         self.keep(&loaded);
         Ok(loaded)
+    }
+
+    /// Adds the parts that are stored and sound to `loaded`, and returns the others.
+    pub async fn read_stored(&self, ids: &[PartId], loaded: &mut PartSet) -> Result<Vec<PartId>> {
+        let (keys, mut absent) = (ids.iter().map(|&id| self.key(id)).collect::<Vec<_>>(), Vec::new());
+        for (&id, bytes) in ids.iter().zip(self.store.get(&keys).await?) {
+            match bytes.filter(|bytes| PartId::of(bytes) == id) {
+                Some(bytes) => drop(loaded.0.insert(id, bytes)),
+                None => absent.push(id),
+            }
+        }
+        Ok(absent)
     }
 
     pub fn keep(&self, parts: &PartSet) {

@@ -26,6 +26,7 @@ impl Library {
             self.tidy_vectors(snapshot, &mut draft, true).await?;
             // A file whose original stays behind must be read again when it is next imported.
             draft.manifest.sources.retain(|_, source| with_originals || source.original.is_empty());
+            draft.manifest.set_hosted(None);
             let (exported, PartSet(mut parts)) = draft.into_snapshot();
             let stored = self.parts.load(exported.parts().into_iter().filter(|id| !parts.contains_key(id))).await?;
             parts.extend(stored.0);
@@ -38,8 +39,10 @@ impl Library {
 
     /// Makes this library the one given, whose parts have been checked against their ids. All of it is stored or none.
     pub async fn import(&self, Portable { manifest, parts }: &Portable) -> Result<()> {
-        let stored = Bytes::from(json::write(manifest).into_bytes());
-        let manifest = Manifest::read(Some(&stored))?;
+        let mut manifest = manifest.checked()?;
+        // A file must not be able to send the library to a host.
+        manifest.set_hosted(None);
+        let stored = Bytes::from(json::write(&manifest).into_bytes());
         let part = |id: PartId| parts.get(&id).ok_or_else(|| Finding::damaged(id));
         let segments =
             manifest.segments.iter().map(|entry| Segment::read(entry.catalogue, part(entry.catalogue)?).map(Rc::new));

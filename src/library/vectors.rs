@@ -159,12 +159,12 @@ impl Library {
         self.commit(async |snapshot, draft| {
             let kept = snapshot.manifest.vectors_by(&embedder.id).filter(|old| old.dimensions == new.dimensions);
             let mut batches = kept.map(|old| old.batches.clone()).unwrap_or_default();
-            batches.push(VectorBatch { part: draft.parts.add(&new.rows), bytes: new.rows.len() });
+            batches.push(VectorBatch { part: draft.parts.add(&new.rows), bytes: new.rows.len(), published: false });
             draft.manifest.vectors = Some(Vectors { embedder: embedder.clone(), dimensions: new.dimensions, batches });
             Ok(())
         })
         .await?;
-        self.tidy().await;
+        self.tidy(true).await;
         Ok(())
     }
 
@@ -190,7 +190,11 @@ impl Library {
 fn rewritten(index: &VectorIndex, first: usize, parts: &mut PartSet) -> Vec<VectorBatch> {
     let (mut batches, mut open, mut unwritten) = (Vec::new(), Vec::new(), index.fingerprints_in_use());
     let mut close = |open: &mut Vec<u8>| {
-        batches.extend((!open.is_empty()).then(|| VectorBatch { part: parts.add(open), bytes: open.len() }));
+        batches.extend((!open.is_empty()).then(|| VectorBatch {
+            part: parts.add(open),
+            bytes: open.len(),
+            published: false,
+        }));
         open.clear();
     };
     for (passage, rows) in index.places.iter().enumerate() {

@@ -58,15 +58,15 @@ impl Snapshot {
     /// Segments worth rewriting as one: any that is largely removed, or the smallest few of too many.
     fn untidy_segments(&self) -> Option<Range<usize>> {
         let live = |segment| self.places_in(segment).map(|place| self.info(place).passages as usize).sum::<usize>();
-        let sizes: Vec<_> = (0..self.segments.len()).map(live).collect();
+        let (sizes, own) = ((0..self.segments.len()).map(live).collect::<Vec<_>>(), self.manifest.first_own());
         let is_wasteful =
             |&segment: &usize| sizes[segment] * 3 < self.segments[segment].segment.catalogue.lengths.len() * 2;
-        if let Some(segment) = (0..sizes.len()).find(is_wasteful) {
+        if let Some(segment) = (own..sizes.len()).find(is_wasteful) {
             return Some(segment..segment + 1);
         }
         let (passages, first) =
-            sizes.windows(MERGED_AT_ONCE).map(|window| window.iter().sum::<usize>()).zip(0..).min()?;
-        (sizes.len() > MOST_SEGMENTS && passages <= 2 * SEGMENT_PASSAGES as usize)
+            sizes.windows(MERGED_AT_ONCE).map(|window| window.iter().sum::<usize>()).zip(0..).skip(own).min()?;
+        (sizes.len() - own > MOST_SEGMENTS && passages <= 2 * SEGMENT_PASSAGES as usize)
             .then(|| first..first + MERGED_AT_ONCE)
     }
 }
@@ -129,7 +129,10 @@ impl Library {
     pub(super) async fn analyse_again(&self) -> Result<()> {
         self.commit(async |snapshot, draft| {
             if std::mem::replace(&mut draft.manifest.analyzer, analyzer::VERSION) != analyzer::VERSION {
-                self.rewrite(snapshot, draft, 0..snapshot.segments.len()).await?;
+                let own = snapshot.manifest.first_own();
+                for segments in [own..snapshot.segments.len(), 0..own] {
+                    self.rewrite(snapshot, draft, segments).await?;
+                }
             }
             Ok(())
         })
@@ -146,14 +149,17 @@ impl Library {
     /// Commits an edit, then tidies up.
     pub(super) async fn change<T>(&self, edit: impl AsyncFn(&Snapshot, &mut Draft) -> Result<T>) -> Result<T> {
         let outcome = self.commit(edit).await?;
-        self.tidy().await;
+        self.tidy(false).await;
         Ok(outcome)
     }
 
     /// Tidying needs spare room. If it fails nothing is lost, and the next change tries again.
-    pub(super) async fn tidy(&self) {
+    ///
+    /// Tidying vectors reads them all, which a visitor who has not asked for a publication's must be spared.
+    pub(super) async fn tidy(&self, vectors_in_use: bool) {
         let tidy = async |snapshot: &Snapshot, draft: &mut Draft| match snapshot.untidy_segments() {
             Some(segments) => self.rewrite(snapshot, draft, segments).await,
+            None if snapshot.manifest.hosted.is_some() && !vectors_in_use => Ok(()),
             None => self.tidy_vectors(snapshot, draft, false).await,
         };
         let _ = self.commit(tidy).await;
@@ -191,6 +197,7 @@ impl Library {
         if is_stored {
             unused.into_iter().for_each(|id| self.parts.forget(id));
             self.parts.keep(&parts);
+            self.parts.published_at.replace(new.manifest.hosted.as_ref().map(|hosted| hosted.url.clone()));
             self.current.replace(Some(Rc::new(new)));
         }
         Ok(is_stored)

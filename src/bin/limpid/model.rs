@@ -1,7 +1,7 @@
 //! `limpid model`.
 
 use crate::{
-    hub::ModelFiles,
+    hub::{ModelFiles, cache},
     output::{Outcome, Output, Report, at, write_file},
 };
 use limpid::{
@@ -83,6 +83,23 @@ pub fn write(options: &Options, output: Output) -> Result<ModelInfo> {
         let _ = std::fs::remove_file(options.out.join(part.file()));
     }
     Ok(info)
+}
+
+/// `folder` if it holds a model, or else the default model's, which is prepared in the cache on first use.
+pub fn or_default(folder: PathBuf, output: Output) -> Result<PathBuf> {
+    let out = cache().join(concat!("model-", env!("CARGO_PKG_VERSION")));
+    if let Some(ready) = [&folder, &out].into_iter().find(|folder| describe(folder).is_ok()) {
+        return Ok(ready.clone());
+    }
+    output.say(format!("Preparing the embedding model in {} (once; it downloads 480 MB)", out.display()));
+    let options = Options {
+        source: DEFAULT_MODEL.to_owned(),
+        out,
+        all_languages: false,
+        query_prefix: None,
+        passage_prefix: None,
+    };
+    write(&options, output).map(|_| options.out)
 }
 
 pub fn describe(folder: &Path) -> Result<ModelInfo> {

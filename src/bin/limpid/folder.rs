@@ -1,0 +1,249 @@
+//! Reads a folder of documents on every core, in an order that does not depend on the file system.
+
+use crate::{
+    config::Config,
+    output::{Output, as_json, at, failure},
+};
+use limpid::{
+    embed::threads::on_all_cores,
+    finding::{Code, Finding, Result},
+    ingest::{
+        Choices, Document,
+        convert::{Converted, convert},
+        is_clutter,
+    },
+    library::{Chunked, PartId},
+    limits, pack,
+    phrase::quoted,
+    publish::{
+        layout::FILE_LIST,
+        links::{self, PageUrls},
+        sift::{self, Skip},
+    },
+};
+use serde_json::{Value, json};
+use std::{
+    collections::{BTreeMap, HashSet},
+    fs,
+    path::{Path, PathBuf},
+};
+
+pub struct Reader<'a> {
+    pub config: &'a Config,
+    /// Where the folder's pages are served, if the owner has said so.
+    pub base_url: Option<&'a str>,
+    /// Where built pages are taken to be otherwise.
+    pub presumed_base: Option<&'a str>,
+    pub page_urls: PageUrls,
+    /// The output folder, in its canonical form.
+    pub site: Option<PathBuf>,
+}
+
+/// What became of the files that gave no document, or gave one with a warning.
+#[derive(Default)]
+pub struct Remarks {
+    pub refused: Vec<(String, Finding)>,
+    warnings: Vec<(String, Finding)>,
+    skipped: Vec<(String, Skip)>,
+}
+
+#[derive(Default)]
+pub struct Read {
+    pub documents: Vec<Chunked>,
+    pub remarks: Remarks,
+}
+
+impl Remarks {
+    pub fn tell(&self, output: Output) {
+        for (label, list) in [("warning", &self.warnings), ("refused", &self.refused)] {
+            list.iter().for_each(|(path, finding)| output.say(format!("{label}: {path}: {finding}")));
+        }
+    }
+
+    pub fn summary(&self) -> String {
+        let (refused, skipped) = (self.refused.len(), self.skipped.len());
+        format!("{refused} refused; {skipped} skipped as assets, redirects or generated pages (--json lists them).")
+    }
+
+    /// Adds its lists to a report's JSON.
+    pub fn added_to(&self, mut report: Value) -> Value {
+        let listed = |list: &[(String, Finding)]| {
+            list.iter().map(|(path, finding)| json!({"path": path, "finding": as_json(finding)})).collect()
+        };
+        (report["refused"], report["warnings"]) = (listed(&self.refused), listed(&self.warnings));
+        report["skipped"] = self.skipped.iter().map(|(path, why)| json!({"path": path, "why": why})).collect();
+        report
+    }
+}
+
+impl Reader<'_> {
+    pub fn read(&self, source: &Path, output: Output) -> Result<Read> {
+        let (mut files, mut all) = (BTreeMap::new(), Read::default());
+        if source.is_file() {
+            files.insert(source.file_name().unwrap_or_default().to_string_lossy().into_owned(), source.to_owned());
+        } else {
+            self.list(source, "", &mut Vec::new(), &mut files, &mut all.remarks)?;
+        }
+        let is_built = files.keys().any(|path| is_index(path));
+        let (files, progress) = (Vec::from_iter(&files), output.progress("Reading", files.len() as u64));
+        let read_one = |&(path, file): &(&String, &PathBuf)| {
+            let mut read = Read::default();
+            self.take(path, is_built, || bytes_of(file), &mut read);
+            progress.inc(1);
+            read
+        };
+        for Read { documents, remarks } in on_all_cores(&files, read_one) {
+            all.documents.extend(documents);
+            all.remarks.refused.extend(remarks.refused);
+            all.remarks.warnings.extend(remarks.warnings);
+            all.remarks.skipped.extend(remarks.skipped);
+        }
+        drop_repeated_indexes(&mut all);
+        Ok(all)
+    }
+
+    /// `above` holds the folders on the way here, since a link may lead back to one.
+    fn list(
+        &self,
+        folder: &Path,
+        prefix: &str,
+        above: &mut Vec<PathBuf>,
+        files: &mut BTreeMap<String, PathBuf>,
+        remarks: &mut Remarks,
+    ) -> Result<()> {
+        let real = folder.canonicalize().map_err(at(folder))?;
+        if above.contains(&real)
+            || self.site.as_ref() == Some(&real)
+            || (!above.is_empty() && real.join(FILE_LIST).exists())
+        {
+            return Ok(());
+        }
+        let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut entries: Vec<PathBuf> = entries.map_err(at(folder))?;
+        entries.sort();
+        above.push(real);
+        for entry in entries {
+            let name = entry.file_name().unwrap_or_default().to_string_lossy();
+            let path = format!("{prefix}{name}");
+            let is_excluded =
+                self.config.exclude.iter().any(|excluded| excluded.trim_start_matches("./").trim_matches('/') == path);
+            if name.starts_with('.') || name == "node_modules" || is_clutter(&name) || is_excluded {
+                continue;
+            }
+            if !entry.is_dir() {
+                files.insert(path, entry);
+            } else if let Err(refusal) = self.list(&entry, &format!("{path}/"), above, files, remarks) {
+                remarks.refused.push((path, refusal));
+            }
+        }
+        above.pop();
+        Ok(())
+    }
+
+    fn take(&self, path: &str, is_built: bool, bytes: impl FnOnce() -> Result<Vec<u8>>, read: &mut Read) {
+        let outcome = match sift::by_name(path, is_built) {
+            Some(skip) => Ok(Some(skip)),
+            None => bytes().and_then(|bytes| self.convert(path, &bytes, read)),
+        };
+        match outcome.or_else(|refusal| sift::by_refusal(&refusal).map(Some).ok_or(refusal)) {
+            Ok(skip) => read.remarks.skipped.extend(skip.map(|skip| (path.to_owned(), skip))),
+            Err(refusal) => read.remarks.refused.push((path.to_owned(), refusal)),
+        }
+    }
+
+    fn convert(&self, path: &str, bytes: &[u8], read: &mut Read) -> Result<Option<Skip>> {
+        if let Some(skip) = sift::by_content(path, bytes) {
+            return Ok(Some(skip));
+        }
+        if is_pack(Path::new(path)) {
+            return Err(failure(Code::InvalidInput, "It is a pack.", "Name it in the place of the folder."));
+        }
+        let mut converted = convert(path, bytes, &Choices::default())?;
+        if let Converted::Documents { columns, .. } = &converted
+            && let Some(choices) = self.choices(columns)?
+        {
+            converted = convert(path, bytes, &choices)?;
+        }
+        match converted {
+            Converted::Pdf => {
+                let remedy =
+                    "Add it in the app, export the workspace as a pack, and give that .limpid file to this command.";
+                return Err(failure(Code::Unreadable, "It is a PDF, and only the app reads PDFs.", remedy));
+            }
+            Converted::Archive(archive) => {
+                let unlinked = Reader { base_url: None, presumed_base: None, site: None, ..*self };
+                archive.for_each(|entry| unlinked.take(&entry.path, false, || entry.bytes, read));
+            }
+            Converted::Documents { documents, warnings, .. } => {
+                read.documents.extend(documents.into_iter().map(|document| Chunked::new(self.linked(path, document))));
+                read.remarks.warnings.extend(warnings.into_iter().map(|warning| (path.to_owned(), warning)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// How the declared fields apply to a file of records with these columns.
+    fn choices(&self, columns: &[String]) -> Result<Option<Choices>> {
+        let fields = &self.config.fields;
+        if columns.is_empty() || fields.is_empty() {
+            return Ok(None);
+        }
+        let is_searchable = |column: &String| fields.iter().any(|field| field.searchable && field.name == *column);
+        if !columns.iter().any(is_searchable) {
+            let cause = format!("None of its fields is declared searchable. They are {}.", quoted(columns));
+            return Err(failure(
+                Code::FieldMismatch,
+                cause,
+                "Declare one of them in limpid.toml, or exclude the file.",
+            ));
+        }
+        let key =
+            fields.iter().find(|field| field.key && columns.contains(&field.name)).map(|field| field.name.clone());
+        Ok(Some(Choices {
+            key,
+            stored_only: columns.iter().filter(|column| !is_searchable(column)).cloned().collect(),
+        }))
+    }
+
+    fn linked(&self, path: &str, mut document: Document) -> Document {
+        let is_page = [".html", ".htm", ".xhtml"].iter().any(|end| path.to_lowercase().ends_with(end));
+        let Some(base) = self.base_url.or(self.presumed_base.filter(|_| is_page)) else { return document };
+        if document.url.is_none() {
+            document.url = Some(links::page_url(base, path, &document, self.page_urls));
+        }
+        // Positions in the text would no longer hold.
+        if links::is_markdown(path) && document.unsearchable.is_empty() && document.pages.is_empty() {
+            document.text = links::with_anchors(&document.text);
+        }
+        document
+    }
+}
+
+pub fn is_pack(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(pack::EXTENSION))
+}
+
+fn is_index(path: &str) -> bool {
+    path.rsplit('/').next() == Some("index.html")
+}
+
+fn bytes_of(file: &Path) -> Result<Vec<u8>> {
+    match fs::metadata(file).map_err(at(file))? {
+        // Reading a pipe would wait for ever.
+        about if !about.is_file() => {
+            Err(failure(Code::Unreadable, "It is not an ordinary file.", "Exclude it in limpid.toml."))
+        }
+        about if about.len() > limits::FILE_BYTES as u64 => Err(limits::file_too_large()),
+        _ => fs::read(file).map_err(at(file)),
+    }
+}
+
+/// mdBook writes a book's first chapter a second time, as its index.
+fn drop_repeated_indexes(Read { documents, remarks }: &mut Read) {
+    let text_of =
+        |page: &Chunked| PartId::of(page.chunks.iter().map(|chunk| chunk.body.as_str()).collect::<String>().as_bytes());
+    let chapters = documents.iter().filter(|page| page.info.id.ends_with(".html") && !is_index(&page.info.id));
+    let texts: HashSet<_> = chapters.map(text_of).collect();
+    let repeats = documents.extract_if(.., |page| is_index(&page.info.id) && texts.contains(&text_of(page)));
+    remarks.skipped.extend(repeats.map(|page| (page.info.id, Skip::Duplicate)));
+}

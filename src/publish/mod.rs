@@ -1,0 +1,7 @@
+//! A knowledge base as a static site. The command and the app's export share all of it.
+
+pub mod layout;
+pub mod links;
+pub mod results;
+#[cfg(feature = "convert")]
+pub mod sift;
