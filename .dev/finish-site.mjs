@@ -8,7 +8,7 @@ import { splitApp } from "./split-app.mjs";
 const site = /** @type {string} */ (process.env.TRUNK_STAGING_DIR);
 const gathered = join(site, "gathered");
 
-const AT_ROOT = ["service-worker.js"];
+const AT_ROOT = ["service-worker.js", "widget.js"];
 /** The heavy files, which are cached for offline use only once they are needed. All others are the core. */
 const GROUPS = { converter: /^convert_worker/, pdf: /^pdf/, embedder: /^embed_worker/ };
 
@@ -31,6 +31,7 @@ const pdfjs = { "pdf.js": "legacy/build/pdf.min.mjs", "pdf.worker.js": "legacy/b
 for (const [name, path] of Object.entries(pdfjs)) {
   cpSync(join("node_modules/pdfjs-dist", path), join(gathered, "pdfjs", name), { recursive: true, filter: (file) => !/quickjs|nowasm/.test(file) });
 }
+cpSync("src/site/widget.css", join(gathered, "widget.css"));
 const styles = filesIn("src/site/styles").map((name) => readFileSync(join("src/site/styles", name), "utf8"));
 writeFileSync(join(gathered, "style.css"), styles.join("\n"));
 
@@ -54,6 +55,7 @@ const source = (/** @type {string} */ name) => readFileSync(join("src/site", nam
 const atRoot = {
   "index.html": page,
   "manifest.webmanifest": source("manifest.webmanifest"),
+  "widget.js": source("widget.js"),
   "sw.js": source("service-worker.js").replace('JSON.parse("BUILD_JSON")', JSON.stringify({ folder, groups })),
 };
 for (const [name, text] of Object.entries(atRoot)) writeFileSync(join(site, name), text.replaceAll("ASSETS/", `${folder}/`));

@@ -1,13 +1,15 @@
 // Runs the benchmarks against dist/ and prints their figures. docs/performance.md gives the methods.
 // Usage: ./dev bench DATA [NAME...]
+import { cluster } from "./cluster.mjs";
 import { embedding } from "./embedding.mjs";
 import { answers, hybrid, keywords } from "./quality.mjs";
 import { scale } from "./scale.mjs";
 import { startBench } from "./support.mjs";
 import { vectors } from "./vectors.mjs";
+import { widget } from "./widget.mjs";
 
 /** @type {Record<string, (bench: import("./support.mjs").Bench) => Promise<object[]>>} */
-const ALL = { answers, keywords, scale, vectors, embedding, hybrid };
+const ALL = { answers, keywords, scale, vectors, embedding, hybrid, widget, cluster };
 
 const [data, ...names] = process.argv.slice(2);
 const unknown = names.find((name) => !Object.hasOwn(ALL, name));

@@ -1,16 +1,19 @@
-//! The worker that turns files into documents.
+//! The worker that turns files into documents, and a pack into a zipped site.
 
 use js_sys::Array;
 use limpid::{
     ingest::convert::{Converted, convert, pdf},
     json,
+    publish::layout,
     web::{
+        StaticHost,
         convert_service::{Call, Outcome},
         js,
+        library_service::read_pack,
         serve::{Answer, serve},
     },
 };
-use wasm_bindgen::JsValue;
+use wasm_bindgen::{JsCast, JsValue};
 
 fn main() {
     serve(async |call, payload: JsValue| {
@@ -20,6 +23,11 @@ fn main() {
             }
             Call::LayOutPdf { path, url } => {
                 answer(pdf::document(&path, &payload.as_string().unwrap_or_default())?, url)
+            }
+            Call::ZipSite { site } => {
+                let (pack, model) = (read_pack(payload.unchecked_ref()).await?, StaticHost(format!("{site}model/")));
+                let files = layout::site(pack, &StaticHost(site), &model).await?;
+                Answer::of(()).with(js::blob_of([layout::zipped(files)?]))
             }
         })
     });

@@ -9,6 +9,8 @@ pub enum Call {
     Convert { path: String, url: Option<String>, choices: Choices },
     /// Takes what `pdf-text.js` read from a PDF.
     LayOutPdf { path: String, url: Option<String> },
+    /// Takes a pack, and returns it as a ZIP with the web files of the site at this URL.
+    ZipSite { site: String },
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,7 +1,11 @@
 //! Whole files from the site, or from wherever its owner has put a model or a pack.
 
 use super::js;
-use crate::finding::{Code, Result};
+use crate::{
+    finding::{Code, Result},
+    store::{Bytes, Host},
+};
+use futures::future::LocalBoxFuture;
 use js_sys::{Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -27,4 +31,14 @@ pub async fn download(url: &str, fresh: bool) -> Result<Uint8Array> {
                 .fix(phrase!("Try again while online. Another site must allow this page (CORS).")),
         }
     })
+}
+
+/// The files whose URLs start with this.
+#[derive(Default)]
+pub struct StaticHost(pub String);
+
+impl Host for StaticHost {
+    fn fetch<'a>(&'a self, url: &'a str, fresh: bool) -> LocalBoxFuture<'a, Result<Bytes>> {
+        Box::pin(async move { Ok(download(&format!("{}{url}", self.0), fresh).await?.to_vec().into()) })
+    }
 }

@@ -1,6 +1,6 @@
 //! What the page may ask of the search worker, and how the worker answers.
 
-use super::{Database, js, serve::Answer};
+use super::{Database, StaticHost, js, serve::Answer};
 use crate::{
     finding::{Code, Finding, Result},
     ingest::{
@@ -12,6 +12,7 @@ use crate::{
     llm::builtin,
     message::ModelRequest,
     pack::Pack,
+    publish::results::Results,
     search::{SearchRequest, vectors::Embedder},
     store::{MemoryStore, Store},
     workspace::library_prefix,
@@ -103,6 +104,17 @@ pub enum Call {
         range: Range<usize>,
     },
     Search(SearchRequest),
+    /// A search by keywords for the widget, which has no engine of its own to make snippets.
+    Links {
+        query: String,
+        limit: usize,
+        prefix: bool,
+    },
+    /// Takes in the pack that is published at `url`.
+    Follow {
+        url: String,
+    },
+    FetchEverything,
     Unembedded {
         embedder: String,
         limit: usize,
@@ -147,7 +159,8 @@ impl Service {
             }
         };
         let store = self.store.borrow_mut().get_or_insert_with(connect).clone();
-        let library = Rc::new(Library::new(store, &library_prefix(&workspace)));
+        let library =
+            Rc::new(Library::new(store, &library_prefix(&workspace)).with_host(Rc::new(StaticHost::default())));
         self.open.replace(Some((workspace, library.clone())));
         library
     }
@@ -222,6 +235,12 @@ impl Service {
             Call::List { containing, range } => Answer::of(library.list(&containing, range).await?),
             Call::Passages { document, range } => Answer::of(library.passages(&document, range).await?),
             Call::Search(request) => Answer::of(library.search(&request).await?),
+            Call::Links { query, limit, prefix } => {
+                let request = SearchRequest { limit, prefix, ..SearchRequest::new(&query) };
+                Answer::of(Results::of(library.search(&request).await?))
+            }
+            Call::Follow { url } => Answer::of(library.follow(&url).await?),
+            Call::FetchEverything => Answer::of(library.fetch_everything().await?),
             Call::Unembedded { embedder, limit } => Answer::of(library.unembedded(&embedder, limit).await?),
             Call::AddVectors { embedder, dimensions } => {
                 let new = NewVectors { dimensions, rows: Uint8Array::new(&payload).to_vec() };

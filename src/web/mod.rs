@@ -13,5 +13,5 @@ pub mod worker;
 
 pub use clock::{BrowserClock, next_task, sleep};
 pub use database::Database;
-pub use download::download;
+pub use download::{StaticHost, download};
 pub use fetch::Fetch;

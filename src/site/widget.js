@@ -1,0 +1,67 @@
+// Adds search-and-ask to any page: <script src="SITE/widget.js" defer></script>. The build writes it to the site's root.
+// Until it is opened it is only a button and a shortcut. docs/publishing.md lists its attributes.
+(() => {
+  const TAG = "limpid-widget";
+  const script = /** @type {HTMLScriptElement} */ (document.currentScript ?? document.querySelector('script[src$="widget.js"]'));
+  const isChinese = () => (document.documentElement.lang || navigator.language).toLowerCase().startsWith("zh");
+  const STYLE = `
+    :host { all: initial; color: inherit; font-family: inherit; }
+    .opener { position: fixed; z-index: 2147483000; inset: auto 20px 20px auto; max-width: calc(100vw - 40px); padding: 9px 16px;
+      border: 1px solid color-mix(in srgb, currentColor 35%, transparent); border-radius: 20px; color: inherit; font: inherit; font-size: 15px;
+      background: color-mix(in srgb, currentColor 6%, transparent); backdrop-filter: blur(24px); cursor: pointer; }
+    kbd { margin-inline-start: 10px; font: inherit; font-size: 12px; }
+    @media (hover: none) { kbd { display: none; } }
+    @media print { .opener { display: none; } }`;
+
+  function install() {
+    if (document.querySelector(TAG)) return;
+    const host = document.createElement(TAG);
+    const root = host.attachShadow({ mode: "open" });
+    // Unlike a style element, this needs no exception in the page's Content-Security-Policy.
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(STYLE);
+    root.adoptedStyleSheets = [sheet];
+
+    const button = Object.assign(document.createElement("button"), { className: "opener", hidden: script.hasAttribute("data-no-button") });
+    const keys = Object.assign(document.createElement("kbd"), { textContent: /Mac|iP/.test(navigator.platform) ? "⌘K" : "Ctrl K", ariaHidden: "true" });
+    const label = () => button.replaceChildren(isChinese() ? "搜索或提问" : "Search or ask", keys);
+    Object.assign(button, { ariaHasPopup: "dialog", ariaKeyShortcuts: "Control+K Meta+K" });
+    label();
+    root.append(button);
+    document.body.append(host);
+
+    /** @type {Promise<() => void> | undefined} */
+    let loading;
+    let failures = 0;
+    async function open() {
+      // A module that failed is not fetched again under the same URL.
+      const url = new URL(`ASSETS/widget-dialog.js${failures ? `?${failures}` : ""}`, script.src).href;
+      loading ??= import(url).then((module) => module.create(root, isChinese()));
+      try {
+        (await loading)();
+        if (failures) label();
+      } catch {
+        [loading, failures] = [undefined, failures + 1];
+        const textContent = isChinese() ? "无法加载搜索。请联网后刷新页面。" : "Search could not be loaded. Reload the page while online.";
+        button.replaceChildren(Object.assign(document.createElement("span"), { role: "alert", textContent }));
+        button.hidden = false;
+      }
+    }
+
+    button.addEventListener("click", open);
+    document.addEventListener("click", (event) => {
+      if (!(event.target instanceof Element && event.target.closest("[data-limpid-open]"))) return;
+      event.preventDefault();
+      open();
+    });
+    const onKey = (/** @type {KeyboardEvent} */ event) => {
+      if (event.key?.toLowerCase() !== "k" || !(event.ctrlKey || event.metaKey) || event.altKey || event.shiftKey || event.isComposing) return;
+      event.preventDefault();
+      open();
+    };
+    addEventListener("keydown", onKey, true);
+  }
+
+  if (document.body) install();
+  else addEventListener("DOMContentLoaded", install);
+})();
