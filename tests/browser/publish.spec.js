@@ -32,7 +32,8 @@ test("publish, embed, change a page, publish again", async ({ page, site }, info
   expect(await Promise.all(["midnight", "noon", "tram", "walrus"].map((query) => found(page, query)))).toEqual([["boats/ferry.html"], [], [], ["mine"]]);
   await expect(page.getByRole("link", { name: "When does the ferry sail?" })).toBeVisible();
   expect(JSON.stringify(await page.evaluate(() => limpid.callTool("recall", {})))).toContain("seasick");
-  expect(site.requests.filter((url) => url.includes("/sample/") && url.endsWith(".md"))).toEqual([]);
+  await switcher(page).click();
+  await expect(page.getByRole("dialog").getByRole("listitem")).toHaveText(["New harbour"]);
   await page.goto(site.url);
   await expect(await searchInWidget(page, "midnight")).toHaveCount(1);
 });
