@@ -19,6 +19,7 @@ mod search;
 mod segment;
 mod snapshot;
 mod vectors;
+mod why_not;
 mod write;
 
 pub use browse::{Contents, Folder, Heading, Outline};
@@ -30,6 +31,7 @@ pub use parts::PartId;
 pub use portable::Portable;
 pub use read::{Listing, Stats};
 pub use vectors::{NewVectors, Unembedded};
+pub use why_not::Standing;
 pub use write::{ImportStatus, Imported};
 
 use crate::{

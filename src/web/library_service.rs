@@ -115,6 +115,7 @@ pub enum Call {
         url: String,
     },
     FetchEverything,
+    Inquire(super::inquiry_service::Inquiry),
     Unembedded {
         embedder: String,
         limit: usize,
@@ -246,6 +247,7 @@ impl Service {
                 let new = NewVectors { dimensions, rows: Uint8Array::new(&payload).to_vec() };
                 Answer::of(library.add_vectors(&embedder, &new).await?)
             }
+            Call::Inquire(inquiry) => super::inquiry_service::answer(&library, inquiry, &payload).await?,
             Call::BuiltinReply(request) => Answer::of(builtin::reply(&request)),
         })
     }
