@@ -175,13 +175,16 @@ fn the_settings_are_published_and_a_key_is_refused() {
 #[test]
 fn a_pack_is_published_without_its_conversations() {
     let library = block_on(crate::world::harbour().export(true)).unwrap();
-    let workspace = json!(Workspace::new("mine".into(), "Harbour".into()));
+    let mut workspace = json!(Workspace::new("mine".into(), "Harbour".into()));
+    workspace["questions"] =
+        json!({"version": 1, "questions": [{"text": "When is the museum closed?", "target": {"document": "museum"}}]});
     let pack = Pack { workspace, library, history: Some(b"private words"[..].into()) };
     let desk = Desk::new("pack", &[]);
     desk.write("harbour.limpid", pack.into_file().unwrap().concat());
     assert_eq!(desk.run("build harbour.limpid --out site").1["documents"], 3);
     assert!(desk.files("site").values().all(|bytes| bytes != b"private words"));
     assert_eq!(desk.run("search site museum").1["hits"][0]["documentId"], "museum");
+    assert_eq!(desk.run("check site").1["summary"]["hits"], 1);
 }
 
 #[test]

@@ -4,11 +4,12 @@ use crate::{
     config::read_toml,
     native::{self, SystemClock},
     output::{Outcome, Output, Report, as_json, at, failure},
-    source::{Source, named},
+    source::{Shelf, Source, named},
 };
 use futures::future::{LocalBoxFuture, pending, ready};
 use limpid::{
-    agent::{DEFAULT_TOKEN_BUDGET, Driver, Observer},
+    Tool,
+    agent::{Driver, Observer},
     finding::{Code, Result},
     http::Failure,
     llm::{self, Endpoint, Model},
@@ -29,8 +30,9 @@ use std::{
 pub struct Options {
     #[command(flatten)]
     source: Source,
-    /// A question set: JSON as the app exports it, or TOML with [[questions]] that have a text and a document or a tool
-    questions: PathBuf,
+    /// A question set: JSON as the app stores it, or TOML with [[questions]] that have a text and a document or a tool
+    /// [default: the set that came with the pack or site]
+    questions: Option<PathBuf>,
     /// Also fail on a question that reaches its target with findings
     #[arg(long)]
     strict: bool,
@@ -65,7 +67,7 @@ fn read_questions(path: &Path) -> Result<Vec<Question>> {
         (None, Some(name)) => Ok(Question { text, target: Target::Tool(name) }),
         _ => Err(wrong(&format!("“{text}” needs either a document or a tool."))),
     };
-    let questions = if text.trim_start().starts_with('{') {
+    Ok(if text.trim_start().starts_with('{') {
         let explained = |error: limpid::finding::Finding| match error.message.value("detail") {
             Some(detail) => wrong(&format!("It is not a question set ({detail}).")),
             None => error,
@@ -73,20 +75,40 @@ fn read_questions(path: &Path) -> Result<Vec<Question>> {
         QuestionSet::read(text.as_bytes()).map_err(explained)?.questions
     } else {
         read_toml::<WrittenSet>(path, text)?.questions.into_iter().map(question).collect::<Result<_>>()?
-    };
-    if questions.is_empty() { Err(wrong("It holds no question.")) } else { Ok(questions) }
+    })
+}
+
+/// The tools that are on and those that are off. MCP servers and the web are left out, since nobody is there to
+/// switch them on.
+fn tools_of(shelf: &Rc<Shelf>) -> Result<(Vec<Tool>, Vec<Tool>)> {
+    let (toolbox, net) = (shelf.workspace.toolbox()?, native::net());
+    let mut tools = builtin::all(&(shelf.clone() as _), net.clock.clone());
+    for custom in &toolbox.custom {
+        let tool = custom.tool(&net, None).map_err(|problems| {
+            let problems: Vec<_> = problems.iter().map(|problem| problem.finding.message.to_string()).collect();
+            let cause = format!("The tool “{}” cannot be used. {}", custom.name, problems.join(" "));
+            failure(Code::InvalidInput, cause, "Correct it in the app, and export the pack again.")
+        })?;
+        tools.retain(|known| known.spec().name != custom.name);
+        tools.push(tool);
+    }
+    Ok(tools.into_iter().partition(|tool| !toolbox.off.contains(&tool.spec().name)))
 }
 
 pub async fn run(options: &Options, output: Output) -> Outcome {
-    let questions = read_questions(&options.questions)?;
+    let given = options.questions.as_deref().map(read_questions).transpose()?;
     let shelf = Rc::new(options.source.shelf(options.mode, output).await?);
-    let (settings, net) = (&shelf.workspace.settings, native::net());
-    let tools = builtin::all(&(shelf.clone() as _), net.clock.clone());
+    let questions = given.map_or_else(|| shelf.workspace.question_set().map(|set| set.questions), Ok)?;
+    if questions.is_empty() {
+        return Err(failure(Code::InvalidInput, "There is no question to ask.", "Name a file that holds some."));
+    }
+    let (settings, (tools, tools_off)) = (&shelf.workspace.settings, tools_of(&shelf)?);
     let setup = Setup {
         instructions: settings.instructions().to_owned(),
         tools: tools.iter().map(|tool| tool.spec().clone()).collect(),
         max_steps: settings.max_steps,
-        token_budget: DEFAULT_TOKEN_BUDGET,
+        token_budget: settings.token_budget,
+        tools_off: tools_off.iter().map(|tool| tool.spec().clone()).collect(),
         ..Setup::default()
     };
     let driver = Driver { model: &Unattended, tools: &tools, clock: &SystemClock, observer: &Unattended, history: &[] };
