@@ -6,7 +6,7 @@ use super::{
     draft::Draft,
     manifest::{Hosted, Vectors},
     parts::{PartSet, Parts},
-    segment::Segment,
+    segment::{Catalogue, Segment},
     snapshot::Snapshot,
 };
 use crate::{
@@ -132,7 +132,27 @@ impl Library {
             let absent = self.parts.read_stored(ids, &mut PartSet::default()).await?;
             self.parts.put(&self.parts.fetch(&hosted.url, &absent).await?).await?;
         }
-        Ok(())
+        self.store.put(self.complete_key(), &hosted.publication.to_bytes()).await
+    }
+
+    /// About how large the publication is, and whether all of it has been stored. `None` if there is none.
+    pub async fn availability(&self) -> Result<Option<(u64, bool)>> {
+        let snapshot = self.latest().await?;
+        let Some(hosted) = &snapshot.manifest.hosted else { return Ok(None) };
+        let batches = snapshot.manifest.vectors.iter().flat_map(|vectors| &vectors.batches);
+        let mut bytes = batches.fold(0_u64, |sum, batch| sum.saturating_add(batch.bytes as u64));
+        for placed in &snapshot.segments[..snapshot.manifest.first_own()] {
+            let Catalogue { shards, documents, .. } = &placed.segment.catalogue;
+            let sizes = shards.iter().map(|shard| shard.bytes).chain(documents.iter().map(|info| info.bytes));
+            bytes = sizes.fold(bytes, |sum, size| sum.saturating_add(size.into()));
+        }
+        let complete = self.store.get_one(self.complete_key()).await?;
+        Ok(Some((bytes, complete.is_some_and(|id| *id == hosted.publication.to_bytes()))))
+    }
+
+    /// It is among the parts, so that it goes when they do.
+    fn complete_key(&self) -> String {
+        format!("{}complete", self.parts.prefix)
     }
 }
 

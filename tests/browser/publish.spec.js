@@ -1,4 +1,4 @@
-import { readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { listen, staticFiles } from "../../.dev/serve.mjs";
 import { HARBOUR, bookPage, publish, searchInWidget } from "./support/book.js";
 import { COMMAND, report, run } from "./support/command.js";
@@ -71,12 +71,9 @@ test("a site under limpid serve can be made available offline", async ({ page, s
   try {
     await open(page, url);
     await goTo(page, "Settings");
-    const requested = new Set();
-    page.context().on("requestfinished", (request) => requested.add(request.url().split("/").pop()));
     await page.getByRole("button", { name: "Make available offline" }).click();
-    // All but the catalogue, which was needed to open it.
-    await expect.poll(() => readdirSync(`${docs}/limpid/pack/parts`).filter((part) => !requested.has(part)).length, { timeout: 60_000 }).toBe(1);
-    await page.evaluate(() => limpid.idle());
+    await expect(page.getByText("Everything works with no network.")).toBeVisible({ timeout: 60_000 });
+    await expect(page.getByRole("listitem").filter({ hasText: "The published documents" })).toContainText("Ready offline");
   } finally {
     await stop();
   }

@@ -97,7 +97,10 @@ fn a_query_fetches_only_its_parts_and_ranks_as_the_whole_library_does() {
     assert_eq!(block_on(offline.search(&SearchRequest::new("w0x3"))).unwrap_err().code, Code::Unreachable);
 
     site.is_down.set(false);
+    let is_complete = || block_on(offline.availability()).unwrap().unwrap().1;
+    assert!(!is_complete());
     block_on(offline.fetch_everything()).unwrap();
+    assert!(is_complete());
     site.is_down.set(true);
     assert_eq!(pack_of(&visit(&site, &store)).into_parts(), pack_of(&published).into_parts());
 }
@@ -124,7 +127,7 @@ fn a_new_publication_replaces_the_last_and_leaves_the_visitors_documents() {
     assert_eq!(block_on(library.stats(false)).unwrap().documents, 23);
     block_on(library.fetch_everything()).unwrap();
     let needed = pack_of(&library).library.parts.len();
-    assert!(store.entries.borrow().len() <= needed + 1, "the old parts are let go");
+    assert!(store.entries.borrow().len() <= needed + 2, "the old parts are let go");
 }
 
 #[test]

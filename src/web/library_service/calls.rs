@@ -102,6 +102,7 @@ pub enum Call {
         url: String,
     },
     FetchEverything,
+    Availability,
     Inquire(Inquiry),
     Unembedded {
         embedder: String,

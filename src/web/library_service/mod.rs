@@ -130,6 +130,7 @@ impl Service {
                 Answer::of(Results::of(library.search(&request).await?))
             }
             Call::Follow { url } => Answer::of(library.follow(&url).await?),
+            Call::Availability => Answer::of(library.availability().await?),
             Call::FetchEverything => Answer::of(library.fetch_everything().await?),
             Call::Unembedded { embedder, limit } => Answer::of(library.unembedded(&embedder, limit).await?),
             Call::AddVectors { embedder, dimensions } => {

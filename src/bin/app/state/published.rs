@@ -25,6 +25,7 @@ use web_sys::UrlSearchParams;
 const PATIENCE: Duration = Duration::from_secs(4);
 /// The pack that this tab has been led to.
 const VISITED: &str = "pack";
+pub const GROUP: &str = "published";
 const ID_PREFIX: &str = "published-";
 
 pub fn is_open() -> bool {
@@ -34,7 +35,8 @@ pub fn is_open() -> bool {
 /// The published workspace to start with, if this visit should start with one.
 pub async fn workspace() -> Result<Option<Workspace>> {
     let meta = document().query_selector("meta[name=limpid-pack]").ok().flatten();
-    let (own, query) = (meta.and_then(|meta| meta.get_attribute("content")), window().location().search().unwrap_or_default());
+    let (own, query) =
+        (meta.and_then(|meta| meta.get_attribute("content")), window().location().search().unwrap_or_default());
     if own.is_none() && query.is_empty() { Ok(None) } else { arrive(own, query).await?.await }
 }
 
@@ -112,9 +114,11 @@ fn may_contact(url: &str) -> Result<bool> {
 
 /// Takes in the latest publication. Its settings replace the stored ones only when it is new.
 async fn update(id: String, url: String) -> Result<Workspace> {
-    let (publication, _): (Publication, _) = LibraryClient::of(&id).exchange(Call::Follow { url }, &JsValue::UNDEFINED).await?;
+    let (publication, _): (Publication, _) =
+        LibraryClient::of(&id).exchange(Call::Follow { url }, &JsValue::UNDEFINED).await?;
     let applied = publication.id.to_string();
-    if let Some(stored) = workspaces::find(&id).filter(|_| Kept::OnDevice.get::<String>(&id).as_ref() == Some(&applied)) {
+    if let Some(stored) = workspaces::find(&id).filter(|_| Kept::OnDevice.get::<String>(&id).as_ref() == Some(&applied))
+    {
         return Ok(stored);
     }
     let mut workspace = Workspace::from_elsewhere(&publication.workspace, id)?;
@@ -128,7 +132,14 @@ async fn update(id: String, url: String) -> Result<Workspace> {
 
 /// Stores whatever the open workspace would otherwise fetch from its host.
 pub async fn keep() -> Result<()> {
-    Ok(LibraryClient::open().exchange(Call::FetchEverything, &JsValue::UNDEFINED).await?.0)
+    LibraryClient::open().exchange::<()>(Call::FetchEverything, &JsValue::UNDEFINED).await.map(drop)
+}
+
+/// The open workspace's published documents as a group for offline use: its name, size and whether it is stored.
+pub async fn group() -> Result<Option<(String, u64, bool)>> {
+    let (availability, _): (Option<_>, _) =
+        LibraryClient::open().exchange(Call::Availability, &JsValue::UNDEFINED).await?;
+    Ok(availability.map(|(bytes, is_kept)| (GROUP.to_owned(), bytes, is_kept)))
 }
 
 /// The open workspace as a ready-to-host ZIP, in a `Blob`.

@@ -18,7 +18,8 @@ pub fn export_site() {
             checkbox(t!("Include the original PDFs and tables"), originals),
         );
         form(choices, t!("Save the ZIP"), move || {
-            let (name, originals) = (format!("{}.zip", app().workspace.get_untracked().name), originals.get_untracked());
+            let (name, originals) =
+                (format!("{}.zip", app().workspace.get_untracked().name), originals.get_untracked());
             notices::done(phrase!("Preparing “{name}”. It is saved when it is ready.", name = name), None);
             act(async move { published::export_site(originals).await.map(|site| save_file(&name, &site)) });
             close_dialog();
