@@ -7,6 +7,7 @@ use crate::state::{
     library::LibraryClient,
     meaning, offline,
     packs::{self, Contents},
+    published,
 };
 use js_sys::Array;
 use leptos::prelude::GetUntracked;
@@ -66,7 +67,8 @@ pub async fn passages(id: JsValue) -> Result<JsValue> {
 }
 
 pub async fn stats() -> Result<JsValue> {
-    let stats = LibraryClient::open().stats(true).await?;
+    // Counting a publication's vectors would download them.
+    let stats = LibraryClient::open().stats(app().meaning.is_on() || !published::is_open()).await?;
     let is_current =
         stats.embedder.is_some_and(|made| app().meaning.embedder.get_untracked().is_none_or(|id| id == made.id));
     let embedded = if is_current { stats.embedded } else { 0 };

@@ -9,6 +9,7 @@ pub mod meaning;
 pub mod notices;
 pub mod offline;
 pub mod packs;
+pub mod published;
 pub mod questions;
 pub mod remote;
 mod sample;

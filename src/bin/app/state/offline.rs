@@ -81,6 +81,7 @@ pub async fn idle() {
 
 pub async fn keep_everything() -> Result<()> {
     ask_to_persist();
+    super::published::keep().await?;
     for group in [CONVERTER, PDF, EMBEDDER] {
         cache(group).await?;
     }

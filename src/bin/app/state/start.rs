@@ -1,6 +1,6 @@
 //! What happens between loading the page and showing it.
 
-use super::{act, app, chat, notices, offline, sample, tabs, workspaces};
+use super::{act, app, chat, notices, offline, published, sample, tabs, workspaces};
 use crate::{language, route::Route};
 use leptos::prelude::*;
 use limpid::finding::{Code, Result};
@@ -12,7 +12,7 @@ pub async fn start() -> Result<()> {
         Err(fault) if fault.code == Code::StorageUnavailable => app.storage_fault.set(Some(fault)),
         stored => app.workspaces.set(stored?),
     }
-    let workspace = match workspaces::last_opened() {
+    let workspace = match published::workspace().await?.or_else(workspaces::last_opened) {
         Some(workspace) => workspace,
         None => sample::create().await?,
     };

@@ -7,6 +7,7 @@ mod markdown;
 mod meaning;
 mod notices;
 mod passage;
+mod publish;
 mod questions;
 mod reader;
 mod search;

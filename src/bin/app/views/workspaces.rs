@@ -42,6 +42,7 @@ fn list() -> AnyView {
             button("button primary", t!("New workspace"), create),
             file_button("button", t!("Open a pack"), false, open_pack),
             button("button", t!("Export this workspace"), export),
+            button("button", t!("Publish as a site"), super::publish::export_site),
         ])}
     }
     .into_any()

@@ -1,7 +1,7 @@
 //! What is stored on this device, whether the browser will keep it, and what works offline.
 
 use crate::{
-    state::{act, app, meaning, offline},
+    state::{act, app, meaning, offline, published},
     views::{
         widgets::{actions, button, byte_size, check_item, checklist, hint, load, loaded},
         workspaces::export,
@@ -41,6 +41,7 @@ pub fn settings() -> AnyView {
             if let Ok(model) = folder.describe().await {
                 parts.push((String::new(), model.bytes() as u64, folder.is_kept().await));
             }
+            parts.extend(published::group().await?);
             Ok(parts)
         }
     });
@@ -54,6 +55,7 @@ fn offline_parts(parts: Vec<(String, u64, bool)>) -> AnyView {
             offline::CONVERTER => t!("Importing Office files, tables and web pages"),
             offline::PDF => t!("Importing and showing PDFs"),
             offline::EMBEDDER => t!("Running the embedding model"),
+            published::GROUP => t!("The published documents"),
             "" => t!("The embedding model itself"),
             _ => t!("Starting, searching, reading and answering"),
         };
