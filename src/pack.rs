@@ -14,6 +14,7 @@ use crate::{
     store::Bytes,
     versioned,
 };
+use futures::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::{collections::BTreeMap, ops::Range};
@@ -99,6 +100,10 @@ impl Pack {
 
     /// Reads a file of `size` bytes a stretch at a time, and checks every byte of it.
     pub async fn read(size: u64, read: impl AsyncFn(Range<u64>) -> Result<Bytes>) -> Result<Self> {
+        Self::read_from(size, &|range| Box::pin(read(range))).await
+    }
+
+    async fn read_from<'a>(size: u64, read: &dyn Fn(Range<u64>) -> LocalBoxFuture<'a, Result<Bytes>>) -> Result<Self> {
         let header = read(0..size.min(HEADER_BYTES as u64)).await?;
         if !header.starts_with(SIGNATURE) {
             let foreign = Code::InvalidInput.because(phrase!("This file is not a Limpid pack."));

@@ -104,10 +104,12 @@ impl Parts {
     /// Fetches what is not cached in one request, and checks it.
     pub async fn load(&self, ids: impl IntoIterator<Item = PartId>) -> Result<PartSet> {
         let mut loaded = PartSet::default();
-        let mut missing = self.cache.borrow_mut().take_into(ids, &mut loaded);
-        if missing.is_empty() {
-            return Ok(loaded);
-        }
+        let missing = self.cache.borrow_mut().take_into(ids, &mut loaded);
+        if missing.is_empty() { Ok(loaded) } else { Box::pin(self.load_missing(missing, loaded)).await }
+    }
+
+    /// Apart from [`Self::load`], so that its code is not repeated for each kind of iterator.
+    async fn load_missing(&self, mut missing: Vec<PartId>, mut loaded: PartSet) -> Result<PartSet> {
         missing.sort_unstable();
         missing.dedup();
         let absent = self.read_stored(&missing, &mut loaded).await?;

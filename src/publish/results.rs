@@ -55,7 +55,9 @@ impl Link {
             }
         }
         if let Some(Section { heading, anchor, .. }) = best.1 {
-            if !path.ends_with(heading) {
+            if *heading == passage.title {
+                path.clone_from(heading);
+            } else if !path.ends_with(heading) {
                 path = format!(
                     "{} › {heading}",
                     if passage.title.is_empty() { &passage.document_id } else { &passage.title }
@@ -69,14 +71,14 @@ impl Link {
     }
 }
 
-/// How many different words match in a stretch. One in its heading counts twice.
+/// How many different words match in a stretch. One in its heading counts half as much again.
 fn strength(Hit { passage, marks, .. }: &Hit, start: usize, heading_end: usize, end: usize) -> usize {
     let (mut seen, mut strength) = (Vec::<&str>::new(), 0);
     for mark in marks.iter().filter(|mark| (start..end).contains(&mark.start)) {
         let word = passage.text.get(mark.clone()).unwrap_or_default();
         if !seen.iter().any(|known| known.eq_ignore_ascii_case(word)) {
             seen.push(word);
-            strength += 1 + usize::from(mark.start < heading_end);
+            strength += 2 + usize::from(mark.start < heading_end);
         }
     }
     strength

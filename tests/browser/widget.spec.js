@@ -49,8 +49,8 @@ test("it works by keyboard, follows the page's colours, keeps content as text an
   await page.getByRole("button", { name: "Search or ask" }).click();
   const box = page.getByRole("combobox", { name: "Search or ask" });
   await box.pressSequentially("ferry sails");
-  await expect(page.getByRole("option")).toHaveText([/Ferry › Times/, /<img src=x/]);
-  await expect(page.getByRole("status")).toHaveText("2 results");
+  await expect(page.getByRole("option")).toHaveText([/Ferry › Times/, /<img src=x/, /Ferry › Fares/]);
+  await expect(page.getByRole("status")).toHaveText("3 results");
   await expect(page.getByRole("dialog")).toHaveCSS("background-color", "rgb(32, 28, 43)");
   await expect(box).toHaveCSS("color", "rgb(238, 238, 238)");
   await expect(page).toHaveTitle(/Dark/);

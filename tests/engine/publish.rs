@@ -41,12 +41,14 @@ fn headings_get_the_anchors_that_github_gives_them() {
 
 #[test]
 fn a_hit_links_to_its_own_heading_where_short_sections_share_a_passage() {
-    let text = with_anchors("# Ferry\n\nBoats.\n\n## Times\n\nAt noon, see fares.\n\n## Fares\n\nForty kroner.\n");
+    let text =
+        with_anchors("# Ferry\n\nBoats.\n\n## Times\n\nFerry at noon, see fares.\n\n## Fares\n\nForty kroner.\n");
     let page = Document { title: "Ferry".into(), url: Some("ferry.html".into()), ..document("ferry.md", &text) };
     let library = library_of([page]);
     for (query, path, url) in [
         ("boats", "Ferry", "ferry.html#ferry"),
         ("noon", "Ferry › Times", "ferry.html#times"),
+        ("ferry noon", "Ferry › Times", "ferry.html#times"),
         ("fares", "Ferry › Fares", "ferry.html#fares"),
     ] {
         let link = Link::of(&search(&library, query).hits[0]);
