@@ -3,13 +3,14 @@
 import { cluster } from "./cluster.mjs";
 import { embedding } from "./embedding.mjs";
 import { answers, hybrid, keywords } from "./quality.mjs";
-import { scale } from "./scale.mjs";
+import { importing, scale } from "./scale.mjs";
+import { strain } from "./strain.mjs";
 import { startBench } from "./support.mjs";
 import { vectors } from "./vectors.mjs";
 import { widget } from "./widget.mjs";
 
 /** @type {Record<string, (bench: import("./support.mjs").Bench) => Promise<object[]>>} */
-const ALL = { answers, keywords, scale, vectors, embedding, hybrid, widget, cluster };
+const ALL = { answers, keywords, scale, importing, strain, vectors, embedding, hybrid, widget, cluster };
 
 const [data, ...names] = process.argv.slice(2);
 const unknown = names.find((name) => !Object.hasOwn(ALL, name));

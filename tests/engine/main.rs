@@ -16,6 +16,7 @@ mod custom;
 mod diagnosis;
 mod encoder;
 mod fake;
+mod fuzz;
 mod hosted;
 mod library;
 mod lint;
