@@ -1,4 +1,4 @@
-//! For the page, keeps the relocations that `.dev/split-app.mjs` needs in order to split it. For the command, lists
+//! For wasm, keeps the relocations that `.dev/split-wasm.mjs` needs in order to split a program. For the command, lists
 //! the sources that it carries so that it can build the web files away from the checkout.
 
 use std::{env, fs, io, path::Path};
@@ -11,6 +11,7 @@ fn main() -> io::Result<()> {
     let variable = |name| env::var(name).unwrap_or_default();
     if variable("CARGO_CFG_TARGET_ARCH") == "wasm32" {
         println!("cargo::rustc-link-arg-bin=app=--emit-relocs");
+        println!("cargo::rustc-link-arg-bin=search_worker=--emit-relocs");
         return Ok(());
     }
     // A debug build in a checkout carries none, or each edit of a style sheet would compile the engine again.

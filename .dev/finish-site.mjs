@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { cpSync, mkdirSync, readFileSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { splitApp } from "./split-app.mjs";
+import { splitPrograms } from "./split-wasm.mjs";
 
 const site = /** @type {string} */ (process.env.TRUNK_STAGING_DIR);
 const gathered = join(site, "gathered");
@@ -18,7 +18,7 @@ function filesIn(folder) {
   return paths.filter((path) => statSync(join(folder, path)).isFile()).sort();
 }
 
-splitApp(site, process.env.TRUNK_PROFILE === "release");
+splitPrograms(site, process.env.TRUNK_PROFILE === "release");
 
 const built = readdirSync(site).filter((name) => name !== "index.html");
 mkdirSync(gathered);

@@ -71,8 +71,8 @@ impl Library {
     async fn respell(&self, snapshot: &Snapshot, query: &str, absent: &[&Term]) -> Result<Option<String>> {
         let mut respelled = query.to_owned();
         // A number that is one digit off is another number, not a slip.
-let is_word = |term: &&&Term| term.kind == Kind::Word && !term.folded.contains(char::is_numeric);
-for term in absent.iter().take(MOST_WORDS_NAMED).rev().filter(is_word) {
+        let is_word = |term: &&&Term| term.kind == Kind::Word && !term.folded.contains(char::is_numeric);
+        for term in absent.iter().take(MOST_WORDS_NAMED).rev().filter(is_word) {
             let typed: Vec<_> = term.folded.chars().collect();
             // The first letter is taken to be right, which keeps the search to a few shards.
             let initial: String = typed.iter().take(1).collect();

@@ -16,6 +16,7 @@ use crate::{
         marks::marks,
         query::{Query, words},
         score::{best, idf},
+        snippet::snippet,
     },
 };
 
@@ -74,6 +75,7 @@ impl Library {
             let marks = marks(&passage.text, loaded.info.language, &matched.query);
             found.hits.push(Hit { passage, marks, explanation: ranking.explain(snapshot, number) });
         }
+        found.snippets = found.hits.iter().filter(|_| request.with_snippets).map(snippet).collect();
         let counts = matched.query.terms.iter().zip(&matched.postings);
         found.terms =
             counts.map(|(term, postings)| TermCount { term: term.word.clone(), passages: postings.len() }).collect();

@@ -18,6 +18,7 @@ pub struct SearchRequest {
     pub weights: Weights,
     /// The query's embedding. Without it the search is by keywords alone.
     pub vector: Option<QueryVector>,
+    pub with_snippets: bool,
 }
 
 impl Default for SearchRequest {
@@ -29,7 +30,16 @@ impl Default for SearchRequest {
 impl SearchRequest {
     pub fn new(query: &str) -> Self {
         let (mode, filter, weights) = Default::default();
-        Self { query: query.to_owned(), limit: 10, mode, prefix: false, filter, weights, vector: None }
+        Self {
+            query: query.to_owned(),
+            limit: 10,
+            mode,
+            prefix: false,
+            filter,
+            weights,
+            vector: None,
+            with_snippets: false,
+        }
     }
 }
 
@@ -145,4 +155,7 @@ pub struct Found {
     pub terms: Vec<TermCount>,
     /// The query with its unknown words replaced by near spellings.
     pub suggestion: Option<String>,
+    /// One for each hit, if they were asked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub snippets: Vec<Vec<(String, bool)>>,
 }

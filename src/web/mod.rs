@@ -8,6 +8,7 @@ pub mod embed_service;
 mod fetch;
 pub mod inquiry_service;
 pub mod js;
+pub mod lazy;
 pub mod library_service;
 pub mod serve;
 pub mod worker;

@@ -26,7 +26,6 @@ pub enum Call {
     },
     Refresh,
     Fields,
-    DeclareFields(Vec<Field>),
     /// Takes a file. If it is plain enough to be read here, returns its documents as JSON in the payload.
     Inspect {
         path: String,
@@ -34,6 +33,41 @@ pub enum Call {
     },
     /// Takes, for each file, its documents as JSON and the original if that is to be kept.
     AddFiles(Vec<(String, Source)>),
+    /// Takes a JSON array of records, and holds them under `ticket`. The page writes the next while this reads.
+    HoldRecords {
+        ticket: String,
+    },
+    /// Adds those, unless there are not `count` of them. Returns the refusals by position, and in the payload the
+    /// JSON of the other results.
+    AddRecords {
+        ticket: String,
+        count: usize,
+    },
+    Remove(Vec<String>),
+    Clear,
+    Passages {
+        document: String,
+        range: Range<usize>,
+    },
+    Search(SearchRequest),
+    /// A search by keywords for the widget, which has no engine of its own to make snippets.
+    Links {
+        query: String,
+        limit: usize,
+        prefix: bool,
+    },
+    /// Takes in the pack that is published at `url`.
+    Follow {
+        url: String,
+    },
+    /// A [`Later`] as JSON, so that even the code which reads it is fetched only when it is needed.
+    Later(String),
+}
+
+/// The calls that a first search does without.
+#[derive(Serialize, Deserialize)]
+pub enum Later {
+    DeclareFields(Vec<Field>),
     /// Returns the file that was kept.
     Original {
         path: String,
@@ -70,36 +104,9 @@ pub enum Call {
     },
     /// Takes a pack and stores its library. Returns its workspace, and its history in the payload.
     ImportPack,
-    /// Takes a JSON array of records, and holds them under `ticket`. The page writes the next while this reads.
-    HoldRecords {
-        ticket: String,
-    },
-    /// Adds those, unless there are not `count` of them. Returns the refusals by position, and in the payload the
-    /// JSON of the other results.
-    AddRecords {
-        ticket: String,
-        count: usize,
-    },
-    Remove(Vec<String>),
-    Clear,
     List {
         containing: String,
         range: Range<usize>,
-    },
-    Passages {
-        document: String,
-        range: Range<usize>,
-    },
-    Search(SearchRequest),
-    /// A search by keywords for the widget, which has no engine of its own to make snippets.
-    Links {
-        query: String,
-        limit: usize,
-        prefix: bool,
-    },
-    /// Takes in the pack that is published at `url`.
-    Follow {
-        url: String,
     },
     FetchEverything,
     Availability,
@@ -115,6 +122,12 @@ pub enum Call {
     },
     /// The built-in model needs the analyzer, which the page is too small to carry.
     BuiltinReply(ModelRequest),
+}
+
+impl From<Later> for Call {
+    fn from(call: Later) -> Self {
+        Self::Later(crate::json::write(&call))
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -21,7 +21,7 @@ use limpid::{
     web::{
         inquiry_service::Inquiry,
         js,
-        library_service::{Call, Inspected, Request},
+        library_service::{Call, Inspected, Later, Request},
     },
     workspace::Workspace,
 };
@@ -56,17 +56,25 @@ impl LibraryClient {
         Self { workspace: app().workspace_id() }
     }
 
-    pub(super) async fn exchange<T: DeserializeOwned>(&self, call: Call, payload: &JsValue) -> Result<(T, JsValue)> {
-        let request = Request { database: app().is_stored().then(site_name), workspace: self.workspace.clone(), call };
+    pub(super) async fn exchange<T: DeserializeOwned>(
+        &self,
+        call: impl Into<Call>,
+        payload: &JsValue,
+    ) -> Result<(T, JsValue)> {
+        let request = Request {
+            database: app().is_stored().then(site_name),
+            workspace: self.workspace.clone(),
+            call: call.into(),
+        };
         app().search_worker.call(&request, payload).await
     }
 
-    async fn call<T: DeserializeOwned>(&self, call: Call) -> Result<T> {
+    async fn call<T: DeserializeOwned>(&self, call: impl Into<Call>) -> Result<T> {
         Ok(self.exchange(call, &JsValue::UNDEFINED).await?.0)
     }
 
     /// Makes a change, and lets this tab's views and the other tabs know.
-    async fn change<T: DeserializeOwned>(&self, call: Call, payload: &JsValue) -> Result<T> {
+    async fn change<T: DeserializeOwned>(&self, call: impl Into<Call>, payload: &JsValue) -> Result<T> {
         let (outcome, _) = self.exchange(call, payload).await?;
         self.changed().await.map(|()| outcome)
     }
@@ -95,12 +103,12 @@ impl LibraryClient {
     }
 
     pub async fn unembedded(&self, embedder: &str, limit: usize) -> Result<Vec<Unembedded>> {
-        self.call(Call::Unembedded { embedder: embedder.to_owned(), limit }).await
+        self.call(Later::Unembedded { embedder: embedder.to_owned(), limit }).await
     }
 
     pub async fn add_vectors(&self, embedder: Embedder, new: &NewVectors) -> Result<()> {
         let rows = js_sys::Uint8Array::from(&new.rows[..]).buffer();
-        self.change(Call::AddVectors { embedder, dimensions: new.dimensions }, &rows).await
+        self.change(Later::AddVectors { embedder, dimensions: new.dimensions }, &rows).await
     }
 
     fn settings(&self) -> Workspace {
@@ -110,7 +118,7 @@ impl LibraryClient {
     }
 
     pub async fn inquire<T: DeserializeOwned>(&self, inquiry: Inquiry, payload: &JsValue) -> Result<(T, JsValue)> {
-        self.exchange(Call::Inquire(inquiry), payload).await
+        self.exchange(Later::Inquire(inquiry), payload).await
     }
 
     /// Gives a request the workspace's weights and the query's vector. An error says why there is no vector.
@@ -128,7 +136,7 @@ impl LibraryClient {
     }
 
     pub async fn declare_fields(&self, fields: Vec<Field>) -> Result<()> {
-        self.change(Call::DeclareFields(fields), &JsValue::UNDEFINED).await
+        self.change(Later::DeclareFields(fields), &JsValue::UNDEFINED).await
     }
 
     /// Whether a file has changed, and its documents if it is plain enough to need no converter.
@@ -143,35 +151,35 @@ impl LibraryClient {
     }
 
     pub async fn original(&self, path: &str) -> Result<JsValue> {
-        Ok(self.exchange::<()>(Call::Original { path: path.to_owned() }, &JsValue::UNDEFINED).await?.1)
+        Ok(self.exchange::<()>(Later::Original { path: path.to_owned() }, &JsValue::UNDEFINED).await?.1)
     }
 
     pub async fn rename(&self, document: String, title: String) -> Result<()> {
-        self.change(Call::Rename { document, title }, &JsValue::UNDEFINED).await
+        self.change(Later::Rename { document, title }, &JsValue::UNDEFINED).await
     }
 
     /// Removes a document or a folder, and offers to undo that.
     pub async fn remove_with_undo(self, id: String, name: String) -> Result<()> {
         let ticket = new_id();
-        self.change::<()>(Call::Take { id, ticket: ticket.clone() }, &JsValue::UNDEFINED).await?;
+        self.change::<()>(Later::Take { id, ticket: ticket.clone() }, &JsValue::UNDEFINED).await?;
         let undo = move || {
             let (library, ticket) = (self.clone(), ticket.clone());
-            act(async move { library.change(Call::Restore { ticket }, &JsValue::UNDEFINED).await });
+            act(async move { library.change(Later::Restore { ticket }, &JsValue::UNDEFINED).await });
         };
         notices::done(phrase!("Deleted “{name}”.", name = name), Some(Arc::new(undo)));
         Ok(())
     }
 
     pub async fn browse(&self, folder: String, containing: String, limit: usize) -> Result<Contents> {
-        self.call(Call::Browse { folder, containing, limit }).await
+        self.call(Later::Browse { folder, containing, limit }).await
     }
 
     pub async fn outline(&self, document: String) -> Result<Outline> {
-        self.call(Call::Outline { document }).await
+        self.call(Later::Outline { document }).await
     }
 
     pub async fn marked(&self, document: String, range: Range<usize>, query: String) -> Result<Vec<Hit>> {
-        self.call(Call::Marked { document, range, query }).await
+        self.call(Later::Marked { document, range, query }).await
     }
 
     pub async fn fields(&self) -> Result<Vec<Field>> {
@@ -244,7 +252,7 @@ impl Knowledge for LibraryClient {
                 let message = phrase!("The documents are in a remote index, which cannot be listed.");
                 return Err(Code::NotFound.because(message).fix(phrase!("Search it instead.")));
             }
-            self.call(Call::List { containing, range }).await
+            self.call(Later::List { containing, range }).await
         })
     }
 }
@@ -259,6 +267,6 @@ impl Model for LibraryClient {
         request: &'a ModelRequest,
         _: &'a dyn Fn(Delta),
     ) -> LocalBoxFuture<'a, Result<Reply, Failure>> {
-        Box::pin(async move { Ok(self.call(Call::BuiltinReply(request.clone())).await?) })
+        Box::pin(async move { Ok(self.call(Later::BuiltinReply(request.clone())).await?) })
     }
 }

@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use limpid::{
     finding::Result,
     json,
-    web::library_service::Call,
+    web::library_service::Later,
     workspace::{History, Workspace},
 };
 use serde_json::{Value, json};
@@ -35,7 +35,7 @@ pub async fn export_workspace(workspace: Workspace, contents: Contents) -> Resul
     } else {
         JsValue::NULL
     };
-    let call = Call::ExportPack { workspace: json!(workspace), with_originals: contents.originals };
+    let call = Later::ExportPack { workspace: json!(workspace), with_originals: contents.originals };
     Ok(LibraryClient::of(&workspace.id).exchange::<()>(call, &history).await?.1)
 }
 
@@ -43,7 +43,7 @@ pub async fn export_workspace(workspace: Workspace, contents: Contents) -> Resul
 pub fn import(pack: JsValue) -> LazyTask<()> {
     Ok(Box::pin(async move {
         let id = new_id();
-        let (workspace, history): (Value, _) = LibraryClient::of(&id).exchange(Call::ImportPack, &pack).await?;
+        let (workspace, history): (Value, _) = LibraryClient::of(&id).exchange(Later::ImportPack, &pack).await?;
         // The workspace is saved last, so that none ever shows with part of its contents.
         let rest = async {
             let workspace = Workspace::from_elsewhere(&workspace, id.clone())?;

@@ -14,7 +14,11 @@ use limpid::{
     http::origin_of,
     library::{PartId, Publication},
     phrase,
-    web::{BrowserClock, convert_service, library_service::Call, worker::Worker},
+    web::{
+        BrowserClock, convert_service,
+        library_service::{Call, Later},
+        worker::Worker,
+    },
     workspace::Workspace,
 };
 use std::time::Duration;
@@ -132,13 +136,13 @@ async fn update(id: String, url: String) -> Result<Workspace> {
 
 /// Stores whatever the open workspace would otherwise fetch from its host.
 pub async fn keep() -> Result<()> {
-    LibraryClient::open().exchange::<()>(Call::FetchEverything, &JsValue::UNDEFINED).await.map(drop)
+    LibraryClient::open().exchange::<()>(Later::FetchEverything, &JsValue::UNDEFINED).await.map(drop)
 }
 
 /// The open workspace's published documents as a group for offline use: its name, size and whether it is stored.
 pub async fn group() -> Result<Option<(String, u64, bool)>> {
     let (availability, _): (Option<_>, _) =
-        LibraryClient::open().exchange(Call::Availability, &JsValue::UNDEFINED).await?;
+        LibraryClient::open().exchange(Later::Availability, &JsValue::UNDEFINED).await?;
     Ok(availability.map(|(bytes, is_kept)| (GROUP.to_owned(), bytes, is_kept)))
 }
 

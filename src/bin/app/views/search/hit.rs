@@ -6,11 +6,14 @@ use crate::{
     views::{markdown::is_safe_link, passage::place},
 };
 use leptos::prelude::*;
-use limpid::search::{Explanation, Hit, snippet::snippet};
+use limpid::{
+    phrase::shortened,
+    search::{Explanation, Hit},
+};
 
 const MOST_TERMS_NAMED: usize = 6;
 
-pub fn hit(hit: &Hit, query: &str, top: f32) -> AnyView {
+pub fn hit(hit: &Hit, snippet: Option<Vec<(String, bool)>>, query: &str, top: f32) -> AnyView {
     let piece = |(text, is_marked): (String, bool)| {
         if is_marked { view! { <mark>{text}</mark> }.into_any() } else { text.into_any() }
     };
@@ -22,7 +25,7 @@ pub fn hit(hit: &Hit, query: &str, top: f32) -> AnyView {
     view! {
         <li class="hit">
             <a href=href>{place(&hit.passage)}</a>
-            <p>{snippet(hit).into_iter().map(piece).collect_view()}</p>
+            <p>{snippet.unwrap_or_else(|| vec![(shortened(&hit.passage.text, 200), false)]).into_iter().map(piece).collect_view()}</p>
             {score(&hit.explanation, top)}
         </li>
     }

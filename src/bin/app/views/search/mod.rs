@@ -59,6 +59,7 @@ fn page() -> AnyView {
         app().stats.track();
         let request = SearchRequest {
             prefix: true,
+            with_snippets: true,
             filter: filter.get(),
             limit: limit.get(),
             ..SearchRequest::new(&query.get())
@@ -108,7 +109,8 @@ fn results(
     limit: RwSignal<usize>,
     search: impl Fn(String) + 'static,
 ) -> AnyView {
-    let Found { hits, findings: causes, terms, suggestion, .. } = found;
+    let Found { hits, findings: causes, terms, suggestion, snippets } = found;
+    let mut snippets = snippets.into_iter();
     let suggestion = suggestion
         .map(|query| button("link", t!("Search for “{query}”", query = query), move || search(query.clone())));
     let top = hits.iter().map(|hit| hit.explanation.score()).fold(f32::MIN_POSITIVE, f32::max);
@@ -120,7 +122,7 @@ fn results(
         </div>
         {findings(causes)}
         {suggestion}
-        <ol class="hits">{hits.iter().map(|found| hit::hit(found, &request.query, top)).collect_view()}</ol>
+        <ol class="hits">{hits.iter().map(|found| hit::hit(found, snippets.next(), &request.query, top)).collect_view()}</ol>
         {more}
         <p class="hint"><a href=Route::LIBRARY.href()>{t!("Missing a passage? Open its document, and ask why it was not found.")}</a></p>
     }
