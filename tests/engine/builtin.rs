@@ -181,8 +181,9 @@ fn the_sample_questions_go_to_the_documents_under_every_strategy() {
     let read = |path: &str| std::fs::read_to_string(in_project(&format!("public/sample/{path}"))).unwrap();
     let sample: Value = serde_json::from_str(&read("sample.json")).unwrap();
     let paths = sample["documents"].as_array().unwrap().iter().filter_map(Value::as_str);
-    let world =
-        travel(library_of(paths.map(|path| limpid::ingest::text::from_file(path, read(path).as_bytes()).unwrap())));
+    let world = travel(library_of(
+        paths.map(|path| limpid::ingest::text::from_plain_file(path, read(path).as_bytes()).unwrap().unwrap()),
+    ));
     for suggestion in sample["suggestions"].as_array().unwrap().iter().filter(|one| one["document"].is_string()) {
         for strategy in [Strategy::React, Strategy::Plan, Strategy::Check] {
             let run = world.run(Setup { strategy, ..world.setup(suggestion["question"].as_str().unwrap()) }, &[]);

@@ -9,7 +9,7 @@ use limpid::{
     agent::Driver,
     finding::Code::{self, *},
     http::{NetworkError, Request, Response, Transport},
-    ingest::{record, text},
+    ingest::record,
     llm::{Client, Endpoint, Model, RemoteModel},
     message::Reply,
     trace::{Diagnosis, Layer, Link, LinkState, Remedy, Run, Setup},
@@ -62,7 +62,7 @@ fn a_refused_import_names_its_cause() {
         assert_eq!(record::to_document(record, &record::default_fields()).unwrap_err().code, FieldMismatch);
     }
     for bytes in [&b" \n"[..], b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01"] {
-        assert_eq!(text::from_file("a.txt", bytes).unwrap_err().code, Unreadable);
+        assert_eq!(limpid::ingest::convert::convert("a.txt", bytes, &Default::default()).unwrap_err().code, Unreadable);
     }
 }
 
