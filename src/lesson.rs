@@ -42,6 +42,8 @@ pub struct Goal {
     pub tools: Vec<String>,
     pub answer_includes: Vec<String>,
     pub strategy: Option<Strategy>,
+    /// Whether meaning must have counted in the score of a cited passage.
+    pub by_meaning: bool,
 }
 
 /// The workspace as the lesson begins.
@@ -102,6 +104,11 @@ impl Goal {
                 Strategy::Check => phrase!("The agent checks its draft"),
             };
             conditions.push((said, holds(&|run, _| run.setup().strategy == strategy)));
+        }
+        if self.by_meaning {
+            let has_meaning =
+                |run: &Run, history: &[_]| run.citations(history).iter().any(|(_, hit)| hit.explanation.semantic > 0.0);
+            conditions.push((phrase!("Search by meaning takes part"), holds(&has_meaning)));
         }
         for tool in &self.tools {
             let gave_result = |run: &Run, _: &[_]| {

@@ -17,6 +17,7 @@ const GLOSSARY: &str = "目的地=destination 知识库=documents 星期几=week
     现在=current 当前=current 文档=documents 文件=documents 列出=list 天气=weather 气温=temperature 温度=temperature 航班=flight \
     机票=flight 预订=book 预定=book 酒店=hotel 空位=availability 名额=availability 价格=price 订单=order 城市=city 取消=cancel \
     网上=web 网页=web 搜索=search 汇率=currency 换算=convert 邮件=email 发送=send 库存=stock 旅行=trip 行程=trip \
+    周一=monday 周二=tuesday 周三=wednesday 周四=thursday 周五=friday 周六=saturday 周日=sunday 食堂=canteen 菜单=menu \
     飞往=flight 飞=flight 订=book";
 const SYNONYMS: &str = "fly=flight flying=flight reserve=book reservation=book day=date cost=price forecast=weather";
 const MOST_CHARS: usize = 4_000;

@@ -49,7 +49,7 @@ pub fn follow_link(id: String) -> LazyTask<()> {
 pub async fn open(bytes: &[u8]) -> Result<()> {
     let (lesson, id) = (Lesson::read(bytes)?, format!("lesson-{}", PartId::of(bytes)));
     match workspaces::find(&id) {
-        Some(workspace) => workspaces::open(workspace).await?,
+        Some(workspace) => workspaces::switch(workspace).await?,
         None => set_up(&lesson, id).await?,
     }
     show_conversation();

@@ -1,7 +1,7 @@
 //! Saved questions, each with what it should reach, and how the last run of them all went.
 
 use super::widgets::{
-    Glyph, actions, button, check_item, checklist, choice, close_dialog, empty_state, findings, form, hint,
+    Glyph, actions, button, check_item, checklist, choice, close_dialog, empty_state, fault, findings, form, hint,
     icon_button, open_dialog, page, pair, text_field, typed,
 };
 use crate::{
@@ -11,7 +11,8 @@ use crate::{
 };
 use leptos::prelude::*;
 use limpid::{
-    json,
+    finding::Code,
+    json, phrase,
     questions::{Change, Question, QuestionSet, Summary, Target},
     workspace::Workspace,
 };
@@ -113,6 +114,7 @@ fn results(set: &QuestionSet) -> AnyView {
 
 fn editor() -> AnyView {
     let ([text, target], is_tool) = ([(); 2].map(|()| RwSignal::new(String::new())), RwSignal::new(false));
+    let problem = RwSignal::new(None);
     let kinds = vec![(false, t!("A document")), (true, t!("A tool"))];
     let fields = (
         text_field(t!("Question"), text, ""),
@@ -120,12 +122,15 @@ fn editor() -> AnyView {
             choice(t!("It should reach"), kinds, is_tool),
             text_field(t!("Its id or name"), target, "travel/kyoto.md"),
         ]),
+        fault(problem),
     );
     form(fields, t!("Add"), move || {
         if let [Some(text), Some(target)] = untrack(|| [text, target].map(typed)) {
             let target = if is_tool.get_untracked() { Target::Tool(target) } else { Target::Document(target) };
             act(questions::edit(|set| set.add(Question { text, target })));
             close_dialog();
+        } else {
+            problem.set(Some(Code::InvalidInput.because(phrase!("Give both the question and what it should reach."))));
         }
     })
 }

@@ -11,7 +11,9 @@ use crate::{
         library::LibraryClient,
         notices, questions, tools, workspaces,
     },
-    views::widgets::{FindingCard, Glyph, actions, button, disclosure, icon, link_button, open_dialog, when_loaded},
+    views::widgets::{
+        FindingCard, Glyph, actions, button, close_dialog, disclosure, icon, link_button, open_dialog, when_loaded,
+    },
 };
 use leptos::prelude::*;
 use limpid::{
@@ -19,6 +21,7 @@ use limpid::{
     ingest::record::Field,
     phrase,
     questions::Question,
+    search::Weights,
     trace::{Diagnosis, Ending, LinkState, Remedy},
 };
 
@@ -76,10 +79,15 @@ fn offer(turn: Turn, remedy: Remedy) -> Option<AnyView> {
         Remedy::EditTool { tool } => Route::Tools { editing: Some(tool.clone()) },
         Remedy::OpenTools => Route::Tools { editing: None },
         Remedy::OpenLibrary => Route::LIBRARY,
-        Remedy::OpenSettings | Remedy::SwitchOnEmbedder => Route::Settings,
+        Remedy::OpenSettings => Route::Settings,
+        Remedy::SwitchOnEmbedder if meaning_counts() => Route::Settings,
         _ => return Some(button("button", label, move || act(apply(turn.clone(), remedy.clone())))),
     };
     Some(link_button(label, route.href()))
+}
+
+fn meaning_counts() -> bool {
+    app().workspace.with_untracked(|workspace| workspace.settings.weights.semantic > 0.0)
 }
 
 /// The download is the user's to agree to, so this remedy takes two clicks.
@@ -92,7 +100,9 @@ fn with_meaning(turn: Turn) {
         let again = move || {
             let turn = turn.clone();
             is_ready.get().then(|| {
-                actions([button("button primary", t!("Ask again"), move || act(apply(turn.clone(), Remedy::AskAgain)))])
+                actions([button("button primary", t!("Ask again"), move || {
+                    act(apply(turn.clone(), Remedy::SwitchOnEmbedder))
+                })])
             })
         };
         (crate::views::meaning::status(), again).into_any()
@@ -113,6 +123,9 @@ async fn apply(before: Turn, remedy: Remedy) -> Result<()> {
         }
         Remedy::SwitchOnTool { tool } => tools::switch(tool, true).await?,
         Remedy::RaiseSteps { to } => workspaces::edit(|workspace| workspace.settings.max_steps = to).await?,
+        Remedy::SwitchOnEmbedder if !meaning_counts() => {
+            workspaces::edit(|workspace| workspace.settings.weights.semantic = Weights::default().semantic).await?
+        }
         Remedy::AskInstead { question: other } => question = other,
         _ => {}
     }
@@ -158,9 +171,13 @@ fn comparison(before: Turn) -> AnyView {
 
 /// A button that saves the question with what this run reached, if it reached anything.
 pub fn save_question(turn: &Turn, class: &'static str) -> Option<AnyView> {
-    let question = Question::from_run(&turn.run.get(), &turn.history)?;
+    // Until it ends, a run has reached its search but not yet the document that it will cite.
+    let run = Some(turn.run.get()).filter(|run| run.ending().is_some())?;
+    let question = Question::from_run(&run, &turn.history)?;
     Some(button(class, t!("Save as a question"), move || {
         let question = question.clone();
+        // A dialog would cover the notice.
+        close_dialog();
         act(async {
             questions::edit(|set| set.add(question))
                 .await

@@ -36,7 +36,7 @@ pub fn author() -> AnyView {
         let [title, story, hint, question, cites, tool, includes] =
             untrack(|| [title, story, hint_text, question, cites, tool, includes].map(typed));
         let goal =
-            Goal { cites, tools: Vec::from_iter(tool), answer_includes: Vec::from_iter(includes), strategy: None };
+            Goal { cites, tools: Vec::from_iter(tool), answer_includes: Vec::from_iter(includes), ..Goal::default() };
         let save = async {
             let (title, question) = title
                 .zip(question)

@@ -13,6 +13,7 @@ use crate::{
 };
 use leptos::prelude::*;
 use limpid::{
+    finding::Result,
     lesson::Lesson,
     phrase,
     search::{Hit, Passage},
@@ -37,9 +38,24 @@ fn conditions(lesson: &Lesson) -> (AnyView, bool) {
     (checklist(conditions.iter().map(line).collect()), conditions.iter().all(|(_, holds)| *holds))
 }
 
-fn ask_button(lesson: &Lesson, class: &'static str) -> AnyView {
-    let question = lesson.question.clone();
-    button(class, t!("Ask: {question}", question = question), move || chat::ask_here(question.clone()))
+/// Asking the lesson's question, and loading its records again while some are missing.
+fn controls(lesson: &Lesson) -> AnyView {
+    let (question, records) = (lesson.question.clone(), lesson.start.records.len());
+    let ask =
+        button("button primary", t!("Ask: {question}", question = question), move || chat::ask_here(question.clone()));
+    let reload = move || {
+        (app().stats.get().documents < records)
+            .then(|| button("button", t!("Load the records again"), || act(reload_records())))
+    };
+    actions([ask, reload.into_any()])
+}
+
+async fn reload_records() -> Result<()> {
+    let Some(lesson) = untrack(lessons::current) else { return Ok(()) };
+    let refused = lessons::load_records(&LibraryClient::open(), &lesson).await?;
+    let loaded = lesson.start.records.len() - refused;
+    notices::done(phrase!("{loaded} loaded, {refused} refused.", loaded = loaded, refused = refused), None);
+    Ok(())
 }
 
 fn hint_fold(lesson: &Lesson) -> AnyView {
@@ -59,30 +75,14 @@ pub fn lesson_card() -> LazyView {
                 act(lessons::reset(stored.get_value()));
             }
         };
-        let reload = move || {
-            let lesson = stored.get_value();
-            act(async move {
-                let refused = lessons::load_records(&LibraryClient::open(), &lesson).await?;
-                notices::done(
-                    phrase!(
-                        "{loaded} loaded, {refused} refused.",
-                        loaded = lesson.start.records.len() - refused,
-                        refused = refused
-                    ),
-                    None,
-                );
-                Ok(())
-            });
-        };
-        let lacks_records =
-            !lesson.start.records.is_empty() && app().stats.get_untracked().documents < lesson.start.records.len();
         let has_turns = Memo::new(|_| !turns().is_empty());
         let start = move || {
             (!has_turns.get()).then(|| {
                 stored.with_value(|lesson| {
                     (
+                        view! { <p class="label">{t!("Goal")}</p> },
                         untrack(|| conditions(lesson).0),
-                        actions([ask_button(lesson, "button primary")]),
+                        controls(lesson),
                         hint_fold(lesson),
                     )
                 })
@@ -93,7 +93,6 @@ pub fn lesson_card() -> LazyView {
                 <div class="card-head"><strong>{lesson.title}</strong>{button("link", t!("Reset"), reset)}</div>
                 {prose(lesson.story)}
                 {lesson.start.needs_model.then(meaning::status)}
-                {lacks_records.then(|| actions([button("button", t!("Load the records again"), reload)]))}
                 {start}
             </section>
         }
@@ -106,7 +105,7 @@ pub fn goal_card() -> LazyView {
     Ok(Box::new(|| {
         let Some(lesson) = untrack(lessons::current) else { return ().into_any() };
         let card = move || {
-            turns().pop().filter(|turn| !turn.is_running.get() || turn.asks_user.get())?;
+            let latest = turns().pop().filter(|turn| !turn.is_running.get() || turn.asks_user.get())?;
             let (list, is_met) = conditions(&lesson);
             let (title, rest) = match is_met {
                 true => (
@@ -114,14 +113,10 @@ pub fn goal_card() -> LazyView {
                     (prose(lesson.moral.clone()), actions([link_button(t!("All lessons"), Route::Learn.href())]))
                         .into_any(),
                 ),
-                false if turns().pop()?.is_running.get() => (t!("Goal not met yet"), hint_fold(&lesson)),
+                false if latest.run.get().is_awaiting_approval() => (t!("Goal not met yet"), hint_fold(&lesson)),
                 false => (
                     t!("Goal not met yet"),
-                    (
-                        hint(t!("Find the cause, mend it, and ask again.")),
-                        hint_fold(&lesson),
-                        actions([ask_button(&lesson, "button")]),
-                    )
+                    (hint(t!("Find the cause, mend it, and ask again.")), hint_fold(&lesson), controls(&lesson))
                         .into_any(),
                 ),
             };

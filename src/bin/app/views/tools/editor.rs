@@ -282,6 +282,10 @@ async fn save(old_name: String, tool: CustomTool) -> Result<()> {
         let position = toolbox.custom.iter().position(|known| known.name == old_name);
         let origin = position.and_then(|at| toolbox.custom[at].secret_origin());
         let approval = toolbox.approvals.remove(&old_name).filter(|_| origin == tool.secret_origin());
+        // The switch follows a renamed tool, and none is inherited from a deleted tool of the new name.
+        let was_off = toolbox.off.remove(&old_name);
+        toolbox.off.remove(&tool.name);
+        toolbox.off.extend(was_off.then(|| tool.name.clone()));
         toolbox.approvals.remove(&tool.name);
         toolbox.approvals.extend(approval.map(|approval| (tool.name.clone(), approval)));
         match position {

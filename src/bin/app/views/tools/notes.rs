@@ -33,7 +33,7 @@ fn row(note: Note) -> AnyView {
     let (text, name, note) = (note.text.clone(), shortened(&note.text, 30), StoredValue::new(note));
     let edit = move || {
         let note = note.get_value();
-        ask_text(t!("Save"), t!("Note"), note.text.clone(), move |text| {
+        ask_text(t!("Change the note"), t!("Note"), note.text.clone(), move |text| {
             let note = Note { text, ..note.clone() };
             act(async { Stored::open().save(note).await });
         });
