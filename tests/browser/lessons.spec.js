@@ -1,5 +1,6 @@
-import { answered, fill, lines, pick, press, saved, wordsIn } from "./support/agent.js";
-import { expect, goTo, open, readJson, test } from "./support/fixtures.js";
+import { readFileSync } from "node:fs";
+import { answered, fill, pick, press, saved, wordsIn } from "./support/agent.js";
+import { expect, goTo, inProject, open, readJson, test } from "./support/fixtures.js";
 
 const show = (page, route) => page.locator(`.tabs a[href^="#/${route}"]`).click();
 
@@ -94,7 +95,8 @@ const LESSONS = {
     async mend({ page, t, askAgain }) {
       await press(page, t("Plan"));
       await askAgain();
-      await expect.poll(async () => (await lines(page.getByRole("region", { name: t("Plan") }))).map((line) => line.split(":")[0])).toEqual(["done", "doubtful", "doubtful", "done", "done"]);
+      const steps = [/find_buses/, /(planitarium|Makerspase).*search_knowledge/, /planitarium|Makerspase/, /(planetarium|makerspace).*search_knowledge/, t("The evidence suffices.")];
+      await expect(page.getByRole("region", { name: t("Plan") }).getByRole("listitem")).toContainText(steps);
     },
   },
   mcp: {
@@ -178,4 +180,15 @@ test("a lesson is kept as it was left until it is reset, and a workspace can be 
   await press(page, "Ask: Which flights go to Lisbon?");
   await expect(goal(page)).toContainText("Goal not met yet");
   await page.close();
+});
+
+test("the manual's example opens by a link from beside the site, and can be passed", async ({ app, site }) => {
+  const [, example] = readFileSync(inProject("docs/teaching.md"), "utf8").match(/```json(.*?)```/s);
+  const serve = site.serve;
+  site.serve = (request, response) => (request.url.endsWith("/week-2/library.json") ? response.end(example) : serve(request, response));
+  await app.goto(`${site.url}#/lesson?id=week-2/library.json`);
+  await press(app, "Ask: When does the library open?");
+  await app.getByText("Show the diagnosis").click();
+  await press(app, "Switch on “search_knowledge” and ask again");
+  await expect(app.locator(".lesson.met")).toContainText("Goal met");
 });

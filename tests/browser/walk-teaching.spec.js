@@ -17,8 +17,8 @@ for (const [screen, options] of Object.entries(SCREENS)) {
         await expect(subject).toBeInViewport();
         await app.screenshot({ path: inProject(`test-results/teaching/${screen}-${name}.png`) });
         expect(await app.evaluate(() => [...document.querySelectorAll("html, main, .turns")].filter((box) => box.scrollWidth > box.clientWidth).length), name).toBe(0);
-        // An English phrase would be one that was never translated.
-        expect(await app.locator("body").innerText(), name).not.toMatch(/[A-Za-z]{2,} [a-z]{2,} [a-z]{2,}/);
+        // An English phrase would be one that was never translated. Tools are listed in the words that a model is sent.
+        expect(await app.locator(name.endsWith("editor") ? "dialog" : "body").innerText(), name).not.toMatch(/[A-Za-z]{2,} [a-z]{2,} [a-z]{2,}/);
       }
 
       await app.getByRole("link", { name: t("Learn"), exact: true }).click();
@@ -34,12 +34,12 @@ for (const [screen, options] of Object.entries(SCREENS)) {
       await ask.click();
       await press(app, t("Next step"));
       await look("3-paused", app.locator(".paused", { hasText: "search_knowledge" }));
+      await expect(app.locator(".step")).toHaveText("即将运行“search_knowledge”");
       await press(app, t("Leave step mode"));
       await look("4-failed", goal.getByText(t("Goal not met yet")));
       await app.getByText(t("Show the diagnosis")).click();
-      const remedy = app.locator(".finding").getByRole("button", { name: "过敏原" });
-      await look("5-diagnosis", remedy);
-      await remedy.click();
+      await look("5-diagnosis", app.locator(".path .broken"));
+      await app.locator(".finding").getByRole("button", { name: "过敏原" }).click();
       await look("6-compared", app.getByRole("region", { name: t("After"), exact: true }).locator(".source"));
       await press(app.getByRole("dialog"), t("Close"));
       await look("7-met", goal.getByText(t("Goal met")));

@@ -26,7 +26,7 @@ export const AGENT_VIEWS = {
     withoutCors.close();
     return page.locator(".checklist .finding");
   },
-  plan: async (page) => (await askAnew(page, "Plan", "Which flights go to Kyoto, and where are the templs?")).locator(".checklist"),
+  plan: async (page) => (await askAnew(page, "Plan", "Which flights go to Kyoto, and where are the bicycels?")).locator(".checklist"),
   check: async (page) => (await askAnew(page, "Check", "When can I see the northern lights?")).locator(".checklist"),
   async comparison(page) {
     await page.evaluate(() => limpid.addDocuments([{ id: "satay", title: "Satay", text: "Grilled skewers.", allergens: "peanuts" }]));

@@ -28,9 +28,12 @@ use limpid::{
 pub fn warnings(turn: &Turn, stage: Stage) -> Option<AnyView> {
     let turn = Some(turn.clone()).filter(|turn| !turn.run.get_untracked().findings(&turn.history).is_empty())?;
     let shown = move || when_loaded(diagnosed(turn.clone(), stage));
-    // In a lesson, finding the cause is the task.
-    let is_lesson = stage.is_live() && app().workspace.with_untracked(|workspace| !workspace.lesson.is_null());
-    Some(if is_lesson { disclosure("fold", t!("Show the diagnosis"), shown) } else { shown() })
+    Some(if is_folded(stage) { disclosure("fold", t!("Show the diagnosis"), shown) } else { shown() })
+}
+
+/// In a lesson, finding the cause is the task.
+fn is_folded(stage: Stage) -> bool {
+    stage.is_live() && app().workspace.with_untracked(|workspace| !workspace.lesson.is_null())
 }
 
 #[wasm_split(more, fallible)]
@@ -46,7 +49,10 @@ fn diagnosed(turn: Turn, stage: Stage) -> LazyView {
             let (is_error, about) = (is_failure(&finding), t!("Evidence · {layer}", layer = say(&layer.label())));
             view! { <FindingCard finding is_error>{disclosure("fold", about, lines)}{remedy.map(|remedy| actions([remedy]))}</FindingCard> }
         };
-        stage.after_growth();
+        // Whoever unfolds it wants to read it from the top.
+        if !is_folded(stage) {
+            stage.after_growth();
+        }
         (path(&turn), run.diagnosis(&turn.history).into_iter().map(card).collect_view()).into_any()
     }))
 }

@@ -110,6 +110,7 @@ fn of_call(state: &CallState, is_running: bool) -> Headline {
             (Glyph::Tool, t!("“{tool}” is waiting for approval", tool = name))
         }
         (_, false) if state.started.is_none() => (Glyph::Tool, t!("“{tool}” was not run", tool = name)),
+        (_, true) if state.started.is_none() => (Glyph::Tool, t!("About to run “{tool}”", tool = name)),
         (builtin::SEARCH_KNOWLEDGE, true) => (Glyph::Search, t!("Searching for “{query}”…", query = argument("query"))),
         (builtin::SEARCH_KNOWLEDGE, false) => (Glyph::Search, t!("Searched for “{query}”", query = argument("query"))),
         (builtin::READ_PASSAGE, _) => (Glyph::Document, t!("Read around {id}", id = argument("id"))),
