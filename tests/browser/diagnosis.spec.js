@@ -79,8 +79,8 @@ test("the connection check tells a server that is down from CORS, a wrong key an
   ]) {
     await fill(app.locator("main form").first(), { "Base URL": `${origin}/v1`, "API key": key, "Model name": name });
     await press(app, "Check the connection");
-    if (cause) await expect(app.locator(".checklist > .failed")).toContainText(cause);
-    await expect(app.locator(".checklist > .done")).toHaveCount(passed);
+    if (cause) await expect(app.locator("form .checklist > .failed")).toContainText(cause);
+    await expect(app.locator("form .checklist > .done")).toHaveCount(passed);
   }
   [closed, server].forEach((one) => one.close());
 });

@@ -54,7 +54,7 @@ for (const [screen, options] of Object.entries(SCREENS)) {
       await app.locator(".finding").getByRole("link", { name: "lookup" }).click();
       await fill(app, { [t("Description")]: "查询哪些洗衣机现在空闲。" });
       await look("9-editor", app.getByRole("dialog"));
-      await press(app, t("Save"));
+      await press(app.getByRole("dialog"), t("Save"));
       await app.getByRole("link", { name: t("Ask"), exact: true }).click();
       await goal.getByRole("button", { name: "哪些洗衣机空闲？" }).click();
       await look("10-met", goal.getByText(t("Goal met")));
