@@ -11,7 +11,9 @@ use crate::{
         library::LibraryClient,
         notices, questions, tools, workspaces,
     },
-    views::widgets::{FindingCard, Glyph, actions, button, disclosure, icon, link_button, open_dialog, when_loaded},
+    views::widgets::{
+        FindingCard, Glyph, actions, button, close_dialog, disclosure, icon, link_button, open_dialog, when_loaded,
+    },
 };
 use leptos::prelude::*;
 use limpid::{
@@ -19,15 +21,19 @@ use limpid::{
     ingest::record::Field,
     phrase,
     questions::Question,
+    search::Weights,
     trace::{Diagnosis, Ending, LinkState, Remedy},
 };
 
 pub fn warnings(turn: &Turn, stage: Stage) -> Option<AnyView> {
     let turn = Some(turn.clone()).filter(|turn| !turn.run.get_untracked().findings(&turn.history).is_empty())?;
     let shown = move || when_loaded(diagnosed(turn.clone(), stage));
-    // In a lesson, finding the cause is the task.
-    let is_lesson = stage.is_live() && app().workspace.with_untracked(|workspace| !workspace.lesson.is_null());
-    Some(if is_lesson { disclosure("fold", t!("Show the diagnosis"), shown) } else { shown() })
+    Some(if is_folded(stage) { disclosure("fold", t!("Show the diagnosis"), shown) } else { shown() })
+}
+
+/// In a lesson, finding the cause is the task.
+fn is_folded(stage: Stage) -> bool {
+    stage.is_live() && app().workspace.with_untracked(|workspace| !workspace.lesson.is_null())
 }
 
 #[wasm_split(more, fallible)]
@@ -43,7 +49,10 @@ fn diagnosed(turn: Turn, stage: Stage) -> LazyView {
             let (is_error, about) = (is_failure(&finding), t!("Evidence · {layer}", layer = say(&layer.label())));
             view! { <FindingCard finding is_error>{disclosure("fold", about, lines)}{remedy.map(|remedy| actions([remedy]))}</FindingCard> }
         };
-        stage.after_growth();
+        // Whoever unfolds it wants to read it from the top.
+        if !is_folded(stage) {
+            stage.after_growth();
+        }
         (path(&turn), run.diagnosis(&turn.history).into_iter().map(card).collect_view()).into_any()
     }))
 }
@@ -76,10 +85,15 @@ fn offer(turn: Turn, remedy: Remedy) -> Option<AnyView> {
         Remedy::EditTool { tool } => Route::Tools { editing: Some(tool.clone()) },
         Remedy::OpenTools => Route::Tools { editing: None },
         Remedy::OpenLibrary => Route::LIBRARY,
-        Remedy::OpenSettings | Remedy::SwitchOnEmbedder => Route::Settings,
+        Remedy::OpenSettings => Route::Settings,
+        Remedy::SwitchOnEmbedder if meaning_counts() => Route::Settings,
         _ => return Some(button("button", label, move || act(apply(turn.clone(), remedy.clone())))),
     };
     Some(link_button(label, route.href()))
+}
+
+fn meaning_counts() -> bool {
+    app().workspace.with_untracked(|workspace| workspace.settings.weights.semantic > 0.0)
 }
 
 /// The download is the user's to agree to, so this remedy takes two clicks.
@@ -92,7 +106,9 @@ fn with_meaning(turn: Turn) {
         let again = move || {
             let turn = turn.clone();
             is_ready.get().then(|| {
-                actions([button("button primary", t!("Ask again"), move || act(apply(turn.clone(), Remedy::AskAgain)))])
+                actions([button("button primary", t!("Ask again"), move || {
+                    act(apply(turn.clone(), Remedy::SwitchOnEmbedder))
+                })])
             })
         };
         (crate::views::meaning::status(), again).into_any()
@@ -113,6 +129,9 @@ async fn apply(before: Turn, remedy: Remedy) -> Result<()> {
         }
         Remedy::SwitchOnTool { tool } => tools::switch(tool, true).await?,
         Remedy::RaiseSteps { to } => workspaces::edit(|workspace| workspace.settings.max_steps = to).await?,
+        Remedy::SwitchOnEmbedder if !meaning_counts() => {
+            workspaces::edit(|workspace| workspace.settings.weights.semantic = Weights::default().semantic).await?
+        }
         Remedy::AskInstead { question: other } => question = other,
         _ => {}
     }
@@ -158,9 +177,13 @@ fn comparison(before: Turn) -> AnyView {
 
 /// A button that saves the question with what this run reached, if it reached anything.
 pub fn save_question(turn: &Turn, class: &'static str) -> Option<AnyView> {
-    let question = Question::from_run(&turn.run.get(), &turn.history)?;
+    // Until it ends, a run has reached its search but not yet the document that it will cite.
+    let run = Some(turn.run.get()).filter(|run| run.ending().is_some())?;
+    let question = Question::from_run(&run, &turn.history)?;
     Some(button(class, t!("Save as a question"), move || {
         let question = question.clone();
+        // A dialog would cover the notice.
+        close_dialog();
         act(async {
             questions::edit(|set| set.add(question))
                 .await
