@@ -16,7 +16,7 @@ test("one click gives a cited answer whose passage opens with the words marked",
 
 test("every suggested question is answered from its own document, with no warning", async ({ app }) => {
   const facts = ["late September", "Martim Moniz", "1,200 yen", "680 公里", "橙色应急拉环", "电池冷却液不足"];
-  for (const [index, { question, document }] of readJson("public/sample/sample.json").suggestions.entries()) {
+  for (const [index, { question, document }] of readJson("public/sample/sample.json").suggestions.filter(({ document }) => document).entries()) {
     const run = await app.evaluate((question) => limpid.ask(question), question);
     expect(run.answer).toContain(facts[index]);
     expect(run.citations[0].documentId).toBe(document);

@@ -1,6 +1,7 @@
 // Every view, wide and narrow, light and dark. The screenshots in test-results/ are there to be looked at.
 import AxeBuilder from "@axe-core/playwright";
-import { expect, inProject, test } from "./support/fixtures.js";
+import { AGENT_VIEWS } from "./support/agent-views.js";
+import { addFiles, expect, inProject, sampleFile, test } from "./support/fixtures.js";
 
 const LOOKS = [
   { width: 1280, height: 800, colorScheme: "light", locale: "en-GB" },
@@ -39,7 +40,17 @@ const VIEWS = {
     await page.evaluate(() => limpid.addFiles([new File(["Tides"], "tides.txt"), new File([], "empty.md")]));
     return page.locator(".report .finding");
   },
+  async original(page) {
+    await addFiles(page, [sampleFile("canteen-embedded-font.pdf")]);
+    await page.evaluate(() => (location.hash = "#/document?id=canteen-embedded-font.pdf&q=玉米"));
+    return page.locator(".sheet-of-paper canvas");
+  },
+  async workspaces(page) {
+    await page.locator(".switcher").click();
+    return page.locator("dialog .entry");
+  },
   async search(page) {
+    await page.keyboard.press("Escape");
     await show(page, "search");
     await page.locator(".query").fill("tram tickets 电池");
     return page.locator(".hit").first();
@@ -49,6 +60,7 @@ const VIEWS = {
     await page.locator("main select").first().selectOption("Ollama");
     return page.locator("input[type=password]").first();
   },
+  ...AGENT_VIEWS,
 };
 
 for (const { width, height, colorScheme, locale } of LOOKS) {
@@ -56,7 +68,7 @@ for (const { width, height, colorScheme, locale } of LOOKS) {
     test.use({ viewport: { width, height }, colorScheme, locale, reducedMotion: "reduce" });
 
     test(`every view fits and is accessible at ${width} pixels, ${colorScheme}, in ${locale}`, async ({ app }) => {
-      test.slow();
+      test.setTimeout(300_000);
       for (const [name, reach] of Object.entries(VIEWS)) {
         await expect(await reach(app)).toBeVisible();
         await app.screenshot({ path: inProject(`test-results/views/${name}-${width}-${colorScheme}.png`) });

@@ -134,3 +134,9 @@ proptest! {
 fn a_part_number_is_never_respelled_into_its_neighbour() {
     assert_eq!(search(&library_of_texts(&["Seal kit 10270", "Hose PX750"]), "10271 px751").suggestion, None);
 }
+
+#[test]
+fn a_name_that_the_documents_have_is_no_language_mismatch() {
+    let library = library_of_texts(&["Makerspace 位于图书馆三层，周一闭馆", "食堂中午开放"]);
+    assert!(!codes(&search(&library, "Makerspace opening hours at weekends")).contains(&Code::LanguageMismatch));
+}
