@@ -1,6 +1,6 @@
 import { listen } from "../../.dev/serve.mjs";
-import { answered, fill, lines, pick, press, saved } from "./support/agent.js";
-import { askInPage, expect, goTo, open, test } from "./support/fixtures.js";
+import { answered, fill, lines, press } from "./support/agent.js";
+import { askInPage, chooseFiles, expect, goTo, open, savedBy, test } from "./support/fixtures.js";
 import { calls, json, says, scriptedServer } from "./support/scripted.js";
 
 test("a failure shows its path and evidence, is mended beside its first run, and becomes a saved question", async ({ app }) => {
@@ -91,11 +91,11 @@ test("an exported run holds no key, and replays to the same trace and findings i
   const parts = [".item > summary", ".finding", ".path", ".answer", ".turn .source"];
   await expect(app.locator(".finding code")).toHaveText(["unknown_tool", "bad_citation"]);
   const seen = await Promise.all(parts.map((part) => app.locator(part).evaluateAll((all) => all.map((one) => (one.querySelector("p") ?? one).textContent))));
-  const file = await saved(app, "Export this run");
+  const file = await savedBy(app, "Export this run");
   expect(String(file.buffer)).not.toContain("sk-of-the-teacher");
 
   const page = await open(await browser.newPage(), `${site.url}#/replay`);
-  await pick(page, "Open a run", file);
+  await chooseFiles(page, "Open a run", file);
   await press(page, "Next event");
   await expect(page.locator(".item")).toHaveText(/Waiting for the model/);
   await page.getByRole("slider", { name: "Event" }).press("End");

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
-import { answered, fill, pick, press, saved, wordsIn } from "./support/agent.js";
-import { expect, goTo, inProject, open, readJson, test } from "./support/fixtures.js";
+import { answered, fill, press, wordsIn } from "./support/agent.js";
+import { chooseFiles, expect, goTo, inProject, open, readJson, savedBy, test } from "./support/fixtures.js";
 
 const show = (page, route) => page.locator(`.tabs a[href^="#/${route}"]`).click();
 
@@ -158,19 +158,19 @@ test("a lesson is kept as it was left until it is reset, and a workspace can be 
   await press(app, "Save the lesson");
   await expect(app.getByRole("dialog")).toContainText("needs a title and a question");
   await fill(app, { Title: "Grounded", Question: "Which flights go to Lisbon?", "A tool that must give a result": "find_flights" });
-  const file = await saved(app, "Save the lesson");
+  const file = await savedBy(app, "Save the lesson");
 
   const page = await open(await browser.newPage(), `${site.url}#/learn`);
-  await pick(page, "Open a lesson file", { ...file, buffer: Buffer.from("{}") });
+  await chooseFiles(page, "Open a lesson file", { ...file, buffer: Buffer.from("{}") });
   await expect(page.locator(".notice")).toContainText("not a Limpid lesson");
-  await pick(page, "Open a lesson file", file);
+  await chooseFiles(page, "Open a lesson file", file);
   await press(page, "Ask: Which flights go to Lisbon?");
   await expect(goal(page)).toContainText("Goal not met yet");
   await expect(page.locator(".step")).toContainText(/Searched for.*\d passage/);
   await goTo(page, "Tools");
   await page.getByRole("checkbox", { name: "find_flights" }).check();
   await goTo(page, "Learn");
-  await pick(page, "Open a lesson file", file);
+  await chooseFiles(page, "Open a lesson file", file);
   await press(page, "Ask: Which flights go to Lisbon?");
   await expect(goal(page)).toContainText("Goal met");
 

@@ -1,5 +1,5 @@
-import { answered, fill, lastMessage, press, saved } from "./support/agent.js";
-import { askInPage, expect, goTo, reload, test } from "./support/fixtures.js";
+import { answered, fill, lastMessage, press } from "./support/agent.js";
+import { askInPage, expect, goTo, reload, savedBy, test } from "./support/fixtures.js";
 import { calls, says } from "./support/scripted.js";
 
 const asked = (request) => request.body.messages.filter(({ role }) => role === "user").map(({ content }) => content);
@@ -56,7 +56,7 @@ test("a conversation is renamed, exported, asked again from an edited question a
   await app.keyboard.press("Enter");
   await expect(listed).toHaveText(["North"]);
   await press(app, "This conversation");
-  const file = await saved(app, "Export as Markdown");
+  const file = await savedBy(app, "Export as Markdown");
   expect(file.name).toBe("North.md");
   expect(String(file.buffer)).toMatch(/^# North.*When are the lights\?.*In winter \[1\].*Tromsø.*Is it warm\?.*Cold\./s);
 

@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { addFiles, askInPage, chooseFiles, expect, goTo, open, reload, sampleFile, savedBy, search, test } from "./support/fixtures.js";
 
 const stats = (page) => page.evaluate(() => limpid.stats());
@@ -107,8 +106,8 @@ test("a pack carried to a fresh profile ranks the same, holds no key and nothing
   await workspaces(app);
   await app.getByRole("button", { name: "Export this workspace" }).click();
   await app.getByLabel("Include conversations").check();
-  const path = await savedBy(app, "Save the pack");
-  const pack = readFileSync(path);
+  const file = await savedBy(app, "Save the pack");
+  const pack = file.buffer;
   expect(pack.toString("latin1")).not.toMatch(/secret-|confidential/);
 
   const context = await browser.newContext();
@@ -120,7 +119,7 @@ test("a pack carried to a fresh profile ranks the same, holds no key and nothing
   }
   await workspaces(fresh);
   await expect(fresh.locator("dialog .rows li")).toHaveCount(1);
-  await chooseFiles(fresh, "Open a pack", path);
+  await chooseFiles(fresh, "Open a pack", file);
   await expect(fresh.getByRole("link", { name: /northern lights/ })).toBeVisible();
   expect(await stats(fresh)).toMatchObject({ ...(await stats(app)), indexBytes: expect.any(Number) });
   expect((await fresh.evaluate(() => limpid.listTools())).map(({ name }) => name)).not.toContain("web_search");

@@ -1,5 +1,5 @@
-import { answered, fill, lastMessage, press, saved, toolNames } from "./support/agent.js";
-import { askInPage, expect, goTo, test } from "./support/fixtures.js";
+import { answered, fill, lastMessage, press, toolNames } from "./support/agent.js";
+import { askInPage, expect, goTo, savedBy, test } from "./support/fixtures.js";
 import { calls, json, says, scriptedServer } from "./support/scripted.js";
 
 const rowOf = (app, name) => app.locator(".tools > li").filter({ has: app.getByRole("checkbox", { name, exact: true }) });
@@ -90,7 +90,7 @@ test("an HTTP tool waits for approval, encodes its values, and shows its secret 
   const encoded = encodeURIComponent(city);
   expect(service.requests).toMatchObject([{ url: `/sky/${encoded}?q=${encoded}`, headers: { authorization: `Bearer ${secret}` }, body: { where: city } }]);
   expect(lastMessage(server.requests[1]).content).toContain("clear");
-  const elsewhere = [JSON.stringify(server.requests), (await saved(app, "Export this run")).buffer, await app.evaluate(() => JSON.stringify(localStorage))];
+  const elsewhere = [JSON.stringify(server.requests), (await savedBy(app, "Export this run")).buffer, await app.evaluate(() => JSON.stringify(localStorage))];
   expect(elsewhere.join()).not.toContain(secret);
   service.close();
 });

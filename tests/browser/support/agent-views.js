@@ -1,6 +1,7 @@
 // The agent's views and dialogs, for views.spec.js. They go on from the sample's settings, with a server's form showing.
+import { chooseFiles, savedBy } from "./fixtures.js";
 import { listen } from "../../../.dev/serve.mjs";
-import { answered, pick, press, saved, wordsIn } from "./agent.js";
+import { answered, press, wordsIn } from "./agent.js";
 
 const t = async (page, english) => wordsIn(await page.locator("html").getAttribute("lang"))(english);
 const click = async (page, english) => page.getByRole("button", { name: await t(page, english), exact: true }).last().click();
@@ -52,9 +53,9 @@ export const AGENT_VIEWS = {
   },
   async replay(page) {
     await page.locator(".step").click();
-    const run = await saved(page, await t(page, "Export this run"));
+    const run = await savedBy(page, await t(page, "Export this run"));
     await show(page, "replay");
-    await pick(page, await t(page, "Open a run"), run);
+    await chooseFiles(page, await t(page, "Open a run"), run);
     await page.getByRole("slider").press("End");
     return page.locator(".output");
   },

@@ -1,5 +1,4 @@
 // What the tests of the agent's views share.
-import { readFileSync } from "node:fs";
 import { expect, readJson } from "./fixtures.js";
 import { says } from "./scripted.js";
 
@@ -29,15 +28,4 @@ export async function answered(page, question) {
   await page.keyboard.press("Enter");
   await expect(page.locator(".byline")).toHaveCount(before + 1);
   return page.locator(".turn").last();
-}
-
-/** Presses a button that saves a file, and gives the file in the form that `pick` takes. */
-export async function saved(page, name) {
-  const [download] = await Promise.all([page.waitForEvent("download"), press(page, name)]);
-  return { name: download.suggestedFilename(), mimeType: "text/plain", buffer: readFileSync(await download.path()) };
-}
-
-export async function pick(page, name, file) {
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press(page, name)]);
-  await chooser.setFiles(file);
 }

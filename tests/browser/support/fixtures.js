@@ -74,14 +74,14 @@ export const search = (page, query, options) => page.evaluate(([query, options])
 
 /** Presses a button that opens the browser's choice of files. */
 export async function chooseFiles(page, button, files) {
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.getByRole("button", { name: button }).click()]);
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.getByRole("button", { name: button, exact: true }).click()]);
   await chooser.setFiles(files);
 }
 
-/** Presses a button that saves a file, and returns its path. */
+/** Presses a button that saves a file, and returns the file in the form that `chooseFiles` takes. */
 export async function savedBy(page, button) {
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: button }).click()]);
-  return download.path();
+  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: button, exact: true }).click()]);
+  return { name: download.suggestedFilename(), mimeType: "application/octet-stream", buffer: readFileSync(await download.path()) };
 }
 
 /** A path in the running test's own folder. */
