@@ -56,6 +56,7 @@ const atRoot = {
   "index.html": page,
   "manifest.webmanifest": source("manifest.webmanifest"),
   "widget.js": source("widget.js"),
+  "limpid.d.ts": source("limpid.d.ts"),
   "sw.js": source("service-worker.js").replace('JSON.parse("BUILD_JSON")', JSON.stringify({ folder, groups })),
 };
 for (const [name, text] of Object.entries(atRoot)) writeFileSync(join(site, name), text.replaceAll("ASSETS/", `${folder}/`));

@@ -90,13 +90,16 @@ export function importing(bench) {
       const rows = [];
       for (const [name, list] of Object.entries(files)) {
         await new Promise((settled) => setTimeout(settled, 500));
-        let [longest, last] = [0, performance.now()];
+        let [task, longest, last] = [0, 0, performance.now()];
         const [start, ticker] = [last, setInterval(() => ([longest, last] = [Math.max(longest, performance.now() - last), performance.now()]), 1)];
+        const tasks = new PerformanceObserver((list) => list.getEntries().forEach(({ duration }) => (task = Math.max(task, duration))));
+        tasks.observe({ type: "longtask" });
         await limpid.addFiles(list);
         const seconds = Math.round((performance.now() - start) / 100) / 10;
         await new Promise((drawn) => setTimeout(drawn, 500));
         clearInterval(ticker);
-        rows.push({ files: name, seconds, "longest pause of the page, ms": Math.round(longest) });
+        tasks.disconnect();
+        rows.push({ files: name, seconds, "longest task, ms": task ? Math.round(task) : "under 50", "longest wait of a timer, ms": Math.round(longest) });
       }
       return rows;
     }, files);

@@ -87,8 +87,10 @@ impl Norm {
 fn weighted_sum(weights: &[f32], strips: &[[f32; STRIP]]) -> [f32; STRIP] {
     let [mut a, mut b, mut c, mut d] = [f32x4::ZERO; 4];
     for (&weight, strip) in weights.iter().zip(strips) {
-        let (weight, strip) = (f32x4::splat(weight), cast::<_, [f32x4; 4]>(*strip));
-        (a, b, c, d) = (a + weight * strip[0], b + weight * strip[1], c + weight * strip[2], d + weight * strip[3]);
+        // Copying the strip whole would be a call to `memory.copy` in wasm.
+        let product =
+            |at: usize| f32x4::splat(weight) * f32x4::from([strip[at], strip[at + 1], strip[at + 2], strip[at + 3]]);
+        (a, b, c, d) = (a + product(0), b + product(4), c + product(8), d + product(12));
     }
     cast([a, b, c, d])
 }

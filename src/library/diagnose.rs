@@ -165,9 +165,11 @@ fn language_mismatch(snapshot: &Snapshot, matched: &Matched) -> Option<Finding> 
     let script = Script::dominant(&prose.map(|term| term.folded.as_str()).collect::<String>())?;
     let is_read = |written: &Script| *written == script || (script == Script::Han && *written == Script::Kana);
     // Documents in one script may still have the query's words in another, such as a product's name.
-let mut terms = matched.query.terms.iter().zip(&matched.postings);
-let shares_a_word = terms.any(|(term, postings)| !postings.is_empty() && Script::dominant(&term.folded) == Some(script) && is_prose(&term) && !in_code(term));
-if snapshot.scripts.is_empty() || snapshot.scripts.iter().any(is_read) || shares_a_word {
+    let mut terms = matched.query.terms.iter().zip(&matched.postings);
+    let shares_a_word = terms.any(|(term, postings)| {
+        !postings.is_empty() && Script::dominant(&term.folded) == Some(script) && is_prose(&term) && !in_code(term)
+    });
+    if snapshot.scripts.is_empty() || snapshot.scripts.iter().any(is_read) || shares_a_word {
         return None;
     }
     let example = snapshot.places().next().map(|place| shortened(snapshot.info(place).name(), 60))?;

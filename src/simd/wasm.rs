@@ -1,4 +1,4 @@
-//! The kernels for WebAssembly's 128-bit SIMD. They are unrolled by hand, since the workers are built for size.
+//! The kernels for WebAssembly's 128-bit SIMD. They are unrolled by hand, since the search worker is built for size.
 
 use super::{ActivationPairs, COLUMNS, ROWS, VECTOR_STEP, WeightPairs};
 use std::arch::wasm32::*;

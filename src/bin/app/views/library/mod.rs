@@ -15,7 +15,8 @@ use crate::{
 use leptos::prelude::*;
 use limpid::library::{Contents, DocumentInfo, Folder};
 
-const PAGE: usize = 100;
+/// Few enough that drawing them again after each batch of an import never holds the page.
+const PAGE: usize = 50;
 
 #[wasm_split(library, fallible)]
 pub fn library_view() -> LazyView {
