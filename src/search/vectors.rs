@@ -56,12 +56,6 @@ fn scale_and_values(row: &[u8]) -> (f32, &[u8]) {
     (f32::from_le_bytes([a, b, c, d]), values)
 }
 
-/// A row's vector at unit length.
-pub fn read_row(row: &[u8], dimensions: usize) -> Vec<f32> {
-    let (scale, values) = scale_and_values(row);
-    values.iter().take(dimensions).map(|&value| f32::from(value as i8) * scale).collect()
-}
-
 /// A query, ready to be compared with rows.
 pub struct Probe {
     values: Vec<i16>,

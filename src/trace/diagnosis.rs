@@ -62,11 +62,6 @@ impl Layer {
 }
 
 impl Remedy {
-    /// Whether the page can apply it and ask again by itself. The others lead to where a person mends the fault.
-    pub fn runs_again(&self) -> bool {
-        !matches!(self, Self::EditTool { .. } | Self::OpenTools | Self::OpenLibrary | Self::OpenSettings)
-    }
-
     /// The words on its button.
     pub fn label(&self) -> Phrase {
         match self {
