@@ -74,7 +74,8 @@ for (const { width, height, colorScheme, locale } of LOOKS) {
         await app.screenshot({ path: inProject(`test-results/views/${name}-${width}-${colorScheme}.png`) });
         const overflow = await app.evaluate(() => [...document.querySelectorAll("html, main")].map((box) => box.scrollWidth - box.clientWidth));
         expect.soft(overflow, name).toEqual([0, 0]);
-        const { violations } = await new AxeBuilder({ page: app }).analyze();
+        // The other mode opens a second page for each view, which only frames need.
+        const { violations } = await new AxeBuilder({ page: app }).setLegacyMode().options({ resultTypes: ["violations"] }).analyze();
         const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
         expect.soft(serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`)), name).toEqual([]);
       }
