@@ -2,6 +2,8 @@
 
 const root = new URL("..", import.meta.url).href;
 const folder = new URL(".", import.meta.url).href;
+/** Starting all of pdf.js's 200 requests at once holds the page for over 100 ms. */
+const FILES_AT_ONCE = 12;
 const openCache = () => caches.open(`limpid:${root}:${folder.slice(root.length, -1)}`);
 
 /** @returns {Promise<Record<string, {files: string[], bytes: number}>>} */
@@ -32,7 +34,8 @@ const isKept = async (/** @type {string} */ name) => Boolean(await (await openCa
 export async function keep(name) {
   if (await isKept(name)) return;
   const cache = await openCache();
-  await cache.addAll((await groups())[name].files.map((file) => folder + file));
+  const urls = (await groups())[name].files.map((file) => folder + file);
+  while (urls.length) await cache.addAll(urls.splice(0, FILES_AT_ONCE));
   await cache.put(`${root}kept/${name}`, new Response());
 }
 
