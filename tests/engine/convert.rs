@@ -18,7 +18,7 @@ pub fn sample(name: &str) -> Vec<u8> {
     std::fs::read(in_project("tests/documents").join(name)).unwrap()
 }
 
-/// What pdf.js read from a sample, as recorded by `.dev/record-pdf.mjs`.
+/// What pdf.js read from a sample, as recorded by `tests/record/pdf.js`.
 pub fn reading(name: &str) -> String {
     String::from_utf8(sample(&format!("pdf-readings/{}", name.replace(".pdf", ".json")))).unwrap()
 }

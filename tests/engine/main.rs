@@ -16,6 +16,7 @@ mod custom;
 mod diagnosis;
 mod encoder;
 mod fake;
+mod formats;
 mod fuzz;
 mod hosted;
 mod library;

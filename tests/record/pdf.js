@@ -3,7 +3,7 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { readPages } from "../src/site/pdf-text.js";
+import { readPages } from "../../src/site/pdf-text.js";
 
 const [folder, out, ...files] = process.argv.slice(2);
 const assets = pathToFileURL(resolve(folder));
