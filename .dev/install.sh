@@ -7,8 +7,7 @@ mkdir -p "$CACHE"
 
 RUST_VERSION=1.96.0
 OLDEST_RUST_MINOR=95
-TRUNK_VERSION=0.21.14
-SPLIT_VERSION=0.2.4
+LEPTOSFMT_VERSION=0.1.33
 LLAMA_BUILD=9222
 WASM=wasm32-unknown-unknown
 
@@ -42,7 +41,7 @@ rust_is_ready() {
 
 need_rust() {
   rust_is_ready && return
-  if conda_env "rust-$RUST_VERSION" "rust=$RUST_VERSION" "rust-std-$WASM=$RUST_VERSION" trunk binaryen; then
+  if conda_env "rust-$RUST_VERSION" "rust=$RUST_VERSION" "rust-std-$WASM=$RUST_VERSION" binaryen; then
     PATH=$CACHE/rust-$RUST_VERSION/bin:$PATH
   elif have rustup; then
     export RUSTUP_HOME=$CACHE/rustup RUSTUP_TOOLCHAIN=$RUST_VERSION
@@ -57,23 +56,25 @@ need_rust() {
     fail "Rust 1.$OLDEST_RUST_MINOR or later with the $WASM target is needed. Install rustup or micromamba."
 }
 
-# Compiles the program $2 of the crate $1 at version $3, unless that version is on PATH.
-cargo_tool() {
-  local root=$CACHE/$1-$3
+need_leptosfmt() {
+  local root=$CACHE/leptosfmt-$LEPTOSFMT_VERSION
   PATH=$root/bin:$PATH
-  [[ -x $root/bin/$2 || $("$2" --version 2>/dev/null) == "$2 $3"* ]] && return
-  say "Compiling $2 $3 (once; a few minutes)"
-  CARGO_PROFILE_RELEASE_OPT_LEVEL=1 CARGO_PROFILE_RELEASE_LTO=false \
-    cargo install --quiet "$1" --version "$3" --bin "$2" --root "$root" "${@:4}" ||
-    fail "Could not compile $2 $3. Check the network and that a C compiler is installed."
+  [[ -x $root/bin/leptosfmt ]] && return
+  say "Compiling leptosfmt (once)"
+  cargo install --quiet --debug leptosfmt --version "$LEPTOSFMT_VERSION" --locked --root "$root" ||
+    fail "Could not compile leptosfmt. Check the network and that a C compiler is installed."
 }
 
 need_web_tools() {
-  [[ $(trunk --version 2>/dev/null) == "trunk 0.21."* ]] || cargo_tool trunk trunk "$TRUNK_VERSION" --locked
-  local bindgen
-  bindgen=$(grep -A1 '^name = "wasm-bindgen"$' Cargo.lock | sed -n 's/^version = "\(.*\)"/\1/p')
-  cargo_tool wasm-bindgen-cli wasm-bindgen "$bindgen" --no-default-features
-  cargo_tool wasm_split_cli_support wasm-split-cli "$SPLIT_VERSION" --features build-binary
+  local root
+  root=$CACHE/bindgen-$(cat .dev/bindgen/{Cargo.toml,Cargo.lock,src/main.rs} | cksum | cut -d' ' -f1)
+  PATH=$root/bin:$PATH
+  if [[ ! -x $root/bin/limpid-bindgen ]]; then
+    say "Compiling wasm-bindgen and the wasm splitter (once; two minutes)"
+    cargo install --quiet --debug --locked --path .dev/bindgen --root "$root" --target-dir "$root/target" ||
+      fail "Could not compile .dev/bindgen. Check the network and that a C compiler is installed."
+    rm -rf "$root/target"
+  fi
   have wasm-opt && return
   conda_env binaryen binaryen || apt_install binaryen || fail "wasm-opt is needed. Install binaryen, or micromamba."
   PATH=$CACHE/binaryen/bin:$PATH
@@ -85,10 +86,11 @@ need_node() {
   PATH=$CACHE/node/bin:$PATH
 }
 
-# Installs the packages of the package.json in folder $1 into the cache, and links them into that folder.
+# Installs the packages of the package.json in folder $1 into the cache, and links them where its scripts find them.
+# Those of .dev are linked at the top, since the tests use them too.
 need_node_modules() {
   need_node
-  local project=${1:-.} folder
+  local project=${1:-.dev} link=${1:-.}/node_modules folder
   folder=$CACHE/npm-$(cksum <"$project/package-lock.json" | cut -d' ' -f1)
   if [[ ! -f $folder/.complete ]]; then
     say "Installing npm packages"
@@ -98,8 +100,8 @@ need_node_modules() {
       fail "npm could not install the packages in $project/package.json. Check the network."
     touch "$folder/.complete"
   fi
-  [[ -L $project/node_modules ]] || rm -rf "$project/node_modules"
-  ln -sfn "$folder/node_modules" "$project/node_modules"
+  [[ -L $link ]] || rm -rf "$link"
+  ln -sfn "$folder/node_modules" "$link"
 }
 
 # Installs Debian packages, which only root can do.

@@ -36,7 +36,9 @@ const typed = {
 const tokens = [];
 for (const [token, id] of Object.entries(tokenizer.model.vocab)) tokens[id] = token;
 const [NORMAL, CONTROL] = [1, 3];
-const tokenTypes = tokens.map((_, id) => u32(id < tokenizer.added_tokens.length ? CONTROL : NORMAL));
+const tokenTypes = tokens.map((_, id) =>
+  u32(id < tokenizer.added_tokens.length ? CONTROL : NORMAL),
+);
 
 const metadata = Object.entries({
   "general.architecture": typed.text("llama"),
@@ -86,14 +88,17 @@ function weights(start, [rows, columns = 1], heads) {
     const inHead = row % size;
     const source = row - inHead + (inHead >> 1) + (inHead & 1) * (size >> 1);
     for (let column = 0; column < columns; column++) {
-      values[row * columns + column] = checkpoint.readUInt16LE(start + 2 * (source * columns + column)) << 16;
+      values[row * columns + column] =
+        checkpoint.readUInt16LE(start + 2 * (source * columns + column)) << 16;
     }
   }
   return aligned(Buffer.from(values.buffer));
 }
 
 const dataStart = 8 + Number(checkpoint.readBigUInt64LE());
-const index = Object.entries(JSON.parse(checkpoint.toString("utf8", 8, dataStart))).filter(([, entry]) => entry.shape);
+const index = Object.entries(JSON.parse(checkpoint.toString("utf8", 8, dataStart))).filter(
+  ([, entry]) => entry.shape,
+);
 const head = [Buffer.from("GGUF"), u32(3), u64(index.length), u64(metadata.length)];
 for (const [key, value] of metadata) head.push(string(key), ...value);
 
@@ -103,7 +108,11 @@ for (const [name, { shape, data_offsets: offsets }] of index) {
   const path = name.split(".");
   const role = path[path.length - 2];
   const block = path[1] === "layers" ? `blk.${path[2]}.` : "";
-  head.push(string(`${block}${NAMES[role]}.weight`), u32(shape.length), ...shape.toReversed().map(u64));
+  head.push(
+    string(`${block}${NAMES[role]}.weight`),
+    u32(shape.length),
+    ...shape.toReversed().map(u64),
+  );
   head.push(u32(F32_TENSOR), u64(offset));
   const tensor = weights(dataStart + offsets[0], shape, ROTATED_HEADS[role]);
   data.push(tensor);

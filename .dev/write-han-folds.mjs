@@ -9,14 +9,19 @@ const point = (hex) => parseInt(hex.replace("U+", ""), 16);
 const folds = new Map();
 
 for (const [, from, targets] of variants.matchAll(/^(U\+\w+)\tkSimplifiedVariant\t(.*)$/gm)) {
-  const to = targets.split(" ").map(point).find((target) => target !== point(from));
+  const to = targets
+    .split(" ")
+    .map(point)
+    .find((target) => target !== point(from));
   if (to) folds.set(point(from), to);
 }
 for (const [, first, last, to] of radicals.matchAll(/^(2E\w\w)(?:\.\.(\w+))?\s*; (\w+)/gm)) {
   for (let from = point(first); from <= point(last ?? first); from++) folds.set(from, point(to));
 }
 // Everyday forms in Taiwan and Hong Kong that Unihan lists only as variants of other kinds.
-for (const pair of "裡里 裏里 佈布 週周 佔占 遊游 祕秘 啟启 爲为 衆众 綫线 麪面 峯峰 羣群 牀床 汙污 託托 註注 捨舍 慾欲 傢家".split(" ")) {
+for (const pair of "裡里 裏里 佈布 週周 佔占 遊游 祕秘 啟启 爲为 衆众 綫线 麪面 峯峰 羣群 牀床 汙污 託托 註注 捨舍 慾欲 傢家".split(
+  " ",
+)) {
   folds.set(pair.charCodeAt(0), pair.charCodeAt(1));
 }
 

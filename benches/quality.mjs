@@ -9,18 +9,28 @@ export async function answers(bench) {
   for (const set of ["xquad-en", "xquad-zh"]) {
     const { documents, queries } = readSet(bench.data, set);
     const runs = await bench.inLimpid((page) =>
-      page.evaluate(async ({ documents, queries }) => {
-        await limpid.addDocuments(documents);
-        const runs = [];
-        for (const { text, relevant } of queries) {
-          const { citations, findings } = await limpid.ask(text);
-          runs.push({ right: citations.slice(0, 3).some(({ documentId }) => relevant.includes(documentId)), warned: findings.length > 0 });
-        }
-        return runs;
-      }, { documents, queries }),
+      page.evaluate(
+        async ({ documents, queries }) => {
+          await limpid.addDocuments(documents);
+          const runs = [];
+          for (const { text, relevant } of queries) {
+            const { citations, findings } = await limpid.ask(text);
+            runs.push({
+              right: citations.slice(0, 3).some(({ documentId }) => relevant.includes(documentId)),
+              warned: findings.length > 0,
+            });
+          }
+          return runs;
+        },
+        { documents, queries },
+      ),
     );
     const warned = mean(runs.filter((run) => run.right).map((run) => Number(run.warned)));
-    rows.push({ set, "right in first 3, %": round(100 * mean(runs.map((run) => Number(run.right))), 1), "of those warned, %": round(100 * warned, 1) });
+    rows.push({
+      set,
+      "right in first 3, %": round(100 * mean(runs.map((run) => Number(run.right))), 1),
+      "of those warned, %": round(100 * warned, 1),
+    });
   }
   return rows;
 }
@@ -28,31 +38,63 @@ export async function answers(bench) {
 /** Keyword nDCG@10 beside Lunr, which is given Chinese as characters and pairs. @param {Bench} bench */
 export async function keywords(bench) {
   const rows = [];
-  for (const [set, target] of Object.entries({ scifact: 0.68, "xquad-en": 0.965, "xquad-zh": 0.96, cmrc2018: 0.984 })) {
+  for (const [set, target] of Object.entries({
+    scifact: 0.68,
+    "xquad-en": 0.965,
+    "xquad-zh": 0.96,
+    cmrc2018: 0.984,
+  })) {
     const { documents, queries } = readSet(bench.data, set);
     const ours = await bench.inLimpid((page) =>
-      page.evaluate(async ({ documents, queries }) => {
-        await limpid.addDocuments(documents);
-        const rankings = [];
-        for (const { text } of queries) rankings.push((await limpid.search(text, { limit: 30 })).hits.map((hit) => hit.documentId));
-        return rankings;
-      }, { documents, queries }),
+      page.evaluate(
+        async ({ documents, queries }) => {
+          await limpid.addDocuments(documents);
+          const rankings = [];
+          for (const { text } of queries)
+            rankings.push(
+              (await limpid.search(text, { limit: 30 })).hits.map((hit) => hit.documentId),
+            );
+          return rankings;
+        },
+        { documents, queries },
+      ),
     );
     const theirs = await bench.inPage("/blank", async (page) => {
       await page.addScriptTag({ url: "/peers/lunr/lunr.js" });
-      return page.evaluate(({ documents, queries }) => {
-        const { lunr } = /** @type {any} */ (window);
-        const grams = (/** @type {string} */ run) => [...run].flatMap((one, at, all) => [one, one + (all[at + 1] ?? "")].slice(0, all[at + 1] ? 2 : 1));
-        const words = (/** @type {string} */ text) => text.toLowerCase().replace(/\p{Script=Han}+/gu, (run) => ` ${grams(run).join(" ")} `).match(/[\p{L}\p{N}]+/gu) ?? [];
-        const index = lunr(/** @this {any} */ function () {
-          this.pipeline.remove(lunr.trimmer);
-          this.field("title");
-          this.field("text");
-          documents.forEach(({ id, title, text }) => this.add({ id, title: words(title), text: words(text) }));
-        });
-        const search = (/** @type {string} */ text) => index.query((/** @type {any} */ query) => words(text).forEach((word) => query.term(word)));
-        return queries.map(({ text }) => search(text).slice(0, 10).map((/** @type {{ref: string}} */ hit) => hit.ref));
-      }, { documents, queries });
+      return page.evaluate(
+        ({ documents, queries }) => {
+          const { lunr } = /** @type {any} */ (window);
+          const grams = (/** @type {string} */ run) =>
+            [...run].flatMap((one, at, all) =>
+              [one, one + (all[at + 1] ?? "")].slice(0, all[at + 1] ? 2 : 1),
+            );
+          const words = (/** @type {string} */ text) =>
+            text
+              .toLowerCase()
+              .replace(/\p{Script=Han}+/gu, (run) => ` ${grams(run).join(" ")} `)
+              .match(/[\p{L}\p{N}]+/gu) ?? [];
+          const index = lunr(
+            /** @this {any} */ function () {
+              this.pipeline.remove(lunr.trimmer);
+              this.field("title");
+              this.field("text");
+              documents.forEach(({ id, title, text }) =>
+                this.add({ id, title: words(title), text: words(text) }),
+              );
+            },
+          );
+          const search = (/** @type {string} */ text) =>
+            index.query((/** @type {any} */ query) =>
+              words(text).forEach((word) => query.term(word)),
+            );
+          return queries.map(({ text }) =>
+            search(text)
+              .slice(0, 10)
+              .map((/** @type {{ref: string}} */ hit) => hit.ref),
+          );
+        },
+        { documents, queries },
+      );
     });
     rows.push({ set, Limpid: ndcg(ours, queries), Lunr: ndcg(theirs, queries), target });
   }
@@ -61,6 +103,10 @@ export async function keywords(bench) {
 
 /** Natively, since it embeds thousands of passages. @param {Bench} bench */
 export async function hybrid(bench) {
-  const lines = cargo("bench", "--quiet", "--bench", "hybrid", "--", bench.data, "dist/model").trim().split("\n");
-  return lines.map((line) => JSON.parse(line, (_, value) => (typeof value === "number" ? round(value, 3) : value)));
+  const lines = cargo("bench", "--quiet", "--bench", "hybrid", "--", bench.data, "dist/model")
+    .trim()
+    .split("\n");
+  return lines.map((line) =>
+    JSON.parse(line, (_, value) => (typeof value === "number" ? round(value, 3) : value)),
+  );
 }

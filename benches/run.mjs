@@ -10,12 +10,25 @@ import { vectors } from "./vectors.mjs";
 import { widget } from "./widget.mjs";
 
 /** @type {Record<string, (bench: import("./support.mjs").Bench) => Promise<object[]>>} */
-const ALL = { answers, keywords, scale, importing, strain, vectors, embedding, hybrid, widget, cluster };
+const ALL = {
+  answers,
+  keywords,
+  scale,
+  importing,
+  strain,
+  vectors,
+  embedding,
+  hybrid,
+  widget,
+  cluster,
+};
 
 const [data, ...names] = process.argv.slice(2);
 const unknown = names.find((name) => !Object.hasOwn(ALL, name));
 if (unknown) {
-  console.error(`error: There is no benchmark "${unknown}". Choose among ${Object.keys(ALL).join(", ")}.`);
+  console.error(
+    `error: There is no benchmark "${unknown}". Choose among ${Object.keys(ALL).join(", ")}.`,
+  );
   process.exit(1);
 }
 const bench = await startBench(data);

@@ -6,13 +6,17 @@ use super::{
     report, request,
 };
 use crate::{
-    clock::{Clock, unless},
-    finding::Result,
-    llm::Model,
-    message::{Call, Delta, Reply},
-    phrase::{Phrase, shortened},
+    base::{
+        clock::{Clock, unless},
+        finding::Result,
+        phrase::{Phrase, shortened},
+    },
+    llm::{
+        Model,
+        message::{Call, Delta, Reply},
+    },
     tools::{Performed, Tool, ToolResult, unknown_tool},
-    trace::{Ending, Event, Logged, Purpose, Reading, Run, Verdict},
+    trace::{Decision, Ending, Event, Logged, ParsedReply, Purpose, Run},
 };
 use futures::{StreamExt, future::LocalBoxFuture, stream::FuturesOrdered};
 use serde_json::Value;
@@ -35,7 +39,7 @@ pub trait Observer {
 
     fn delta(&self, delta: &Delta);
 
-    fn approve<'a>(&'a self, call: &'a Call, arguments: &'a Value) -> LocalBoxFuture<'a, Verdict>;
+    fn approve<'a>(&'a self, call: &'a Call, arguments: &'a Value) -> LocalBoxFuture<'a, Decision>;
 }
 
 pub struct Driver<'a> {
@@ -69,38 +73,74 @@ impl Driver<'_> {
     }
 
     async fn log(&self, run: &mut Run, event: Event) -> Result<()> {
-        run.events.push(Logged { at: self.clock.now(), event });
+        run.events.push(Logged {
+            at: self.clock.now(),
+            event,
+        });
         self.observer.logged(run).await
     }
 
     async fn perform(&self, run: &mut Run, effect: Effect, partial: &RefCell<Reply>) -> Result<()> {
         let event = match effect {
-            Effect::AskModel { wait_ms, purpose, with_tools, prompt } => {
+            Effect::AskModel {
+                wait_ms,
+                purpose,
+                with_tools,
+                prompt,
+            } => {
                 if wait_ms > 0 {
                     self.clock.sleep(Duration::from_millis(wait_ms)).await;
                 }
-                self.log(run, Event::ModelRequested { purpose, with_tools, prompt }).await?;
+                self.log(
+                    run,
+                    Event::ModelRequested {
+                        purpose,
+                        with_tools,
+                        prompt,
+                    },
+                )
+                .await?;
                 let event = self.ask_model(run, purpose, partial).await;
                 partial.take();
                 event
             }
             Effect::Record(mut reading) => {
-                if let Reading::Tasks { tasks, .. } = &mut reading {
-                    self.make_ids_unique(run, tasks.iter_mut().map(|task| &mut task.call).collect());
+                if let ParsedReply::Tasks { tasks, .. } = &mut reading {
+                    self.make_ids_unique(
+                        run,
+                        tasks.iter_mut().map(|task| &mut task.call).collect(),
+                    );
                 }
                 Event::ReplyRead(reading)
             }
-            Effect::Reject { call, findings } => self.finished(run, call, Ok(ToolResult::Error(findings)).into(), 0),
-            Effect::AskApproval { call, arguments, asked_before } => {
+            Effect::Reject { call, findings } => {
+                self.finished(run, call, Ok(ToolResult::Error(findings)).into(), 0)
+            }
+            Effect::AskApproval {
+                call,
+                arguments,
+                asked_before,
+            } => {
                 if !asked_before {
-                    self.log(run, Event::ApprovalRequested { call: call.id.clone() }).await?;
+                    self.log(
+                        run,
+                        Event::ApprovalRequested {
+                            call: call.id.clone(),
+                        },
+                    )
+                    .await?;
                 }
                 let verdict = match self.observer.approve(&call, &arguments).await {
-                    Verdict::Edit { arguments: edited } if edited == arguments => Verdict::Allow,
-                    Verdict::Edit { arguments } => Verdict::Edit { arguments: storable(arguments) },
+                    Decision::Edit { arguments: edited } if edited == arguments => Decision::Allow,
+                    Decision::Edit { arguments } => Decision::Edit {
+                        arguments: storable(arguments),
+                    },
                     verdict => verdict,
                 };
-                Event::ApprovalDecided { call: call.id, verdict }
+                Event::ApprovalDecided {
+                    call: call.id,
+                    verdict,
+                }
             }
             Effect::RunTools(calls) => return self.run_tools(run, calls).await,
             Effect::End(ending) => Event::RunEnded(ending),
@@ -132,8 +172,16 @@ impl Driver<'_> {
 
     /// Results are matched to calls by id, and some servers leave it empty or use one twice.
     fn make_ids_unique(&self, run: &Run, calls: Vec<&mut Call>) {
-        let steps = self.history.iter().map(|earlier| &**earlier).chain([run]).flat_map(Run::steps);
-        let mut taken: Vec<&str> = steps.flat_map(|step| step.calls).map(|state| state.call.id.as_str()).collect();
+        let steps = self
+            .history
+            .iter()
+            .map(|earlier| &**earlier)
+            .chain([run])
+            .flat_map(Run::steps);
+        let mut taken: Vec<&str> = steps
+            .flat_map(|step| step.calls)
+            .map(|state| state.call.id.as_str())
+            .collect();
         for call in calls {
             let mut number = taken.len();
             while call.id.is_empty() || taken.contains(&call.id.as_str()) {
@@ -148,7 +196,14 @@ impl Driver<'_> {
     /// Runs the calls together and logs their results in the order asked, which keeps citation numbers in order too.
     async fn run_tools(&self, run: &mut Run, calls: Vec<(Call, Value)>) -> Result<()> {
         for (call, arguments) in &calls {
-            self.log(run, Event::ToolStarted { call: call.id.clone(), arguments: storable(arguments.clone()) }).await?;
+            self.log(
+                run,
+                Event::ToolStarted {
+                    call: call.id.clone(),
+                    arguments: storable(arguments.clone()),
+                },
+            )
+            .await?;
         }
         let timed = async |(call, arguments): (Call, Value)| {
             let started = self.clock.now();
@@ -166,38 +221,69 @@ impl Driver<'_> {
         Ok(())
     }
 
-    fn finished(&self, run: &Run, call: String, Performed { result, raw }: Performed, elapsed_ms: u64) -> Event {
-        let result = if let ToolResult::Value(value) = result { ToolResult::Value(storable(value)) } else { result };
+    fn finished(
+        &self,
+        run: &Run,
+        call: String,
+        Performed { result, raw }: Performed,
+        elapsed_ms: u64,
+    ) -> Event {
+        let result = if let ToolResult::Value(value) = result {
+            ToolResult::Value(storable(value))
+        } else {
+            result
+        };
         let (content, numbers) = report::for_model(self.history, run, &call, &result);
-        Event::ToolFinished { call, result, numbers, content, elapsed_ms, raw: bounded(raw) }
+        Event::ToolFinished {
+            call,
+            result,
+            numbers,
+            content,
+            elapsed_ms,
+            raw: bounded(raw),
+        }
     }
 
     /// Gives every open call its result, so that the conversation can go on.
     async fn cancel(&self, run: &mut Run, partial: String) -> Result<()> {
         let calls = run.steps().pop().into_iter().flat_map(|step| step.calls);
-        let open: Vec<_> = calls.filter(|state| state.finished.is_none()).map(|state| state.call.clone()).collect();
+        let open: Vec<_> = calls
+            .filter(|state| state.finished.is_none())
+            .map(|state| state.call.clone())
+            .collect();
         for call in open {
             let event = self.finished(run, call.id, Err(policy::interrupted(&call.name)).into(), 0);
             self.log(run, event).await?;
         }
-        self.log(run, Event::RunEnded(Ending::Cancelled { partial })).await
+        self.log(run, Event::RunEnded(Ending::Cancelled { partial }))
+            .await
     }
 }
 
 /// A value nested so deeply that its log could not be read back is kept as text.
 fn storable(value: Value) -> Value {
-    if is_deeper(&value, DEEPEST) { value.to_string().into() } else { value }
+    if is_deeper(&value, DEEPEST) {
+        value.to_string().into()
+    } else {
+        value
+    }
 }
 
 /// The first and last of a tool's raw messages, with long ones cut short.
 fn bounded(mut raw: Vec<Value>) -> Vec<Value> {
-    if let Some(extra) = raw.len().checked_sub(MOST_RAW_MESSAGES).filter(|&extra| extra > 0) {
+    if let Some(extra) = raw
+        .len()
+        .checked_sub(MOST_RAW_MESSAGES)
+        .filter(|&extra| extra > 0)
+    {
         let middle = MOST_RAW_MESSAGES / 2;
         raw[middle] = serde_json::json!({"left_out": extra + 1});
         raw.drain(middle + 1..=middle + extra);
     }
     let cut = |message: Value| match message.to_string() {
-        text if text.chars().nth(LONGEST_RAW_MESSAGE).is_some() => shortened(&text, LONGEST_RAW_MESSAGE).into(),
+        text if text.chars().nth(LONGEST_RAW_MESSAGE).is_some() => {
+            shortened(&text, LONGEST_RAW_MESSAGE).into()
+        }
         _ => storable(message),
     };
     raw.into_iter().map(cut).collect()

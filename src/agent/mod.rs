@@ -1,18 +1,17 @@
 //! The agent loop. [`policy`] reads a run's log and names the next effect; [`Driver`] performs it and logs the result.
 
+pub mod budget;
 mod check;
 mod driver;
-pub(crate) mod fit;
-pub(crate) mod lenient;
-pub mod memory;
-pub(crate) mod output;
+mod output;
 mod plan;
 pub mod policy;
 pub(crate) mod prompts;
 mod report;
 pub mod request;
-pub(crate) mod words;
 
+#[doc(hidden)]
+pub use crate::compat::agent::*;
 pub use driver::{Driver, Observer};
 pub use output::check_schema;
 

@@ -2,11 +2,13 @@
 
 use super::{check, output, plan, prompts};
 use crate::{
-    finding::{Code, Finding},
-    message::{Approval, Call, Reply},
-    phrase::{Phrase, quoted},
-    tools::check_call,
-    trace::{CallState, Ending, Purpose, Reading, Run, Setup, Step, Strategy, Verdict},
+    base::{
+        finding::{Code, Finding},
+        phrase::{Phrase, quoted},
+    },
+    llm::message::{Call, Reply},
+    tools::{Approval, check_call},
+    trace::{CallState, Decision, Ending, ParsedReply, Purpose, Run, Setup, Step, Strategy},
 };
 use serde_json::Value;
 
@@ -19,7 +21,7 @@ pub enum Effect {
         prompt: Option<String>,
     },
     /// Log what the last reply means.
-    Record(Reading),
+    Record(ParsedReply),
     /// Answer a call without running it.
     Reject {
         call: String,
@@ -39,15 +41,30 @@ impl Effect {
     /// What is about to happen, for a person who is stepping through a run.
     pub fn describe(&self) -> Phrase {
         match self {
-            Self::AskModel { purpose: Purpose::Act, with_tools: false, .. } => Purpose::Answer.describe(),
+            Self::AskModel {
+                purpose: Purpose::Act,
+                with_tools: false,
+                ..
+            } => Purpose::Answer.describe(),
             Self::AskModel { purpose, .. } => purpose.describe(),
-            Self::Record(Reading::Tasks { .. }) => phrase!("Read the calls that the model proposes"),
-            Self::Record(Reading::Verdicts { .. }) => phrase!("Read the checker’s verdicts"),
-            Self::Record(Reading::Misfit { .. }) => phrase!("Note where the answer breaks its schema"),
-            Self::Record(Reading::Unusable { .. }) => phrase!("Set aside a reply that cannot be used"),
+            Self::Record(ParsedReply::Tasks { .. }) => {
+                phrase!("Read the calls that the model proposes")
+            }
+            Self::Record(ParsedReply::Verdicts { .. }) => phrase!("Read the checker’s verdicts"),
+            Self::Record(ParsedReply::Misfit { .. }) => {
+                phrase!("Note where the answer breaks its schema")
+            }
+            Self::Record(ParsedReply::Unusable { .. }) => {
+                phrase!("Set aside a reply that cannot be used")
+            }
             Self::Reject { .. } => phrase!("Tell the model why its call is not run"),
-            Self::AskApproval { call, .. } => phrase!("Ask you to approve “{tool}”", tool = call.name),
-            Self::RunTools(calls) => phrase!("Run {tools}", tools = quoted(calls.iter().map(|(call, _)| &call.name))),
+            Self::AskApproval { call, .. } => {
+                phrase!("Ask you to approve “{tool}”", tool = call.name)
+            }
+            Self::RunTools(calls) => phrase!(
+                "Run {tools}",
+                tools = quoted(calls.iter().map(|(call, _)| &call.name))
+            ),
             Self::End(Ending::Answered) => phrase!("End the run with this answer"),
             Self::End(_) => phrase!("End the run without an answer"),
         }
@@ -77,11 +94,23 @@ pub fn next(run: &Run) -> Option<Effect> {
         return None;
     }
     let steps = run.steps();
-    let mut effect = decide(run, &steps.iter().filter(|step| step.reply().is_some()).collect::<Vec<_>>());
-    if let (Effect::AskModel { wait_ms, .. }, Some(failure)) = (&mut effect, steps.last().and_then(Step::failure)) {
+    let mut effect = decide(
+        run,
+        &steps
+            .iter()
+            .filter(|step| step.reply().is_some())
+            .collect::<Vec<_>>(),
+    );
+    if let (Effect::AskModel { wait_ms, .. }, Some(failure)) =
+        (&mut effect, steps.last().and_then(Step::failure))
+    {
         match failure.wait_ms(steps.iter().rev().map_while(Step::failure).count()) {
             Some(wait) => *wait_ms = wait,
-            None => return Some(Effect::End(Ending::Failed { error: failure.finding.clone() })),
+            None => {
+                return Some(Effect::End(Ending::Failed {
+                    error: failure.finding.clone(),
+                }));
+            }
         }
     }
     Some(effect)
@@ -91,22 +120,34 @@ pub fn next(run: &Run) -> Option<Effect> {
 fn decide(run: &Run, replied: &[&Step]) -> Effect {
     let setup = run.setup();
     let Some((last, reply)) = replied.last().and_then(|last| Some((last, last.reply()?))) else {
-        let can_plan = setup.strategy == Strategy::Plan && !setup.tools.is_empty() && setup.max_steps > 0;
-        return if can_plan { plan::begin(setup) } else { act(setup, replied) };
+        let can_plan =
+            setup.strategy == Strategy::Plan && !setup.tools.is_empty() && setup.max_steps > 0;
+        return if can_plan {
+            plan::begin(setup)
+        } else {
+            act(setup, replied)
+        };
     };
     settle(run, &last.calls).unwrap_or_else(|| match last.purpose {
         Purpose::Plan | Purpose::Judge => plan::after(setup, replied, last, reply),
         Purpose::Check | Purpose::Verify => check::after(setup, replied, last, reply),
         _ if !last.calls.is_empty() => act(setup, replied),
         _ if reply.text.trim().is_empty() => Effect::End(silence(run, last, reply)),
-        Purpose::Draft | Purpose::StepLimit if setup.strategy == Strategy::Check => check::begin(setup),
+        Purpose::Draft | Purpose::StepLimit if setup.strategy == Strategy::Check => {
+            check::begin(setup)
+        }
         _ => output::after(setup, replied, last, reply),
     })
 }
 
 /// A request without tools that closes with `prompt`.
 pub(super) fn ask(purpose: Purpose, prompt: &str) -> Effect {
-    Effect::AskModel { wait_ms: 0, purpose, with_tools: false, prompt: Some(prompt.trim_end().to_owned()) }
+    Effect::AskModel {
+        wait_ms: 0,
+        purpose,
+        with_tools: false,
+        prompt: Some(prompt.trim_end().to_owned()),
+    }
 }
 
 /// One step of ReAct.
@@ -117,15 +158,24 @@ pub(super) fn act(setup: &Setup, replied: &[&Step]) -> Effect {
         _ if setup.strategy == Strategy::Check => Purpose::Draft,
         _ => Purpose::Act,
     };
-    Effect::AskModel { wait_ms: 0, purpose, with_tools: purpose.acts() && !setup.tools.is_empty(), prompt: None }
+    Effect::AskModel {
+        wait_ms: 0,
+        purpose,
+        with_tools: purpose.acts() && !setup.tools.is_empty(),
+        prompt: None,
+    }
 }
 
 fn silence(run: &Run, step: &Step, reply: &Reply) -> Ending {
     let error = match step.purpose {
         Purpose::StepLimit => run.step_limit(),
         _ if reply.truncated => Code::BadReply
-            .because(phrase!("The model reached its limit on output before it began to answer."))
-            .fix(phrase!("Ask for a shorter answer, or raise the limit on the server.")),
+            .because(phrase!(
+                "The model reached its limit on output before it began to answer."
+            ))
+            .fix(phrase!(
+                "Ask for a shorter answer, or raise the limit on the server."
+            )),
         _ => Code::BadReply
             .because(phrase!("The model replied with no text."))
             .fix(phrase!("Ask again, or choose another model.")),
@@ -138,8 +188,18 @@ fn settle(run: &Run, calls: &[CallState]) -> Option<Effect> {
     let tools = &run.setup().tools;
     let mut cleared = Vec::new();
     for state in calls.iter().filter(|state| state.finished.is_none()) {
-        let Call { id, name, arguments, .. } = state.call;
-        let reject = |findings| Some(Effect::Reject { call: id.clone(), findings });
+        let Call {
+            id,
+            name,
+            arguments,
+            ..
+        } = state.call;
+        let reject = |findings| {
+            Some(Effect::Reject {
+                call: id.clone(),
+                findings,
+            })
+        };
         if state.started.is_some() {
             // The page closed while it ran. It may have had its effect, so it is never run again.
             return reject(vec![interrupted(name)]);
@@ -149,9 +209,11 @@ fn settle(run: &Run, calls: &[CallState]) -> Option<Effect> {
             Ok(arguments) => arguments,
             Err(corrections) => return reject(corrections),
         };
-        let needs_approval = tools.iter().any(|spec| spec.name == *name && spec.approval == Approval::AlwaysRequire);
+        let needs_approval = tools
+            .iter()
+            .any(|spec| spec.name == *name && spec.approval == Approval::AlwaysRequire);
         match state.verdict {
-            Some(Verdict::Refuse { reason }) => return reject(vec![refused(name, reason)]),
+            Some(Decision::Refuse { reason }) => return reject(vec![refused(name, reason)]),
             None if needs_approval => {
                 return Some(Effect::AskApproval {
                     call: state.call.clone(),
@@ -166,12 +228,23 @@ fn settle(run: &Run, calls: &[CallState]) -> Option<Effect> {
 }
 
 pub fn interrupted(tool: &str) -> Finding {
-    Code::Interrupted.because(phrase!("The call to “{tool}” was stopped before it gave a result.", tool = tool))
+    Code::Interrupted
+        .because(phrase!(
+            "The call to “{tool}” was stopped before it gave a result.",
+            tool = tool
+        ))
+        .about_tool(tool)
 }
 
 fn refused(tool: &str, reason: &str) -> Finding {
-    Code::ApprovalDenied.because(match reason.trim() {
-        "" => phrase!("The user refused the call to “{tool}”.", tool = tool),
-        reason => phrase!("The user refused the call to “{tool}”: {reason}", tool = tool, reason = reason),
-    })
+    Code::ApprovalDenied
+        .because(match reason.trim() {
+            "" => phrase!("The user refused the call to “{tool}”.", tool = tool),
+            reason => phrase!(
+                "The user refused the call to “{tool}”: {reason}",
+                tool = tool,
+                reason = reason
+            ),
+        })
+        .about_tool(tool)
 }

@@ -1,6 +1,6 @@
 //! The loop's own words to the model. Each prompt that closes a request opens with a heading that names its task.
 
-use crate::message::ToolSpec;
+use crate::tools::ToolSpec;
 use serde_json::json;
 
 pub const HEADING: &str = "# Next: ";
@@ -18,9 +18,11 @@ pub const OUTPUT: &str = include_str!("prompts/output.md");
 /// A prompt that lists the tools, one to a line, and allows `most` calls.
 pub fn with_tools(prompt: &str, most: usize, tools: &[ToolSpec]) -> String {
     let line = |spec: &ToolSpec| {
-        json!({"name": spec.name, "description": spec.description, "parameters": spec.parameters}).to_string()
+        json!({"name": spec.name, "description": spec.description, "parameters": spec.parameters})
+            .to_string()
     };
-    prompt
-        .replace("{most}", &most.to_string())
-        .replace("{tools}", &tools.iter().map(line).collect::<Vec<_>>().join("\n"))
+    prompt.replace("{most}", &most.to_string()).replace(
+        "{tools}",
+        &tools.iter().map(line).collect::<Vec<_>>().join("\n"),
+    )
 }

@@ -2,12 +2,11 @@
 
 use super::policy::interrupted;
 use crate::{
-    finding::Finding,
-    json,
-    phrase::shortened,
-    search::{Found, Passage},
+    base::{finding::Finding, json, phrase::shortened},
+    search::{Passage, SearchResults},
+    text::citations,
     tools::ToolResult,
-    trace::{CallState, Cited, Run, citations},
+    trace::{CallState, Cited, Run},
 };
 use serde_json::{Value, json};
 use std::sync::Arc;
@@ -17,18 +16,41 @@ const LONGEST_RESULT: usize = 24_000;
 const LONGEST_FIELD: usize = 500;
 
 /// The text for the model, and the citation number of each passage in the result of the call with this id.
-pub fn for_model(history: &[Arc<Run>], run: &Run, call: &str, result: &ToolResult) -> (String, Vec<usize>) {
-    let numbers = if let ToolResult::Found(found) = result { number(&run.citable(history), found) } else { Vec::new() };
+pub fn for_model(
+    history: &[Arc<Run>],
+    run: &Run,
+    call: &str,
+    result: &ToolResult,
+) -> (String, Vec<usize>) {
+    let numbers = if let ToolResult::Found(found) = result {
+        number(&run.citable(history), found)
+    } else {
+        Vec::new()
+    };
     let mut sent = run.passages().iter().map(|&(number, _)| number).collect();
-    let edited = run.steps().last().and_then(|step| step.calls.iter().find(|state| state.call.id == call)?.edited());
-    (content(result, &numbers, edited, &mut sent, usize::MAX), numbers)
+    let edited = run.steps().last().and_then(|step| {
+        step.calls
+            .iter()
+            .find(|state| state.call.id == call)?
+            .edited()
+    });
+    (
+        content(result, &numbers, edited, &mut sent, usize::MAX),
+        numbers,
+    )
 }
 
 /// A logged result for a request that has only the passages `sent`, to which it adds at `most` so many.
 pub fn again(state: &CallState, sent: &mut Vec<usize>, most: usize) -> String {
     match state.finished {
         Some(finished) if finished.numbers.is_empty() => finished.content.to_owned(),
-        Some(finished) => content(finished.result, finished.numbers, state.edited(), sent, most),
+        Some(finished) => content(
+            finished.result,
+            finished.numbers,
+            state.edited(),
+            sent,
+            most,
+        ),
         None => causes("error", &[interrupted(&state.call.name)]).to_string(),
     }
 }
@@ -47,7 +69,9 @@ fn content(
         ToolResult::Error(findings) => causes("error", findings).to_string(),
         ToolResult::Found(found) => passages(found, numbers, sent, most).to_string(),
     };
-    let Some(arguments) = edited else { return content };
+    let Some(arguments) = edited else {
+        return content;
+    };
     let result = json::parse(&content).unwrap_or(Value::String(content));
     json!({"note": "The user changed the arguments of this call.", "edited_arguments": arguments, "result": result})
         .to_string()
@@ -56,7 +80,11 @@ fn content(
 fn trimmed(text: &str) -> String {
     match text.char_indices().nth(LONGEST_RESULT) {
         Some((end, _)) => {
-            format!("{}\n[Trimmed: {} more characters were left out.]", &text[..end], text[end..].chars().count())
+            format!(
+                "{}\n[Trimmed: {} more characters were left out.]",
+                &text[..end],
+                text[end..].chars().count()
+            )
         }
         None => text.to_owned(),
     }
@@ -66,8 +94,12 @@ fn causes(status: &str, findings: &[Finding]) -> Value {
     let mut report = json!({"status": status});
     if let Some(first) = findings.first() {
         report["cause"] = first.code.name().into();
-        report["message"] =
-            findings.iter().map(|finding| finding.message.to_string()).collect::<Vec<_>>().join(" ").into();
+        report["message"] = findings
+            .iter()
+            .map(|finding| finding.message.to_string())
+            .collect::<Vec<_>>()
+            .join(" ")
+            .into();
         if let Some(fix) = &first.fix {
             report["fix"] = fix.to_string().into();
         }
@@ -76,22 +108,34 @@ fn causes(status: &str, findings: &[Finding]) -> Value {
 }
 
 /// A passage keeps its number for the whole conversation, so a citation never has two meanings.
-fn number(known: &[Cited], found: &Found) -> Vec<usize> {
+fn number(known: &[Cited], found: &SearchResults) -> Vec<usize> {
     let mut highest = known.iter().map(|&(number, _)| number).max().unwrap_or(0);
     let number_of = |passage: &Passage| {
-        let same = known.iter().find(|(_, hit)| hit.passage.id == passage.id && hit.passage.text == passage.text);
+        let same = known
+            .iter()
+            .find(|(_, hit)| hit.passage.id == passage.id && hit.passage.text == passage.text);
         same.map(|&(number, _)| number).unwrap_or_else(|| {
             highest = citations::next_number(highest);
             highest
         })
     };
-    found.hits.iter().map(|hit| &hit.passage).map(number_of).collect()
+    found
+        .hits
+        .iter()
+        .map(|hit| &hit.passage)
+        .map(number_of)
+        .collect()
 }
 
-fn passages(found: &Found, numbers: &[usize], sent: &mut Vec<usize>, most: usize) -> Value {
-    let mut report = if found.hits.is_empty() { causes("empty", &found.findings) } else { json!({"status": "hits"}) };
+fn passages(found: &SearchResults, numbers: &[usize], sent: &mut Vec<usize>, most: usize) -> Value {
+    let mut report = if found.hits.is_empty() {
+        causes("empty", &found.findings)
+    } else {
+        json!({"status": "hits"})
+    };
     if !found.hits.is_empty() {
-        let (mut described, before) = (Vec::new(), sent.len());
+        let mut described = Vec::new();
+        let before = sent.len();
         for (hit, &number) in found.hits.iter().zip(numbers) {
             if sent.contains(&number) {
                 described.push(json!({"cite": format!("[{number}]"), "note": "given above"}));
@@ -105,8 +149,11 @@ fn passages(found: &Found, numbers: &[usize], sent: &mut Vec<usize>, most: usize
         }
         report["passages"] = described.into();
         if !found.findings.is_empty() {
-            report["warnings"] =
-                found.findings.iter().map(|finding| causes("warning", std::slice::from_ref(finding))).collect();
+            report["warnings"] = found
+                .findings
+                .iter()
+                .map(|finding| causes("warning", std::slice::from_ref(finding)))
+                .collect();
         }
     }
     if let Some(suggestion) = &found.suggestion {
@@ -116,14 +163,16 @@ fn passages(found: &Found, numbers: &[usize], sent: &mut Vec<usize>, most: usize
 }
 
 fn passage(passage: &Passage, number: usize) -> Value {
-    let mut described = json!({"cite": format!("[{number}]"), "id": passage.id, "source": passage.path()});
+    let mut described =
+        json!({"cite": format!("[{number}]"), "id": passage.id, "source": passage.path()});
     if let Some(page) = passage.page {
         described["page"] = page.into();
     }
     if !passage.fields.is_empty() {
         let fields = passage.fields.iter().take(30);
-        described["fields"] =
-            fields.map(|(name, value)| (name, shortened(&json::plain(value), LONGEST_FIELD))).collect();
+        described["fields"] = fields
+            .map(|(name, value)| (name, shortened(&json::plain(value), LONGEST_FIELD)))
+            .collect();
     }
     described["text"] = trimmed(&passage.text).into();
     described

@@ -1,13 +1,13 @@
 //! The request to the model, derived from the log. The driver sends it and the trace shows it.
 
 use super::{
-    memory::{self, LeftOut},
+    budget::{self, LeftOut},
     prompts, report,
 };
 use crate::{
+    base::json,
     http::Retry,
-    json,
-    message::{Message, ModelRequest, Reply},
+    llm::message::{Message, ModelRequest, Reply},
     trace::{Ending, Purpose, Run, Step, Strategy},
 };
 use std::sync::Arc;
@@ -25,8 +25,13 @@ pub fn left_out(history: &[Arc<Run>], run: &Run, index: usize) -> LeftOut {
 fn build(history: &[Arc<Run>], run: &Run, index: usize) -> (ModelRequest, LeftOut) {
     let setup = run.setup();
     let steps = run.steps();
-    let (before, step) = (&steps[..index.min(steps.len())], steps.get(index));
-    let tools = if step.is_some_and(|step| step.with_tools) { setup.tools.clone() } else { Vec::new() };
+    let before = &steps[..index.min(steps.len())];
+    let step = steps.get(index);
+    let tools = if step.is_some_and(|step| step.with_tools) {
+        setup.tools.clone()
+    } else {
+        Vec::new()
+    };
     let is_final = step.is_some_and(|step| match step.purpose {
         Purpose::Draft => false,
         Purpose::StepLimit => setup.strategy != Strategy::Check,
@@ -37,28 +42,53 @@ fn build(history: &[Arc<Run>], run: &Run, index: usize) -> (ModelRequest, LeftOu
     let mut system = setup.instructions.clone();
     if let Some(schema) = &response_schema {
         // Some servers refuse `response_format`, and others ignore it.
-        system = format!("{system}\n\n{}", prompts::OUTPUT.replace("{schema}", &schema.to_string())).trim().to_owned();
+        system = format!(
+            "{system}\n\n{}",
+            prompts::OUTPUT.replace("{schema}", &schema.to_string())
+        )
+        .trim()
+        .to_owned();
     }
-    let mut messages: Vec<_> = (!system.trim().is_empty()).then_some(Message::System(system)).into_iter().collect();
-    let fixed = memory::size(&messages) + tools.iter().map(|spec| memory::tokens(&json::write(spec))).sum::<usize>();
-    let room = if setup.token_budget == 0 { usize::MAX } else { setup.token_budget.saturating_sub(fixed) };
+    let mut messages: Vec<_> = (!system.trim().is_empty())
+        .then_some(Message::System(system))
+        .into_iter()
+        .collect();
+    let fixed = budget::size(&messages)
+        + tools
+            .iter()
+            .map(|spec| budget::tokens(&json::write(spec)))
+            .sum::<usize>();
+    let room = if setup.token_budget == 0 {
+        usize::MAX
+    } else {
+        setup.token_budget.saturating_sub(fixed)
+    };
 
     let mut own = vec![Message::User(setup.question.clone())];
-    before.iter().for_each(|step| add_own(&mut own, step));
+    for step in before.iter() {
+        add_own(&mut own, step);
+    }
     add_prompt(&mut own, step.and_then(|step| step.prompt));
-    let mut left_out = LeftOut { turns: history.len(), ..LeftOut::default() };
-    let is_too_long = memory::size(&own) > room;
+    let mut left_out = LeftOut {
+        turns: history.len(),
+        ..LeftOut::default()
+    };
+    let is_too_long = budget::size(&own) > room;
     if is_too_long {
         let calls: Vec<_> = before.iter().flat_map(|step| &step.calls).collect();
-        let newest = before.iter().map(|step| step.calls.len()).rfind(|&calls| calls > 0).unwrap_or(0);
-        memory::shrink(&mut own, &calls, newest, room, &mut left_out);
+        let newest = before
+            .iter()
+            .map(|step| step.calls.len())
+            .rfind(|&calls| calls > 0)
+            .unwrap_or(0);
+        budget::shrink(&mut own, &calls, newest, room, &mut left_out);
     }
 
-    let mut used = memory::size(&own);
+    let mut used = budget::size(&own);
     let mut turns = vec![own];
     for earlier in history.iter().rev().filter(|_| !is_too_long) {
-        let turn = recall(earlier, earlier.setup().endpoint == setup.endpoint);
-        let size = memory::size(&turn);
+        let turn = recall(earlier, earlier.setup().model() == setup.model());
+        let size = budget::size(&turn);
         if used + size > room {
             break;
         }
@@ -73,16 +103,28 @@ fn build(history: &[Arc<Run>], run: &Run, index: usize) -> (ModelRequest, LeftOu
         Retry::Without(member) => Some(member.clone()),
         _ => None,
     };
-    (ModelRequest { messages, tools, refused: before.iter().filter_map(refusal).collect(), response_schema }, left_out)
+    (
+        ModelRequest {
+            messages,
+            tools,
+            refused: before.iter().filter_map(refusal).collect(),
+            response_schema,
+        },
+        left_out,
+    )
 }
 
 /// An earlier run as a question, its evidence and its answer. Roles still alternate, which some templates insist on.
 fn recall(run: &Run, is_same_model: bool) -> Vec<Message> {
     let mut messages = vec![Message::User(run.setup().question.clone())];
     let steps = run.steps();
-    steps.iter().filter(|step| !step.calls.is_empty()).for_each(|step| add_reply(&mut messages, step, is_same_model));
+    for step in steps.iter().filter(|step| !step.calls.is_empty()) {
+        add_reply(&mut messages, step, is_same_model);
+    }
     match steps.iter().rfind(|step| step.purpose.speaks()) {
-        Some(step) if run.ending() == Some(&Ending::Answered) => add_reply(&mut messages, step, is_same_model),
+        Some(step) if run.ending() == Some(&Ending::Answered) => {
+            add_reply(&mut messages, step, is_same_model)
+        }
         _ if messages.len() == 1 && run.answer().is_empty() => messages.clear(),
         _ => messages.push(Message::Assistant(Reply::saying(
             format!("{} (Stopped before the end.)", run.answer()).trim_start(),
@@ -94,7 +136,9 @@ fn recall(run: &Run, is_same_model: bool) -> Vec<Message> {
 /// Adds a step of the run itself. Of plans and judgements only the calls remain, so that none anchors the next.
 fn add_own(messages: &mut Vec<Message>, step: &Step) {
     let is_planning = matches!(step.purpose, Purpose::Plan | Purpose::Judge);
-    let has_text = step.reply().is_some_and(|reply| !reply.text.trim().is_empty());
+    let has_text = step
+        .reply()
+        .is_some_and(|reply| !reply.text.trim().is_empty());
     if !step.calls.is_empty() || (has_text && !is_planning) {
         add_prompt(messages, step.prompt.filter(|_| !is_planning));
         add_reply(messages, step, true);
@@ -109,7 +153,9 @@ fn add_prompt(messages: &mut Vec<Message>, prompt: Option<&str>) {
 }
 
 fn add_reply(messages: &mut Vec<Message>, step: &Step, is_same_model: bool) {
-    let Some(mut reply) = step.reply().cloned() else { return };
+    let Some(mut reply) = step.reply().cloned() else {
+        return;
+    };
     if !step.tasks().is_empty() {
         reply.text.clear();
     }
@@ -117,7 +163,10 @@ fn add_reply(messages: &mut Vec<Message>, step: &Step, is_same_model: bool) {
     // A signature covers the reply as it was written, not the calls that were read from it.
     messages.push(Message::Assistant(match is_same_model {
         true if step.tasks().is_empty() => reply,
-        true => Reply { reasoning_member: reply.reasoning_member.clone(), ..reply.portable() },
+        true => Reply {
+            reasoning_member: reply.reasoning_member.clone(),
+            ..reply.portable()
+        },
         false => reply.portable(),
     }));
     for state in &step.calls {
@@ -125,6 +174,9 @@ fn add_reply(messages: &mut Vec<Message>, step: &Step, is_same_model: bool) {
             Some(finished) => finished.content.to_owned(),
             None => report::again(state, &mut Vec::new(), 0),
         };
-        messages.push(Message::Tool { call_id: state.call.id.clone(), content });
+        messages.push(Message::Tool {
+            call_id: state.call.id.clone(),
+            content,
+        });
     }
 }

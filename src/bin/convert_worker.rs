@@ -2,30 +2,38 @@
 
 use js_sys::Array;
 use limpid::{
-    ingest::convert::{Converted, convert, pdf},
-    json,
-    publish::layout,
-    web::{
+    base::json,
+    browser::{
         StaticHost,
         convert_service::{Call, Outcome},
         js,
         library_service::read_pack,
         serve::{Answer, serve},
     },
+    ingest::convert::{Converted, convert_for, pdf},
+    publish::layout,
 };
 use wasm_bindgen::{JsCast, JsValue};
 
 fn main() {
     serve(async |call, payload: JsValue| {
         Ok(match call {
-            Call::Convert { path, url, choices } => {
-                answer(convert(&path, &js::bytes_of(&payload).await?, &choices)?, url)
-            }
-            Call::LayOutPdf { path, url } => {
-                answer(pdf::document(&path, &payload.as_string().unwrap_or_default())?, url)
-            }
+            Call::Convert {
+                path,
+                url,
+                choices,
+                locale,
+            } => answer(
+                convert_for(&locale, &path, &js::bytes_of(&payload).await?, &choices)?,
+                url,
+            ),
+            Call::LayOutPdf { path, url } => answer(
+                pdf::document(&path, &payload.as_string().unwrap_or_default())?,
+                url,
+            ),
             Call::ZipSite { site } => {
-                let (pack, model) = (read_pack(payload.unchecked_ref()).await?, StaticHost(format!("{site}model/")));
+                let pack = read_pack(payload.unchecked_ref()).await?;
+                let model = StaticHost(format!("{site}model/"));
                 let files = layout::site(pack, &StaticHost(site), &model).await?;
                 Answer::of(()).with(js::blob_of([layout::zipped(files)?]))
             }
@@ -35,13 +43,20 @@ fn main() {
 
 fn answer(converted: Converted, url: Option<String>) -> Answer {
     match converted {
-        Converted::Documents { mut documents, warnings, columns } => {
-            documents.iter_mut().for_each(|document| document.url = url.clone().or(document.url.take()));
+        Converted::Documents {
+            mut documents,
+            warnings,
+            columns,
+        } => {
+            for document in documents.iter_mut() {
+                document.url = url.clone().or(document.url.take());
+            }
             Answer::of(Outcome::Documents { warnings, columns }).with(json::write(&documents))
         }
         Converted::Pdf => Answer::of(Outcome::Pdf),
         Converted::Archive(archive) => {
-            let (mut entries, files) = (Vec::new(), Array::new());
+            let mut entries = Vec::new();
+            let files = Array::new();
             for entry in archive {
                 files.push(&js::blob_of(entry.bytes.iter()));
                 entries.push((entry.path, entry.bytes.err()));

@@ -1,19 +1,22 @@
 //! A worker that runs the embedding model.
 
 use limpid::{
-    embed::LocalModel,
-    web::{
+    browser::{
         embed_service::Call,
         js, next_task,
         serve::{Answer, serve},
     },
+    embed::LocalModel,
 };
 use std::{cell::RefCell, rc::Rc};
 
 fn main() {
     let loaded = RefCell::new(None::<Rc<LocalModel>>);
     serve(async move |call, _| {
-        let model = loaded.borrow().clone().ok_or_else(|| js::invalid("model: not loaded"));
+        let model = loaded
+            .borrow()
+            .clone()
+            .ok_or_else(|| js::invalid("model: not loaded"));
         Ok(match call {
             Call::Fetch(folder, part) => Answer::of(folder.part(&part).await.map(drop)?),
             Call::Load(folder, info) => {
@@ -27,7 +30,8 @@ fn main() {
             }
             Call::Query(text) => Answer::of(model?.query(&text)),
             Call::Passage(text) => {
-                let (model, mut vectors) = (model?, Vec::new());
+                let model = model?;
+                let mut vectors = Vec::new();
                 for vector in model.passage(&text) {
                     vectors.push(vector);
                     next_task().await;

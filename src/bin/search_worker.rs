@@ -2,28 +2,34 @@
 
 use futures::future::LocalBoxFuture;
 use limpid::{
-    finding::Result,
-    library::Library,
-    web::{
+    base::finding::Result,
+    browser::{
         lazy::Lazy,
-        library_service::{Service, later},
+        library_service::{Service, lazy_calls},
         serve::{Answer, serve},
     },
+    library::Library,
 };
 use std::rc::Rc;
 use wasm_bindgen::JsValue;
 use wasm_split_helpers::wasm_split;
 
-#[wasm_split(later, fallible)]
-fn answer_later(library: Rc<Library>, call: String, payload: JsValue) -> Lazy<LocalBoxFuture<'static, Result<Answer>>> {
-    Ok(Box::pin(later::answer(library, call, payload)))
+#[wasm_split(lazy, fallible)]
+fn answer_lazily(
+    library: Rc<Library>,
+    call: String,
+    payload: JsValue,
+) -> Lazy<LocalBoxFuture<'static, Result<Answer>>> {
+    Ok(Box::pin(lazy_calls::answer(library, call, payload)))
 }
 
 fn main() {
     let service = Service::default();
     serve(async move |request, payload| {
         service
-            .answer(request, payload, async |library, call, payload| answer_later(library, call, payload).await?.await)
+            .answer(request, payload, async |library, call, payload| {
+                answer_lazily(library, call, payload).await?.await
+            })
             .await
     });
 }

@@ -9,7 +9,7 @@ use super::{
     prune,
 };
 use crate::{
-    finding::{Code, Finding, Result},
+    base::finding::{Code, Finding, Result},
     library::PartId,
 };
 use safetensors::{Dtype, SafeTensors};
@@ -38,38 +38,90 @@ pub fn convert(source: Source) -> Result<(ModelInfo, Vec<u8>)> {
     if !tokenizer["model"].is_object() {
         return Err(unsupported("tokenizer.json: model"));
     }
-    let multilingual = prune::applies_to(&tokenizer) || source.config["vocab_size"].as_u64() > Some(100_000);
-    let kept = source.english_tokenizer.map(|english| prune::to_english_and_chinese(&mut tokenizer, &english));
+    let multilingual =
+        prune::applies_to(&tokenizer) || source.config["vocab_size"].as_u64() > Some(100_000);
+    let kept = source
+        .english_tokenizer
+        .map(|english| prune::to_english_and_chinese(&mut tokenizer, &english));
     // kitoken would obey these without a word. Windows and their end tokens are made here instead.
     for setting in ["padding", "truncation", "post_processor"] {
         tokenizer[setting] = Value::Null;
     }
-    let shape = shape(&source.config, &source.sentence_config, &source.pooling, &tokenizer)?;
+    let shape = shape(
+        &source.config,
+        &source.sentence_config,
+        &source.pooling,
+        &tokenizer,
+    )?;
     let tensors = Tensors(SafeTensors::deserialize(source.safetensors).map_err(unsupported)?);
     let weights = weights(&tensors, &shape, tokenizer.to_string(), kept)?;
     let joined = postcard::to_allocvec(&weights).map_err(unsupported)?;
-    let parts = joined.chunks(PART_BYTES).map(|part| ModelPart { id: PartId::of(part), bytes: part.len() }).collect();
-    let Source { name, query_prefix, passage_prefix, .. } = source;
-    Ok((ModelInfo { version: VERSION, name, multilingual, shape, query_prefix, passage_prefix, parts }, joined))
+    let parts = joined
+        .chunks(PART_BYTES)
+        .map(|part| ModelPart {
+            id: PartId::of(part),
+            bytes: part.len(),
+        })
+        .collect();
+    let Source {
+        name,
+        query_prefix,
+        passage_prefix,
+        ..
+    } = source;
+    Ok((
+        ModelInfo {
+            version: VERSION,
+            name,
+            multilingual,
+            shape,
+            query_prefix,
+            passage_prefix,
+            parts,
+        },
+        joined,
+    ))
 }
 
 fn unsupported(detail: impl std::fmt::Display) -> Finding {
     Code::InvalidInput
-        .because(phrase!("This is not a model that Limpid can run ({detail}).", detail = detail))
-        .fix(phrase!("Choose a BERT sentence encoder, or use a server’s embeddings."))
+        .because(phrase!(
+            "This is not a model that Limpid can run ({detail}).",
+            detail = detail
+        ))
+        .fix(phrase!(
+            "Choose a BERT sentence encoder, or use a server’s embeddings."
+        ))
 }
 
-fn shape(config: &Value, sentence_config: &Value, pooling: &Value, tokenizer: &Value) -> Result<Shape> {
-    for (setting, only) in [("model_type", "bert"), ("hidden_act", "gelu"), ("position_embedding_type", "absolute")] {
+fn shape(
+    config: &Value,
+    sentence_config: &Value,
+    pooling: &Value,
+    tokenizer: &Value,
+) -> Result<Shape> {
+    for (setting, only) in [
+        ("model_type", "bert"),
+        ("hidden_act", "gelu"),
+        ("position_embedding_type", "absolute"),
+    ] {
         if config.get(setting).is_some_and(|value| value != only) {
             return Err(unsupported(format!("{setting}: {}", config[setting])));
         }
     }
-    let size = |name: &str| config[name].as_u64().map(|size| size as usize).ok_or_else(|| unsupported(name));
+    let size = |name: &str| {
+        config[name]
+            .as_u64()
+            .map(|size| size as usize)
+            .ok_or_else(|| unsupported(name))
+    };
     let special = |names: [&str; 2]| {
         let mut added = tokenizer["added_tokens"].as_array().into_iter().flatten();
         let token = added.find(|token| names.iter().any(|name| token["content"] == *name));
-        token.and_then(|token| token["id"].as_u64()).map(|id| id as u32).ok_or_else(|| unsupported(names[0]))
+        token
+            .and_then(|token| token["id"].as_u64())
+            .map(|id| id as u32)
+            .ok_or_else(|| unsupported(names[0]))
     };
     let shape = Shape {
         dimensions: size("hidden_size")?,
@@ -83,26 +135,51 @@ fn shape(config: &Value, sentence_config: &Value, pooling: &Value, tokenizer: &V
         epsilon: config["layer_norm_eps"].as_f64().unwrap_or(1e-12) as f32,
         pools_first: pooling["pooling_mode_cls_token"] == true,
     };
-    if shape.is_supported() { Ok(shape) } else { Err(unsupported(format!("{shape:?}"))) }
+    if shape.is_supported() {
+        Ok(shape)
+    } else {
+        Err(unsupported(format!("{shape:?}")))
+    }
 }
 
-fn weights(tensors: &Tensors, shape: &Shape, tokenizer: String, kept: Option<Vec<usize>>) -> Result<Weights> {
-    let Shape { dimensions: width, intermediate: wide, .. } = *shape;
+fn weights(
+    tensors: &Tensors,
+    shape: &Shape,
+    tokenizer: String,
+    kept: Option<Vec<usize>>,
+) -> Result<Weights> {
+    let Shape {
+        dimensions: width,
+        intermediate: wide,
+        ..
+    } = *shape;
     let table = tensors.rows("embeddings.word_embeddings.weight", 1.., width)?;
-    let (mut tokens, mut token_scales) = (Vec::new(), Vec::new());
+    let mut tokens = Vec::new();
+    let mut token_scales = Vec::new();
     for id in kept.unwrap_or_else(|| (0..table.len() / width).collect()) {
-        let (row, scale) = quantised(table.get(id * width..(id + 1) * width).ok_or_else(|| unsupported("vocab"))?);
+        let (row, scale) = quantised(
+            table
+                .get(id * width..(id + 1) * width)
+                .ok_or_else(|| unsupported("vocab"))?,
+        );
         tokens.extend(row);
         token_scales.push(scale);
     }
     let token_type = tensors.rows("embeddings.token_type_embeddings.weight", 1.., width)?;
-    let mut positions = tensors.rows("embeddings.position_embeddings.weight", shape.tokens.., width)?;
+    let mut positions = tensors.rows(
+        "embeddings.position_embeddings.weight",
+        shape.tokens..,
+        width,
+    )?;
     positions.truncate(shape.tokens * width);
-    positions.iter_mut().zip(token_type[..width].iter().cycle()).for_each(|(position, kind)| *position += kind);
+    for (position, kind) in positions.iter_mut().zip(token_type[..width].iter().cycle()) {
+        *position += kind;
+    }
 
     let layer = |index| {
         let name = |part: &str| format!("encoder.layer.{index}.{part}");
-        let projections = ["query", "key", "value"].map(|part| name(&format!("attention.self.{part}")));
+        let projections =
+            ["query", "key", "value"].map(|part| name(&format!("attention.self.{part}")));
         Ok(Layer {
             fused: tensors.linear(&projections, width, width)?,
             attended: tensors.linear(&[name("attention.output.dense")], width, width)?,
@@ -112,30 +189,62 @@ fn weights(tensors: &Tensors, shape: &Shape, tokenizer: String, kept: Option<Vec
             narrowed_norm: tensors.norm(&name("output.LayerNorm"), width)?,
         })
     };
-    let (norm, layers) = (tensors.norm("embeddings.LayerNorm", width)?, (0..shape.layers).map(layer));
-    Ok(Weights { tokenizer, tokens, token_scales, positions, norm, layers: layers.collect::<Result<_>>()? })
+    let norm = tensors.norm("embeddings.LayerNorm", width)?;
+    let layers = (0..shape.layers).map(layer);
+    Ok(Weights {
+        tokenizer,
+        tokens,
+        token_scales,
+        positions,
+        norm,
+        layers: layers.collect::<Result<_>>()?,
+    })
 }
 
 struct Tensors<'a>(SafeTensors<'a>);
 
 impl Tensors<'_> {
     /// A tensor that must have some number of rows, each `width` long.
-    fn rows(&self, name: &str, rows: impl std::ops::RangeBounds<usize>, width: usize) -> Result<Vec<f32>> {
-        let tensor = self.0.tensor(name).or_else(|_| self.0.tensor(&format!("bert.{name}"))).map_err(unsupported)?;
+    fn rows(
+        &self,
+        name: &str,
+        rows: impl std::ops::RangeBounds<usize>,
+        width: usize,
+    ) -> Result<Vec<f32>> {
+        let tensor = self
+            .0
+            .tensor(name)
+            .or_else(|_| self.0.tensor(&format!("bert.{name}")))
+            .map_err(unsupported)?;
         let halves = || tensor.data().as_chunks().0.iter();
         let values: Vec<f32> = match tensor.dtype() {
-            Dtype::F32 => tensor.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),
-            Dtype::F16 => halves().map(|&bytes| half::f16::from_le_bytes(bytes).to_f32()).collect(),
-            Dtype::BF16 => halves().map(|&bytes| half::bf16::from_le_bytes(bytes).to_f32()).collect(),
+            Dtype::F32 => tensor
+                .data()
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&bytes| f32::from_le_bytes(bytes))
+                .collect(),
+            Dtype::F16 => halves()
+                .map(|&bytes| half::f16::from_le_bytes(bytes).to_f32())
+                .collect(),
+            Dtype::BF16 => halves()
+                .map(|&bytes| half::bf16::from_le_bytes(bytes).to_f32())
+                .collect(),
             other => return Err(unsupported(format!("{name}: {other:?}"))),
         };
         let fits = tensor.shape().last() == Some(&width) && rows.contains(&(values.len() / width));
-        if fits && values.iter().all(|value| value.is_finite()) { Ok(values) } else { Err(unsupported(name)) }
+        if fits && values.iter().all(|value| value.is_finite()) {
+            Ok(values)
+        } else {
+            Err(unsupported(name))
+        }
     }
 
     /// One layer that gives the outputs of all those named.
     fn linear(&self, names: &[String], inputs: usize, outputs: usize) -> Result<Linear> {
-        let (mut matrix, mut biases) = (Vec::new(), Vec::new());
+        let mut matrix = Vec::new();
+        let mut biases = Vec::new();
         for name in names {
             matrix.extend(self.rows(&format!("{name}.weight"), outputs..=outputs, inputs)?);
             biases.extend(self.rows(&format!("{name}.bias"), 1..=1, outputs)?);
@@ -145,6 +254,9 @@ impl Tensors<'_> {
 
     fn norm(&self, name: &str, width: usize) -> Result<Norm> {
         let row = |part| self.rows(&format!("{name}.{part}"), 1..=1, width);
-        Ok(Norm { weights: row("weight").or_else(|_| row("gamma"))?, biases: row("bias").or_else(|_| row("beta"))? })
+        Ok(Norm {
+            weights: row("weight").or_else(|_| row("gamma"))?,
+            biases: row("bias").or_else(|_| row("beta"))?,
+        })
     }
 }

@@ -5,7 +5,7 @@ use super::{
     layers::{Norm, STRIP, attend, gelu},
     linear::Linear,
 };
-use crate::simd::ROWS;
+use crate::base::simd::ROWS;
 use serde::{Deserialize, Serialize};
 
 /// Far beyond any sentence encoder, and small enough that no product of two sizes overflows.
@@ -38,7 +38,13 @@ pub struct Layer {
 impl Shape {
     /// Whether the kernels can run a model of this shape.
     pub fn is_supported(&self) -> bool {
-        let sizes = [self.dimensions, self.layers, self.heads, self.intermediate, self.tokens];
+        let sizes = [
+            self.dimensions,
+            self.layers,
+            self.heads,
+            self.intermediate,
+            self.tokens,
+        ];
         sizes.iter().all(|size| (1..=LARGEST).contains(size))
             && self.dimensions.is_multiple_of(self.heads * STRIP)
             && self.intermediate.is_multiple_of(STRIP)
@@ -48,7 +54,11 @@ impl Shape {
 
 impl Weights {
     pub fn fit(&self, shape: &Shape) -> bool {
-        let Shape { dimensions: width, intermediate: wide, .. } = *shape;
+        let Shape {
+            dimensions: width,
+            intermediate: wide,
+            ..
+        } = *shape;
         let fits = |layer: &Layer| {
             layer.fused.fits(width, 3 * width)
                 && layer.attended.fits(width, width)
@@ -72,20 +82,36 @@ impl Weights {
         for (row, &id) in states.chunks_mut(width).zip(ids) {
             if let Some(scale) = self.token_scales.get(id as usize) {
                 let values = &self.tokens[id as usize * width..];
-                row.iter_mut().zip(values).for_each(|(state, &value)| *state = f32::from(value) * scale);
+                for (state, &value) in row.iter_mut().zip(values) {
+                    *state = f32::from(value) * scale;
+                }
             }
         }
-        self.norm.add_and_apply(&mut states, &self.positions, shape.epsilon);
+        self.norm
+            .add_and_apply(&mut states, &self.positions, shape.epsilon);
         for layer in &self.layers {
             let attended = attend(&layer.fused.apply(&states), ids.len(), width, shape.heads);
-            layer.attended_norm.add_and_apply(&mut states, &layer.attended.apply(&attended), shape.epsilon);
+            layer.attended_norm.add_and_apply(
+                &mut states,
+                &layer.attended.apply(&attended),
+                shape.epsilon,
+            );
             let mut wide = layer.widened.apply(&states);
             gelu(&mut wide);
-            layer.narrowed_norm.add_and_apply(&mut states, &layer.narrowed.apply(&wide), shape.epsilon);
+            layer.narrowed_norm.add_and_apply(
+                &mut states,
+                &layer.narrowed.apply(&wide),
+                shape.epsilon,
+            );
         }
         let mut pooled = vec![0.0; width];
-        for row in states.chunks(width).take(if shape.pools_first { 1 } else { ids.len() }) {
-            pooled.iter_mut().zip(row).for_each(|(sum, state)| *sum += state);
+        for row in states
+            .chunks(width)
+            .take(if shape.pools_first { 1 } else { ids.len() })
+        {
+            for (sum, state) in pooled.iter_mut().zip(row) {
+                *sum += state;
+            }
         }
         pooled
     }

@@ -1,7 +1,7 @@
 //! Embeddings from a server's `/v1/embeddings`.
 
 use crate::{
-    finding::{Code, Finding, Result},
+    base::finding::{Code, Finding, Result},
     llm::{Client, Endpoint},
     search::vectors::{Embedder, MOST_DIMENSIONS},
 };
@@ -21,16 +21,27 @@ pub struct RemoteEmbedder {
 /// Nothing tells what a server's model knows, so it is trusted with any language.
 pub fn embedder_of(endpoint: &Endpoint) -> Embedder {
     let name = endpoint.model.trim().to_owned();
-    Embedder { id: format!("{name} {}", endpoint.without_secrets().url("embeddings")), name, multilingual: true }
+    Embedder {
+        id: format!("{name} {}", endpoint.without_secrets().url("embeddings")),
+        name,
+        multilingual: true,
+    }
 }
 
 impl RemoteEmbedder {
     pub fn new(client: Client) -> Self {
-        Self { client, batch: Cell::new(FIRST_BATCH) }
+        Self {
+            client,
+            batch: Cell::new(FIRST_BATCH),
+        }
     }
 
     pub async fn query(&self, text: &str) -> Result<Vec<f32>> {
-        Ok(self.passages(&[text.to_owned()]).await?.swap_remove(0).swap_remove(0))
+        Ok(self
+            .passages(&[text.to_owned()])
+            .await?
+            .swap_remove(0)
+            .swap_remove(0))
     }
 
     /// The vectors of each text: one, unless the server refuses its length and it is sent in halves.
@@ -38,17 +49,22 @@ impl RemoteEmbedder {
         self.client.endpoint.require_model()?;
         let mut vectors = vec![Vec::new(); texts.len()];
         // A stack, with the next window on top.
-        let mut waiting: Vec<(usize, &str)> = texts.iter().map(String::as_str).enumerate().rev().collect();
+        let mut waiting: Vec<(usize, &str)> =
+            texts.iter().map(String::as_str).enumerate().rev().collect();
         let mut size = self.batch.get();
         while !waiting.is_empty() {
             let batch: Vec<_> = waiting.iter().rev().take(size).copied().collect();
             match (self.request(&batch).await, &batch[..]) {
                 (Ok(embedded), _) => {
                     waiting.truncate(waiting.len() - batch.len());
-                    batch.iter().zip(embedded).for_each(|(&(owner, _), vector)| vectors[owner].push(vector));
+                    for (&(owner, _), vector) in batch.iter().zip(embedded) {
+                        vectors[owner].push(vector);
+                    }
                     self.batch.set(size.max(self.batch.get() / 2));
                 }
-                (Err(refusal), &[(owner, text)]) if is_about_size(&refusal) && text.len() > SHORTEST_WINDOW => {
+                (Err(refusal), &[(owner, text)])
+                    if is_about_size(&refusal) && text.len() > SHORTEST_WINDOW =>
+                {
                     let (first, second) = text.split_at(text.floor_char_boundary(text.len() / 2));
                     waiting.splice(waiting.len() - 1.., [(owner, second), (owner, first)]);
                 }
@@ -70,21 +86,33 @@ impl RemoteEmbedder {
 fn is_about_size(refusal: &Finding) -> bool {
     let message = refusal.message.to_string().to_lowercase();
     matches!(refusal.code, Code::ServerError | Code::LimitExceeded)
-        && ["413", "large", "long", "batch", "maximum", "exceed", "limit", "at most"]
-            .iter()
-            .any(|word| message.contains(word))
+        && [
+            "413", "large", "long", "batch", "maximum", "exceed", "limit", "at most",
+        ]
+        .iter()
+        .any(|word| message.contains(word))
 }
 
 /// Exactly `count` vectors of one length, in the order of the texts.
 fn vectors_in(reply: &Value, count: usize) -> Option<Vec<Vec<f32>>> {
-    let items = reply["data"].as_array().filter(|items| items.len() == count)?;
+    let items = reply["data"]
+        .as_array()
+        .filter(|items| items.len() == count)?;
     let mut vectors = vec![Vec::new(); count];
     for (position, item) in items.iter().enumerate() {
-        let numbers = item["embedding"].as_array()?.iter().map(|number| number.as_f64().map(|number| number as f32));
-        *vectors.get_mut(item["index"].as_u64().map_or(position, |index| index as usize))? =
-            numbers.collect::<Option<_>>()?;
+        let numbers = item["embedding"]
+            .as_array()?
+            .iter()
+            .map(|number| number.as_f64().map(|number| number as f32));
+        *vectors.get_mut(
+            item["index"]
+                .as_u64()
+                .map_or(position, |index| index as usize),
+        )? = numbers.collect::<Option<_>>()?;
     }
     let dimensions = vectors.first()?.len();
-    let is_sound = |vector: &Vec<f32>| vector.len() == dimensions && vector.iter().all(|number| number.is_finite());
+    let is_sound = |vector: &Vec<f32>| {
+        vector.len() == dimensions && vector.iter().all(|number| number.is_finite())
+    };
     ((1..=MOST_DIMENSIONS).contains(&dimensions) && vectors.iter().all(is_sound)).then_some(vectors)
 }

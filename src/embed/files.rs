@@ -1,16 +1,19 @@
 //! A model as a static host serves it: `model.json`, and parts that join into its weights.
 
 use crate::{
-    finding::{Code, Finding, Result},
+    base::{
+        finding::{Code, Finding, Result},
+        versioned,
+    },
     library::PartId,
     search::vectors::Embedder,
-    versioned,
 };
 use serde::{Deserialize, Serialize};
 
 pub const MODEL_FILE: &str = "model.json";
 pub(super) const VERSION: u32 = 1;
 
+/// The embedder's id is a hash of this as JSON, so writing one more member would orphan every stored vector.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ModelInfo {
     pub(super) version: u32,
@@ -53,13 +56,19 @@ impl ModelInfo {
     }
 
     pub fn bytes(&self) -> usize {
-        self.parts.iter().fold(0, |sum, part| sum.saturating_add(part.bytes))
+        self.parts
+            .iter()
+            .fold(0, |sum, part| sum.saturating_add(part.bytes))
     }
 
     /// Its id covers everything that shapes a vector, so two models never share one.
     pub fn embedder(&self) -> Embedder {
-        let id = PartId::of(crate::json::write(self).as_bytes()).to_string();
-        Embedder { id, name: self.name.clone(), multilingual: self.multilingual }
+        let id = PartId::of(crate::base::json::write(self).as_bytes()).to_string();
+        Embedder {
+            id,
+            name: self.name.clone(),
+            multilingual: self.multilingual,
+        }
     }
 }
 
@@ -69,12 +78,21 @@ impl ModelPart {
     }
 
     pub fn check(&self, bytes: &[u8]) -> Result<()> {
-        if PartId::of(bytes) == self.id { Ok(()) } else { Err(unusable(self.file())) }
+        if PartId::of(bytes) == self.id {
+            Ok(())
+        } else {
+            Err(unusable(self.file()))
+        }
     }
 }
 
 pub(super) fn unusable(detail: impl std::fmt::Display) -> Finding {
     Code::Damaged
-        .because(phrase!("The embedding model’s files are damaged or incomplete ({detail}).", detail = detail))
-        .fix(phrase!("Write them again with the command “limpid model”, and publish the whole folder."))
+        .because(phrase!(
+            "The embedding model’s files are damaged or incomplete ({detail}).",
+            detail = detail
+        ))
+        .fix(phrase!(
+            "Write them again with the command “limpid model”, and publish the whole folder."
+        ))
 }

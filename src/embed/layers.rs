@@ -20,7 +20,10 @@ pub fn rounded(values: f32x4) -> i32x4 {
 fn exp(x: f32x4) -> f32x4 {
     let power = x.fast_max(f32x4::splat(-80.0)) * std::f32::consts::LOG2_E;
     let rest = (power - ((power + ROUNDER) - ROUNDER)) * std::f32::consts::LN_2;
-    let series = ((((rest * (1.0 / 120.0) + 1.0 / 24.0) * rest + 1.0 / 6.0) * rest + 0.5) * rest + 1.0) * rest + 1.0;
+    let series = ((((rest * (1.0 / 120.0) + 1.0 / 24.0) * rest + 1.0 / 6.0) * rest + 0.5) * rest
+        + 1.0)
+        * rest
+        + 1.0;
     series * cast::<_, f32x4>((rounded(power) + i32x4::splat(127)) << 23_i32)
 }
 
@@ -40,7 +43,8 @@ fn sum(lanes: f32x4) -> f32 {
 pub fn gelu(values: &mut [f32]) {
     each_four(values, |x| {
         let z = x.abs().fast_min(f32x4::splat(10.0)) * std::f32::consts::FRAC_1_SQRT_2;
-        let high = ((z * 0.000_043_063_8 + 0.000_276_567_2) * z + 0.000_152_014_3) * z + 0.009_270_527;
+        let high =
+            ((z * 0.000_043_063_8 + 0.000_276_567_2) * z + 0.000_152_014_3) * z + 0.009_270_527;
         let base = ((high * z + 0.042_282_01) * z + 0.070_523_08) * z + 1.0;
         let fourth = (base * base) * (base * base);
         let erf = 1.0 - 1.0 / ((fourth * fourth) * (fourth * fourth));
@@ -62,9 +66,16 @@ impl Norm {
     /// Adds `update` to `states` and normalises each row.
     pub fn add_and_apply(&self, states: &mut [f32], update: &[f32], epsilon: f32) {
         let width = self.weights.len();
-        let fours = |values| <[f32]>::as_chunks::<4>(values).0.iter().map(|&four| f32x4::from(four));
+        let fours = |values| {
+            <[f32]>::as_chunks::<4>(values)
+                .0
+                .iter()
+                .map(|&four| f32x4::from(four))
+        };
         for (row, update) in states.chunks_mut(width).zip(update.chunks(width)) {
-            let (mut update, mut total, mut squares) = (fours(update), f32x4::ZERO, f32x4::ZERO);
+            let mut update = fours(update);
+            let mut total = f32x4::ZERO;
+            let mut squares = f32x4::ZERO;
             each_four(row, |x| {
                 let x = x + update.next().unwrap_or_default();
                 total += x;
@@ -77,7 +88,11 @@ impl Norm {
             });
             let scale = 1.0 / (sum(squares) / width as f32 + epsilon).sqrt();
             let mut factors = fours(&self.weights).zip(fours(&self.biases));
-            each_four(row, |x| factors.next().map_or(x, |(weight, bias)| x * scale * weight + bias));
+            each_four(row, |x| {
+                factors
+                    .next()
+                    .map_or(x, |(weight, bias)| x * scale * weight + bias)
+            });
         }
     }
 }
@@ -88,9 +103,16 @@ fn weighted_sum(weights: &[f32], strips: &[[f32; STRIP]]) -> [f32; STRIP] {
     let [mut a, mut b, mut c, mut d] = [f32x4::ZERO; 4];
     for (&weight, strip) in weights.iter().zip(strips) {
         // Copying the strip whole would be a call to `memory.copy` in wasm.
-        let product =
-            |at: usize| f32x4::splat(weight) * f32x4::from([strip[at], strip[at + 1], strip[at + 2], strip[at + 3]]);
-        (a, b, c, d) = (a + product(0), b + product(4), c + product(8), d + product(12));
+        let product = |at: usize| {
+            f32x4::splat(weight)
+                * f32x4::from([strip[at], strip[at + 1], strip[at + 2], strip[at + 3]])
+        };
+        (a, b, c, d) = (
+            a + product(0),
+            b + product(4),
+            c + product(8),
+            d + product(12),
+        );
     }
     cast([a, b, c, d])
 }
@@ -105,10 +127,18 @@ pub fn attend(fused: &[f32], tokens: usize, width: usize, heads: usize) -> Vec<f
     for head in (0..width).step_by(size) {
         let rows = || fused.chunks(3 * width).take(tokens).enumerate();
         for (token, row) in rows() {
-            for (strip, &key) in keys[token / STRIP * size..].iter_mut().zip(&row[width + head..][..size]) {
+            for (strip, &key) in keys[token / STRIP * size..]
+                .iter_mut()
+                .zip(&row[width + head..][..size])
+            {
                 strip[token % STRIP] = key;
             }
-            for (part, &strip) in row[2 * width + head..][..size].as_chunks().0.iter().enumerate() {
+            for (part, &strip) in row[2 * width + head..][..size]
+                .as_chunks()
+                .0
+                .iter()
+                .enumerate()
+            {
                 values[part * tokens + token] = strip;
             }
         }
@@ -128,7 +158,13 @@ pub fn attend(fused: &[f32], tokens: usize, width: usize, heads: usize) -> Vec<f
 }
 
 fn softmax(scores: &mut [f32], scale: f32) {
-    let most = scores.as_chunks::<4>().0.iter().fold(f32x4::splat(f32::MIN), |most, &four| most.fast_max(four.into()));
+    let most = scores
+        .as_chunks::<4>()
+        .0
+        .iter()
+        .fold(f32x4::splat(f32::MIN), |most, &four| {
+            most.fast_max(four.into())
+        });
     let most = most.to_array().into_iter().fold(f32::MIN, f32::max);
     let mut total = f32x4::ZERO;
     each_four(scores, |score| {

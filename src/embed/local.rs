@@ -1,7 +1,7 @@
 //! A model that is loaded and ready.
 
 use super::{ModelInfo, encoder::Weights, files::unusable};
-use crate::finding::Result;
+use crate::base::finding::Result;
 use kitoken::Kitoken;
 
 /// Real passages have a few windows. More would be data, such as base64, and could take minutes.
@@ -21,16 +21,19 @@ impl LocalModel {
             return Err(unusable("shape"));
         }
         let tokenizer = std::mem::take(&mut weights.tokenizer);
-        Ok(Self { info, tokenizer: Kitoken::from_tokenizers_slice(tokenizer.as_bytes()).map_err(unusable)?, weights })
+        Ok(Self {
+            info,
+            tokenizer: Kitoken::from_tokenizers_slice(tokenizer.as_bytes()).map_err(unusable)?,
+            weights,
+        })
     }
 
-    /// Reads the folder that `limpid model` wrote.
-    #[cfg(not(target_arch = "wasm32"))]
-    pub fn open(folder: &std::path::Path) -> Result<Self> {
-        let read = |file: &str| std::fs::read(folder.join(file)).map_err(|_| unusable(folder.join(file).display()));
-        let (info, mut joined) = (ModelInfo::read(&read(super::MODEL_FILE)?)?, Vec::new());
+    /// Reads the files that `limpid model` wrote. `read` is given each one's name, and may answer where it looked.
+    pub fn read(read: impl Fn(&str) -> Result<Vec<u8>, String>) -> Result<Self> {
+        let info = ModelInfo::read(&read(super::MODEL_FILE).map_err(unusable)?)?;
+        let mut joined = Vec::new();
         for part in &info.parts {
-            let bytes = read(&part.file())?;
+            let bytes = read(&part.file()).map_err(unusable)?;
             part.check(&bytes)?;
             joined.extend(bytes);
         }
@@ -45,12 +48,22 @@ impl LocalModel {
     /// The text as windows of even length that the model can read, each with the prefix.
     fn windows(&self, prefix: &str, text: &str) -> Vec<Vec<u32>> {
         let shape = &self.info.shape;
-        let (mut prefix, tokens) = (self.tokens(prefix.trim_end()), self.tokens(text));
+        let mut prefix = self.tokens(prefix.trim_end());
+        let tokens = self.tokens(text);
         prefix.truncate(shape.tokens / 2);
-        let count = tokens.len().div_ceil(shape.tokens - 2 - prefix.len()).max(1);
+        let count = tokens
+            .len()
+            .div_ceil(shape.tokens - 2 - prefix.len())
+            .max(1);
         let window = |index: usize| {
             let bound = |index: usize| (tokens.len() as u64 * index as u64 / count as u64) as usize;
-            [&[shape.start_token], &prefix[..], &tokens[bound(index)..bound(index + 1)], &[shape.end_token]].concat()
+            [
+                &[shape.start_token],
+                &prefix[..],
+                &tokens[bound(index)..bound(index + 1)],
+                &[shape.end_token],
+            ]
+            .concat()
         };
         (0..count.min(MOST_WINDOWS)).map(window).collect()
     }
@@ -58,11 +71,16 @@ impl LocalModel {
     /// A vector for each window of a passage. They are made one at a time, so that a query can go between them.
     pub fn passage(&self, text: &str) -> impl Iterator<Item = Vec<f32>> {
         let windows = self.windows(&self.info.passage_prefix, text);
-        windows.into_iter().map(|window| self.weights.encode(&self.info.shape, &window))
+        windows
+            .into_iter()
+            .map(|window| self.weights.encode(&self.info.shape, &window))
     }
 
     /// A long query is known by its first window.
     pub fn query(&self, text: &str) -> Vec<f32> {
-        self.weights.encode(&self.info.shape, &self.windows(&self.info.query_prefix, text)[0])
+        self.weights.encode(
+            &self.info.shape,
+            &self.windows(&self.info.query_prefix, text)[0],
+        )
     }
 }

@@ -2,7 +2,9 @@
 
 /// For one segment of a path, or one name or value of a query.
 pub fn percent(text: &str) -> String {
-    percent_except(text, |byte| byte.is_ascii_alphanumeric() || b"-._~".contains(&byte))
+    percent_except(text, |byte| {
+        byte.is_ascii_alphanumeric() || b"-._~".contains(&byte)
+    })
 }
 
 /// For the value of a header: printable ASCII stays as it is.
@@ -23,16 +25,27 @@ pub fn percent_except(text: &str, is_kept: fn(u8) -> bool) -> String {
 }
 
 pub fn query(pairs: &[(&str, &str)]) -> String {
-    pairs.iter().map(|(name, value)| format!("{}={}", percent(name), percent(value))).collect::<Vec<_>>().join("&")
+    pairs
+        .iter()
+        .map(|(name, value)| format!("{}={}", percent(name), percent(value)))
+        .collect::<Vec<_>>()
+        .join("&")
 }
 
 pub fn base64(text: &str) -> String {
     const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     let mut encoded = String::new();
     for group in text.as_bytes().chunks(3) {
-        let bits = group.iter().fold(0, |bits, &byte| bits << 8 | usize::from(byte)) << (8 * (3 - group.len()));
+        let bits = group
+            .iter()
+            .fold(0, |bits, &byte| bits << 8 | usize::from(byte))
+            << (8 * (3 - group.len()));
         for place in 0..4 {
-            encoded.push(if place <= group.len() { DIGITS[bits >> (18 - 6 * place) & 63].into() } else { '=' });
+            encoded.push(if place <= group.len() {
+                DIGITS[bits >> (18 - 6 * place) & 63].into()
+            } else {
+                '='
+            });
         }
     }
     encoded
@@ -48,6 +61,9 @@ mod tests {
             ["", "f", "fo", "foo", "foob", "北京"].map(base64),
             ["", "Zg==", "Zm8=", "Zm9v", "Zm9vYg==", "5YyX5Lqs"]
         );
-        assert_eq!(query(&[("q", "a&b=c ø/%+#")]), "q=a%26b%3Dc%20%C3%B8%2F%25%2B%23");
+        assert_eq!(
+            query(&[("q", "a&b=c ø/%+#")]),
+            "q=a%26b%3Dc%20%C3%B8%2F%25%2B%23"
+        );
     }
 }

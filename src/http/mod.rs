@@ -1,15 +1,24 @@
 //! HTTP as the engine sees it: an injected transport, and what to do when a request fails.
 
 pub mod encode;
+mod keys;
 mod net;
 mod request;
 mod secrets;
+pub mod sse;
+mod status;
+mod url;
 
-pub use net::{Fetched, Net, Trouble, message_in};
-pub use request::{Method, Request, check_header, check_key, origin_of};
+#[doc(hidden)]
+pub use crate::compat::http::*;
+pub use keys::{KeyName, KeyStore};
+pub use net::{FetchError, Fetched, Net, message_in};
+pub use request::{Method, Request, check_header, check_key};
 pub use secrets::Secrets;
+pub use status::Status;
+pub use url::{Url, origin_of};
 
-use crate::finding::Finding;
+use crate::base::finding::Finding;
 use futures::{future::LocalBoxFuture, stream::LocalBoxStream};
 use serde::{Deserialize, Serialize};
 
@@ -37,11 +46,18 @@ impl Response {
     /// A response whose body is already there.
     pub fn whole(status: u16, content_type: &str, body: impl Into<Vec<u8>>) -> Self {
         let headers = vec![("content-type".into(), content_type.into())];
-        Self { status, headers, body: Box::pin(futures::stream::iter([Ok(body.into())])) }
+        Self {
+            status,
+            headers,
+            body: Box::pin(futures::stream::iter([Ok(body.into())])),
+        }
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find(|(known, _)| known == name).map(|(_, value)| value.trim())
+        self.headers
+            .iter()
+            .find(|(known, _)| known == name)
+            .map(|(_, value)| value.trim())
     }
 
     /// The wait that the server asks for, in milliseconds from `now`.
@@ -50,7 +66,10 @@ impl Response {
         if let Ok(seconds) = value.parse::<f64>() {
             return Some((seconds * 1000.0) as u64);
         }
-        let date = httpdate::parse_http_date(value).ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+        let date = httpdate::parse_http_date(value)
+            .ok()?
+            .duration_since(std::time::UNIX_EPOCH)
+            .ok()?;
         Some((date.as_millis() as u64).saturating_sub(now))
     }
 }
@@ -74,7 +93,10 @@ pub enum Retry {
 
 impl From<Finding> for Failure {
     fn from(finding: Finding) -> Self {
-        Self { finding, retry: Retry::No }
+        Self {
+            finding,
+            retry: Retry::No,
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! One whole exchange with a service, bounded in time and size, and the findings that all services share.
 
-use super::{Request, Response, Secrets, Transport};
-use crate::{
+use super::{Request, Response, Secrets, Status, Transport};
+use crate::base::{
     clock::{Clock, within},
     finding::{Code, Finding, Result},
     json,
@@ -20,25 +20,25 @@ pub struct Net {
 
 /// Why there is no response to read.
 #[derive(Debug)]
-pub enum Trouble {
+pub enum FetchError {
     /// The server at this origin is down or does not allow the page. Callers know better what to advise.
     Unreachable(String),
     Other(Finding),
 }
 
-impl From<Finding> for Trouble {
+impl From<Finding> for FetchError {
     fn from(finding: Finding) -> Self {
         Self::Other(finding)
     }
 }
 
-impl From<Trouble> for Finding {
-    fn from(trouble: Trouble) -> Self {
-        match trouble {
-            Trouble::Unreachable(origin) => Code::Unreachable
+impl From<FetchError> for Finding {
+    fn from(error: FetchError) -> Self {
+        match error {
+            FetchError::Unreachable(origin) => Code::Unreachable
                 .because(phrase!("The browser could not reach {origin}.", origin = origin))
                 .fix(phrase!("Check the address, that the server is running and that it allows this page (CORS).")),
-            Trouble::Other(finding) => finding,
+            FetchError::Other(finding) => finding,
         }
     }
 }
@@ -53,13 +53,24 @@ pub struct Fetched {
 
 impl Net {
     /// Sends a request and reads the response, whatever its status. `patience` is for all of it.
-    pub async fn fetch(&self, request: Request, most_bytes: usize, patience: Duration) -> Result<Fetched, Trouble> {
+    pub async fn fetch(
+        &self,
+        request: Request,
+        most_bytes: usize,
+        patience: Duration,
+    ) -> Result<Fetched, FetchError> {
         let origin = request.check()?;
         let exchange = async {
-            let response = self.transport.send(request).await.map_err(|_| Trouble::Unreachable(origin.clone()))?;
+            let response = self
+                .transport
+                .send(request)
+                .await
+                .map_err(|_| FetchError::Unreachable(origin.clone()))?;
             Ok(Fetched::read(&origin, response, most_bytes).await?)
         };
-        within(&*self.clock, patience, exchange).await.ok_or_else(|| Self::too_slow(&origin, patience))?
+        within(&*self.clock, patience, exchange)
+            .await
+            .ok_or_else(|| Self::too_slow(&origin, patience))?
     }
 
     pub fn too_slow(origin: &str, patience: Duration) -> Finding {
@@ -76,7 +87,10 @@ impl Net {
     pub fn too_large(most_bytes: usize) -> Finding {
         let limit = most_bytes.div_ceil(MEGABYTE);
         Code::LimitExceeded
-            .because(phrase!("The reply is larger than the limit of {limit} MB.", limit = limit))
+            .because(phrase!(
+                "The reply is larger than the limit of {limit} MB.",
+                limit = limit
+            ))
             .fix(phrase!("Ask for less."))
     }
 
@@ -96,16 +110,28 @@ impl Fetched {
                 return Err(Net::too_large(most_bytes));
             }
         }
-        let content_type = response.header("content-type").unwrap_or_default().to_owned();
-        Ok(Self { origin: origin.to_owned(), status: response.status, content_type, bytes })
+        let content_type = response
+            .header("content-type")
+            .unwrap_or_default()
+            .to_owned();
+        Ok(Self {
+            origin: origin.to_owned(),
+            status: response.status,
+            content_type,
+            bytes,
+        })
     }
 
     pub fn is_success(&self) -> bool {
-        (200..300).contains(&self.status)
+        Status::of(self.status) == Status::Success
     }
 
     pub fn text(&self) -> Cow<'_, str> {
-        String::from_utf8_lossy(self.bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&self.bytes))
+        String::from_utf8_lossy(
+            self.bytes
+                .strip_prefix(b"\xEF\xBB\xBF")
+                .unwrap_or(&self.bytes),
+        )
     }
 
     /// `Null` if the body is not JSON.
@@ -121,22 +147,39 @@ impl Fetched {
 
     /// The finding for a status that is not a success.
     pub fn refusal(&self, secrets: &Secrets) -> Finding {
-        let (code, fix) = match self.status {
-            401 | 403 => (Code::AuthFailed, phrase!("Enter a valid key for {origin}.", origin = self.origin)),
-            402 | 429 | 432 | 433 => (Code::RateLimited, phrase!("Wait a little, or check the account’s quota.")),
-            404 | 410 => (Code::NotFound, phrase!("Check the address.")),
-            500.. => (Code::ServerError, phrase!("The fault is on the server. Try again later.")),
-            _ => (Code::ServerError, phrase!("Check the address and what was sent to it.")),
+        let status = Status::of(self.status);
+        let fix = match status {
+            Status::Unauthorized => {
+                phrase!("Enter a valid key for {origin}.", origin = self.origin)
+            }
+            Status::OutOfQuota | Status::RateLimited => {
+                phrase!("Wait a little, or check the account’s quota.")
+            }
+            Status::NotFound => phrase!("Check the address."),
+            Status::Unavailable | Status::ServerFault => {
+                phrase!("The fault is on the server. Try again later.")
+            }
+            _ => phrase!("Check the address and what was sent to it."),
         };
-        let (status, message) = (self.status, self.message(secrets));
-        code.because(phrase!("The server answered {status}: {message}", status = status, message = message)).fix(fix)
+        let message = self.message(secrets);
+        status
+            .code()
+            .because(phrase!(
+                "The server answered {status}: {message}",
+                status = self.status,
+                message = message
+            ))
+            .fix(fix)
     }
 
     /// The finding for a success whose body is not what the service returns.
     pub fn unexpected(&self, secrets: &Secrets) -> Finding {
         let start = shortened(secrets.hide(&self.text()).trim(), 120);
         Code::BadReply
-            .because(phrase!("The server’s reply is not what was asked for. It begins: {start}", start = start))
+            .because(phrase!(
+                "The server’s reply is not what was asked for. It begins: {start}",
+                start = start
+            ))
             .fix(phrase!("Check the address."))
     }
 }
@@ -147,16 +190,30 @@ pub fn message_in(body: &Value) -> Option<String> {
 }
 
 /// The last three count only inside one of the others, since alone they need not mean an error.
-const MESSAGE_MEMBERS: [&str; 7] = ["error", "message", "detail", "msg", "root_cause", "reason", "info"];
+const MESSAGE_MEMBERS: [&str; 7] = [
+    "error",
+    "message",
+    "detail",
+    "msg",
+    "root_cause",
+    "reason",
+    "info",
+];
 
 fn words_in(body: &Value, members: &[&str]) -> Option<String> {
     match body {
         Value::String(message) => Some(message.clone()),
         Value::Array(items) => items.iter().find_map(|item| words_in(item, members)),
         Value::Object(map) => {
-            let message = members.iter().find_map(|name| words_in(map.get(*name)?, &MESSAGE_MEMBERS))?;
+            let message = members
+                .iter()
+                .find_map(|name| words_in(map.get(*name)?, &MESSAGE_MEMBERS))?;
             // OpenRouter keeps the provider's own words here.
-            Some(body["metadata"]["raw"].as_str().map_or(message.clone(), |raw| format!("{message}: {raw}")))
+            Some(
+                body["metadata"]["raw"]
+                    .as_str()
+                    .map_or(message.clone(), |raw| format!("{message}: {raw}")),
+            )
         }
         _ => None,
     }

@@ -1,6 +1,7 @@
 //! A request, and the checks that keep `fetch` from refusing it or quietly changing it.
 
-use crate::{
+use super::origin_of;
+use crate::base::{
     finding::{Code, Result},
     phrase::shortened,
 };
@@ -40,7 +41,13 @@ pub struct Request {
 
 impl Request {
     pub fn new(method: Method, url: impl Into<String>) -> Self {
-        Self { method, url: url.into(), headers: Vec::new(), body: None, follow_redirects: true }
+        Self {
+            method,
+            url: url.into(),
+            headers: Vec::new(),
+            body: None,
+            follow_redirects: true,
+        }
     }
 
     pub fn get(url: impl Into<String>) -> Self {
@@ -49,44 +56,48 @@ impl Request {
 
     /// Sets a header, in place of any of that name.
     pub fn header(mut self, name: &str, value: &str) -> Self {
-        self.headers.retain(|(known, _)| !known.eq_ignore_ascii_case(name));
+        self.headers
+            .retain(|(known, _)| !known.eq_ignore_ascii_case(name));
         self.headers.push((name.to_owned(), value.to_owned()));
         self
     }
 
     pub fn json(self, body: &Value) -> Self {
-        Self { body: Some(body.to_string()), ..self.header("Content-Type", "application/json") }
+        Self {
+            body: Some(body.to_string()),
+            ..self.header("Content-Type", "application/json")
+        }
     }
 
     /// Adds the key, unless it is absent or blank.
     pub fn bearer(self, key: Option<&str>) -> Result<Self> {
-        let Some(key) = key.map(str::trim).filter(|key| !key.is_empty()) else { return Ok(self) };
+        let Some(key) = key.map(str::trim).filter(|key| !key.is_empty()) else {
+            return Ok(self);
+        };
         check_key(key)?;
         Ok(self.header("Authorization", &format!("Bearer {key}")))
     }
 
     /// The origin that the request goes to, if it can be sent as it is.
     pub fn check(&self) -> Result<String> {
-        self.headers.iter().try_for_each(|(name, value)| check_header(name, value))?;
+        self.headers
+            .iter()
+            .try_for_each(|(name, value)| check_header(name, value))?;
         origin_of(&self.url).ok_or_else(|| {
             Code::InvalidInput
-                .because(phrase!("The address is missing or is not a plain http or https address."))
-                .fix(phrase!("Begin it with https:// or http://, and leave out any user name and password."))
+                .because(phrase!(
+                    "The address is missing or is not a plain http or https address."
+                ))
+                .fix(phrase!(
+                    "Begin it with https:// or http://, and leave out any user name and password."
+                ))
         })
     }
 }
 
-/// The scheme, host and port of an http or https URL.
-pub fn origin_of(url: &str) -> Option<String> {
-    let (scheme, rest) = url.trim().split_once("://")?;
-    let host = rest.split(['/', '\\', '?', '#']).next()?;
-    let is_web = ["http", "https"].iter().any(|known| scheme.eq_ignore_ascii_case(known));
-    let is_host = !host.is_empty() && !host.contains(|character: char| character == '@' || character.is_whitespace());
-    (is_web && is_host).then(|| format!("{scheme}://{host}").to_ascii_lowercase())
-}
-
 fn is_printable(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_graphic() || byte == b' ')
+    text.bytes()
+        .all(|byte| byte.is_ascii_graphic() || byte == b' ')
 }
 
 pub fn check_key(key: &str) -> Result<()> {
@@ -101,17 +112,26 @@ pub fn check_key(key: &str) -> Result<()> {
 /// The value is never quoted, since it may be a secret.
 pub fn check_header(name: &str, value: &str) -> Result<()> {
     let is_token = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
-    let (lower, shown) = (name.to_ascii_lowercase(), shortened(name, 60));
+    let lower = name.to_ascii_lowercase();
+    let shown = shortened(name, 60);
     let is_forbidden = FORBIDDEN_HEADERS.split(' ').any(|known| known == lower)
-        || ["sec-", "proxy-", "access-control-request-"].iter().any(|start| lower.starts_with(start));
+        || ["sec-", "proxy-", "access-control-request-"]
+            .iter()
+            .any(|start| lower.starts_with(start));
     if name.is_empty() || !name.bytes().all(is_token) || is_forbidden {
         return Err(Code::InvalidInput
-            .because(phrase!("A page cannot send a header named “{name}”.", name = shown))
+            .because(phrase!(
+                "A page cannot send a header named “{name}”.",
+                name = shown
+            ))
             .fix(phrase!("Remove it, or correct its name.")));
     }
     if !is_printable(value) {
         return Err(Code::InvalidInput
-            .because(phrase!("The header “{name}” holds a line break or a character outside ASCII.", name = shown))
+            .because(phrase!(
+                "The header “{name}” holds a line break or a character outside ASCII.",
+                name = shown
+            ))
             .fix(phrase!("Type or paste its value again.")));
     }
     Ok(())

@@ -14,16 +14,27 @@ impl Secrets {
 
     pub fn new<'a>(secrets: impl IntoIterator<Item = &'a str>) -> Self {
         let mut forms = Vec::new();
-        for secret in secrets.into_iter().map(str::trim).filter(|secret| secret.len() >= SHORTEST) {
+        for secret in secrets
+            .into_iter()
+            .map(str::trim)
+            .filter(|secret| secret.len() >= SHORTEST)
+        {
             let quoted = Value::from(secret).to_string();
             let escaped = quoted[1..quoted.len() - 1].to_owned();
-            forms.extend([encode::percent(secret), encode::base64(secret), escaped, secret.to_owned()]);
+            forms.extend([
+                encode::percent(secret),
+                encode::base64(secret),
+                escaped,
+                secret.to_owned(),
+            ]);
         }
         Self(forms)
     }
 
     pub fn hide(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret, Self::MASK))
+        self.0.iter().fold(text.to_owned(), |text, secret| {
+            text.replace(secret, Self::MASK)
+        })
     }
 
     pub fn hide_in(&self, value: &Value) -> Value {
@@ -31,7 +42,10 @@ impl Secrets {
             Value::String(text) => self.hide(text).into(),
             Value::Number(number) if self.0.contains(&number.to_string()) => Self::MASK.into(),
             Value::Array(items) => items.iter().map(|item| self.hide_in(item)).collect(),
-            Value::Object(map) => map.iter().map(|(name, value)| (self.hide(name), self.hide_in(value))).collect(),
+            Value::Object(map) => map
+                .iter()
+                .map(|(name, value)| (self.hide(name), self.hide_in(value)))
+                .collect(),
             other => other.clone(),
         }
     }

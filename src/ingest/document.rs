@@ -19,6 +19,7 @@ pub struct Document {
     pub details: Details,
 }
 
+/// Libraries store this by position, so adding to it or reordering it is a change of format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Format {
@@ -51,9 +52,11 @@ pub struct Details {
 impl Details {
     /// The fields that can be neither found in the text nor searched.
     pub fn stored_only(&self) -> impl Iterator<Item = (&String, &Value)> {
-        self.fields
-            .iter()
-            .filter(|(name, _)| self.record.as_ref().is_some_and(|spans| spans.iter().all(|span| span.field != **name)))
+        self.fields.iter().filter(|(name, _)| {
+            self.record
+                .as_ref()
+                .is_some_and(|spans| spans.iter().all(|span| span.field != **name))
+        })
     }
 }
 

@@ -13,18 +13,32 @@ pub enum Look {
 
 /// Whether a file is one that systems and programs leave beside documents, and that nobody means to import.
 pub fn is_clutter(path: &str) -> bool {
-    const NAMES: [&str; 9] =
-        ["__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git", ".svn", ".hg", ".ipynb_checkpoints", "Icon\r"];
+    const NAMES: [&str; 9] = [
+        "__MACOSX",
+        ".DS_Store",
+        "Thumbs.db",
+        "desktop.ini",
+        ".git",
+        ".svn",
+        ".hg",
+        ".ipynb_checkpoints",
+        "Icon\r",
+    ];
     path.split(['/', '\\']).any(|part| {
         NAMES.iter().any(|name| name.eq_ignore_ascii_case(part))
-            || ["~$", "._", ".~lock."].iter().any(|prefix| part.starts_with(prefix))
+            || ["~$", "._", ".~lock."]
+                .iter()
+                .any(|prefix| part.starts_with(prefix))
     })
 }
 
 /// In lower case, and empty if there is none.
 pub fn extension(path: &str) -> String {
     let name = path.rsplit('/').next().unwrap_or(path);
-    name.rsplit_once('.').map_or("", |(_, extension)| extension).trim().to_ascii_lowercase()
+    name.rsplit_once('.')
+        .map_or("", |(_, extension)| extension)
+        .trim()
+        .to_ascii_lowercase()
 }
 
 /// Whether a byte is one that text does not hold. Form feeds and the escapes of a terminal's log are text.
@@ -45,7 +59,11 @@ pub fn look(text: &str) -> Option<Look> {
         _ if starts(&["<!doctype html", "<html", "<head>", "<body"]) => Look::Html,
         _ if starts(&["<?xml", "<!--"]) && is_page => Look::Html,
         _ if start.strip_prefix(['{', '[']).is_some_and(opens_json) => Look::Json,
-        _ if starts(&["sep="]) || ['\t', ';', ','].into_iter().any(|separator| is_table(text, separator)) => {
+        _ if starts(&["sep="])
+            || ['\t', ';', ',']
+                .into_iter()
+                .any(|separator| is_table(text, separator)) =>
+        {
             Look::Table
         }
         _ => return None,
@@ -57,13 +75,26 @@ fn is_table(text: &str, separator: char) -> bool {
     let cuts = |line: &str| {
         let unquoted = line.split('"').step_by(2);
         let cuts = unquoted.flat_map(|part| part.split(separator).skip(1));
-        let is_prose = line.starts_with(['\t', '|', '#']) || (separator != '\t' && line.ends_with(separator));
-        if is_prose { 0 } else { cuts.filter(|after| !after.starts_with(' ')).count() }
+        let is_prose =
+            line.starts_with(['\t', '|', '#']) || (separator != '\t' && line.ends_with(separator));
+        if is_prose {
+            0
+        } else {
+            cuts.filter(|after| !after.starts_with(' ')).count()
+        }
     };
-    let counts: Vec<_> = text.split(['\n', '\r']).filter(|line| !line.is_empty()).take(20).map(cuts).collect();
+    let counts: Vec<_> = text
+        .split(['\n', '\r'])
+        .filter(|line| !line.is_empty())
+        .take(20)
+        .map(cuts)
+        .collect();
     // In a log or a list of sums, the commas of the first line are all inside numbers.
     let header = text.split(['\n', '\r']).next().unwrap_or_default();
-    let has_names = header.split(separator).skip(1).any(|name| !name.starts_with(|first: char| first.is_ascii_digit()));
+    let has_names = header
+        .split(separator)
+        .skip(1)
+        .any(|name| !name.starts_with(|first: char| first.is_ascii_digit()));
     has_names
         && counts.len() >= 3
         && counts[0] > 0

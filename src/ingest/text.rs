@@ -1,9 +1,12 @@
 //! Markdown and plain text as documents.
 
-use super::{Document, Format, markdown_options, sniff};
+use super::{Document, Format, sniff};
 use crate::{
-    finding::{Code, Finding, Result},
-    limits,
+    base::{
+        finding::{Code, Finding, Result},
+        limits,
+    },
+    text::markdown_options,
 };
 use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
 
@@ -25,22 +28,36 @@ pub fn from_plain_file(path: &str, bytes: &[u8]) -> Option<Result<Document>> {
 pub(super) fn no_text() -> Finding {
     Code::Unreadable
         .because(phrase!("There is no text in it."))
-        .fix(phrase!("Check that it was saved completely, and that its words are not only in pictures."))
+        .fix(phrase!(
+            "Check that it was saved completely, and that its words are not only in pictures."
+        ))
 }
 
 /// A document called `path`, titled by its opening heading or else by its file name.
 pub fn to_document(path: &str, text: &str, format: Format) -> Result<Document> {
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let text = text
+        .trim_start_matches('\u{feff}')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n");
     if text.trim().is_empty() {
         return Err(no_text());
     }
     let title = opening_heading(&text).unwrap_or_else(|| file_stem(path).to_owned());
-    Ok(Document { id: path.to_owned(), title, text, format, ..Document::default() })
+    Ok(Document {
+        id: path.to_owned(),
+        title,
+        text,
+        format,
+        ..Document::default()
+    })
 }
 
 pub fn file_stem(path: &str) -> &str {
     let name = path.rsplit('/').next().unwrap_or(path);
-    name.rsplit_once('.').map(|(stem, _)| stem).filter(|stem| !stem.is_empty()).unwrap_or(name)
+    name.rsplit_once('.')
+        .map(|(stem, _)| stem)
+        .filter(|stem| !stem.is_empty())
+        .unwrap_or(name)
 }
 
 /// The first heading, if it is of the top level and near the start.
@@ -59,10 +76,12 @@ pub(super) fn heading_text<'a>(events: &mut impl Iterator<Item = Event<'a>>) -> 
     for event in events {
         match event {
             Event::End(TagEnd::Heading(_)) => break,
-            Event::Text(text) | Event::Code(text) | Event::InlineHtml(text) => heading.push_str(&text),
+            Event::Text(text) | Event::Code(text) | Event::InlineHtml(text) => {
+                heading.push_str(&text)
+            }
             Event::SoftBreak | Event::HardBreak => heading.push(' '),
             _ => {}
         }
     }
-    crate::phrase::shortened(heading.trim(), 200)
+    crate::base::phrase::shortened(heading.trim(), 200)
 }

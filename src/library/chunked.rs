@@ -1,18 +1,20 @@
 //! A document cut into passages: the form in which it is indexed, stored and read.
 
 use crate::{
+    base::json,
     ingest::{
         Details, Document, Format, Span,
         chunk::{Chunk, chunk},
     },
-    json,
-    script::Script,
     search::{Passage, analyzer::Language},
+    text::script::Script,
 };
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 /// What is known about a document without reading its text.
+///
+/// Libraries store this by position, so adding to it or reordering it is a change of format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DocumentInfo {
     pub id: String,
@@ -37,17 +39,28 @@ pub struct Chunked {
 
 impl DocumentInfo {
     pub fn name(&self) -> &str {
-        if self.title.is_empty() { &self.id } else { &self.title }
+        if self.title.is_empty() {
+            &self.id
+        } else {
+            &self.title
+        }
     }
 
     /// What an embedder reads: the searchable text of a passage, under its title and headings.
     pub fn text_to_embed(&self, chunk: &Chunk, details: &Details) -> String {
         let mut text = String::with_capacity(self.title.len() + chunk.body.len() + 1);
-        let title = Some(&self.title).filter(|title| !details.title_unsearchable && !title.is_empty());
-        title.into_iter().chain(&chunk.headings).for_each(|heading| text.extend([heading, "\n"]));
+        let title =
+            Some(&self.title).filter(|title| !details.title_unsearchable && !title.is_empty());
+        for heading in title.into_iter().chain(&chunk.headings) {
+            text.extend([heading, "\n"]);
+        }
         text.extend(chunk.searchable().map(|stretch| stretch.trim_matches('\n')));
         // Servers refuse an empty text.
-        if text.trim().is_empty() { "-".to_owned() } else { text }
+        if text.trim().is_empty() {
+            "-".to_owned()
+        } else {
+            text
+        }
     }
 
     pub fn passage(&self, index: usize, chunk: &Chunk, details: &Details) -> Passage {
@@ -73,7 +86,16 @@ impl DocumentInfo {
 impl Chunked {
     pub fn new(document: Document) -> Self {
         let chunks = chunk(&document);
-        let Document { id, title, url, text, format, pages, unsearchable, details } = document;
+        let Document {
+            id,
+            title,
+            url,
+            text,
+            format,
+            pages,
+            unsearchable,
+            details,
+        } = document;
         let mut hash = Xxh3::new();
         hash.update(json::write(&(&title, &url, format, pages, unsearchable, &details)).as_bytes());
         hash.update(text.as_bytes());
@@ -88,26 +110,66 @@ impl Chunked {
             url,
             format,
         };
-        Self { info, details, chunks }
+        Self {
+            info,
+            details,
+            chunks,
+        }
     }
 
     /// Joins the passages again.
     pub fn into_document(self) -> Document {
-        let Self { info: DocumentInfo { id, title, url, format, .. }, details, chunks } = self;
-        let mut document = Document { id, title, url, format, details, ..Document::default() };
-        for Chunk { body, page, unsearchable, .. } in chunks {
+        let Self {
+            info:
+                DocumentInfo {
+                    id,
+                    title,
+                    url,
+                    format,
+                    ..
+                },
+            details,
+            chunks,
+        } = self;
+        let mut document = Document {
+            id,
+            title,
+            url,
+            format,
+            details,
+            ..Document::default()
+        };
+        for Chunk {
+            body,
+            page,
+            unsearchable,
+            ..
+        } in chunks
+        {
             let start = document.text.len();
             if page != document.pages.last().map(|&(_, number)| number) {
                 document.pages.extend(page.map(|number| (start, number)));
             }
-            let moved = |span: Span| Span { range: start + span.range.start..start + span.range.end, ..span };
-            document.unsearchable.extend(unsearchable.into_iter().filter(|span| !span.field.is_empty()).map(moved));
+            let moved = |span: Span| Span {
+                range: start + span.range.start..start + span.range.end,
+                ..span
+            };
+            document.unsearchable.extend(
+                unsearchable
+                    .into_iter()
+                    .filter(|span| !span.field.is_empty())
+                    .map(moved),
+            );
             document.text.push_str(&body);
         }
         document
     }
 
     pub fn passages(&self) -> Vec<Passage> {
-        self.chunks.iter().enumerate().map(|(index, chunk)| self.info.passage(index, chunk, &self.details)).collect()
+        self.chunks
+            .iter()
+            .enumerate()
+            .map(|(index, chunk)| self.info.passage(index, chunk, &self.details))
+            .collect()
     }
 }

@@ -7,7 +7,7 @@ use super::{
     segment::Segment,
     snapshot::{Place, Snapshot},
 };
-use crate::{
+use crate::base::{
     finding::{Code, Result},
     json,
     limits::WORKSPACE_PASSAGES,
@@ -28,7 +28,9 @@ pub(super) struct Draft {
 
 impl Draft {
     pub fn remove(&mut self, place: Place) {
-        self.manifest.segments[place.segment].removed.insert(place.document);
+        self.manifest.segments[place.segment]
+            .removed
+            .insert(place.document);
     }
 
     /// Puts segments of these documents in the place of the segments in `range`.
@@ -38,10 +40,17 @@ impl Draft {
             passages += document.info.passages;
             passages >= SEGMENT_PASSAGES && std::mem::take(&mut passages) > 0
         });
-        let built: Vec<_> = batches.map(|batch| Rc::new(Segment::build(batch, &mut self.parts))).collect();
-        let published = self.manifest.segments[range.clone()].iter().any(|entry| entry.published);
-        let entries =
-            built.iter().map(|segment| SegmentEntry { catalogue: segment.id, removed: Default::default(), published });
+        let built: Vec<_> = batches
+            .map(|batch| Rc::new(Segment::build(batch, &mut self.parts)))
+            .collect();
+        let published = self.manifest.segments[range.clone()]
+            .iter()
+            .any(|entry| entry.published);
+        let entries = built.iter().map(|segment| SegmentEntry {
+            catalogue: segment.id,
+            removed: Default::default(),
+            published,
+        });
         self.manifest.segments.splice(range.clone(), entries);
         self.segments.splice(range, built);
     }
@@ -50,12 +59,20 @@ impl Draft {
         self.splice(self.segments.len()..self.segments.len(), documents);
     }
 
-    pub fn add(&mut self, snapshot: &Snapshot, documents: &[&Chunked]) -> Result<Vec<ImportStatus>> {
+    pub fn add(
+        &mut self,
+        snapshot: &Snapshot,
+        documents: &[&Chunked],
+    ) -> Result<Vec<ImportStatus>> {
         let mut newest = HashMap::<&str, usize>::default();
         let mut statuses = Vec::with_capacity(documents.len());
         for (position, Chunked { info, .. }) in documents.iter().copied().enumerate() {
-            let earlier = newest.get(info.id.as_str()).map(|&earlier| &documents[earlier].info);
-            let status = match earlier.or_else(|| snapshot.find(&info.id).map(|place| snapshot.info(place))) {
+            let earlier = newest
+                .get(info.id.as_str())
+                .map(|&earlier| &documents[earlier].info);
+            let status = match earlier
+                .or_else(|| snapshot.find(&info.id).map(|place| snapshot.info(place)))
+            {
                 None => ImportStatus::Added,
                 Some(old) if old.hash == info.hash => ImportStatus::Unchanged,
                 Some(_) => ImportStatus::Updated,
@@ -67,7 +84,10 @@ impl Draft {
         }
         let mut changed: Vec<_> = newest.into_values().collect();
         changed.sort_unstable();
-        let changed: Vec<_> = changed.into_iter().map(|position| documents[position]).collect();
+        let changed: Vec<_> = changed
+            .into_iter()
+            .map(|position| documents[position])
+            .collect();
         let mut passages = snapshot.passages;
         for document in &changed {
             passages += document.chunks.len();
@@ -78,16 +98,24 @@ impl Draft {
         }
         if passages > WORKSPACE_PASSAGES {
             return Err(Code::LimitExceeded
-                .because(phrase!("A workspace holds at most {limit} passages.", limit = WORKSPACE_PASSAGES))
-                .fix(phrase!("Remove some documents, or put these in another workspace.")));
+                .because(phrase!(
+                    "A workspace holds at most {limit} passages.",
+                    limit = WORKSPACE_PASSAGES
+                ))
+                .fix(phrase!(
+                    "Remove some documents, or put these in another workspace."
+                )));
         }
         self.append(&changed);
         Ok(statuses)
     }
 
     pub fn into_snapshot(mut self) -> (Snapshot, PartSet) {
-        let entries = std::mem::take(&mut self.manifest.segments).into_iter().zip(self.segments);
-        let in_use = entries.filter(|(entry, segment)| entry.removed.len() < segment.catalogue.documents.len());
+        let entries = std::mem::take(&mut self.manifest.segments)
+            .into_iter()
+            .zip(self.segments);
+        let in_use = entries
+            .filter(|(entry, segment)| entry.removed.len() < segment.catalogue.documents.len());
         let segments;
         (self.manifest.segments, segments) = in_use.unzip();
         let mut snapshot = Snapshot::new(None, self.manifest, segments);
@@ -97,7 +125,15 @@ impl Draft {
     }
 
     pub fn of(snapshot: &Snapshot) -> Self {
-        let segments = snapshot.segments.iter().map(|placed| placed.segment.clone()).collect();
-        Self { manifest: snapshot.manifest.clone(), segments, parts: PartSet::default() }
+        let segments = snapshot
+            .segments
+            .iter()
+            .map(|placed| placed.segment.clone())
+            .collect();
+        Self {
+            manifest: snapshot.manifest.clone(),
+            segments,
+            parts: PartSet::default(),
+        }
     }
 }

@@ -8,9 +8,11 @@ use super::{
     snapshot::{Place, Snapshot},
 };
 use crate::{
-    finding::{Code, Result},
+    base::{
+        finding::{Code, Result},
+        store::Bytes,
+    },
     ingest::{Choices, Document},
-    store::Bytes,
 };
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
@@ -55,7 +57,9 @@ impl Source {
 
     /// Whether each record is a document of its own, below the file's path.
     fn is_split(&self) -> bool {
-        self.choices.as_ref().is_some_and(|choices| choices.key.is_some())
+        self.choices
+            .as_ref()
+            .is_some_and(|choices| choices.key.is_some())
     }
 }
 
@@ -63,8 +67,12 @@ impl Snapshot {
     /// The path of the file that a document came from.
     pub(super) fn source_of<'a>(&'a self, id: &'a str) -> Option<(&'a str, &'a Source)> {
         let above = id.match_indices('/').map(|(at, _)| &id[..at]);
-        let known = above.chain([id]).filter_map(|path| Some((path, self.manifest.sources.get(path)?)));
-        known.rev().find(|(path, source)| *path == id || source.is_split())
+        let known = above
+            .chain([id])
+            .filter_map(|path| Some((path, self.manifest.sources.get(path)?)));
+        known
+            .rev()
+            .find(|(path, source)| *path == id || source.is_split())
     }
 
     fn places_from(&self, path: &str) -> Vec<Place> {
@@ -81,7 +89,10 @@ impl Snapshot {
     /// The documents with these ids. An id that ends in `/` and names no document stands for a folder.
     fn places_named(&self, id: &str) -> Vec<Place> {
         match self.find(id) {
-            None if id.ends_with('/') => self.places().filter(|&place| self.info(place).id.starts_with(id)).collect(),
+            None if id.ends_with('/') => self
+                .places()
+                .filter(|&place| self.info(place).id.starts_with(id))
+                .collect(),
             place => place.into_iter().collect(),
         }
     }
@@ -91,7 +102,9 @@ impl Snapshot {
         if self.manifest.sources.is_empty() {
             return;
         }
-        let paths = self.places().filter_map(|place| self.source_of(&self.info(place).id));
+        let paths = self
+            .places()
+            .filter_map(|place| self.source_of(&self.info(place).id));
         let used: HashSet<String> = paths.map(|(path, _)| path.to_owned()).collect();
         self.manifest.sources.retain(|path, _| used.contains(path));
     }
@@ -104,7 +117,12 @@ impl Draft {
         let id = &snapshot.info(place).id;
         match snapshot.source_of(id) {
             Some((path, source)) if !source.is_split() => drop(self.manifest.sources.remove(path)),
-            Some((path, _)) => self.manifest.sources.get_mut(path).into_iter().for_each(|source| source.hash = None),
+            Some((path, _)) => self
+                .manifest
+                .sources
+                .get_mut(path)
+                .into_iter()
+                .for_each(|source| source.hash = None),
             None => {}
         }
     }
@@ -112,13 +130,18 @@ impl Draft {
 
 impl Library {
     pub async fn source(&self, path: &str) -> Result<Option<Source>> {
-        self.reading(async |snapshot| Ok(snapshot.manifest.sources.get(path).cloned())).await
+        self.reading(async |snapshot| Ok(snapshot.manifest.sources.get(path).cloned()))
+            .await
     }
 
     /// The pieces of a file that was kept.
     pub async fn original(&self, path: &str) -> Result<Vec<Bytes>> {
         self.reading(async |snapshot| {
-            let source = snapshot.manifest.sources.get(path).filter(|source| !source.original.is_empty());
+            let source = snapshot
+                .manifest
+                .sources
+                .get(path)
+                .filter(|source| !source.original.is_empty());
             let absent = || {
                 Code::NotFound
                     .because(phrase!("The original file was not kept."))
@@ -131,7 +154,11 @@ impl Library {
 
     async fn pieces(&self, source: &Source) -> Result<Vec<Bytes>> {
         let parts = self.parts.load(source.original.iter().copied()).await?;
-        Ok(source.original.iter().filter_map(|id| parts.0.get(id).cloned()).collect())
+        Ok(source
+            .original
+            .iter()
+            .filter_map(|id| parts.0.get(id).cloned())
+            .collect())
     }
 
     /// Stores files, whose paths must differ, each in the place of whatever came from its path before.
@@ -140,22 +167,47 @@ impl Library {
             let documents: Vec<_> = files.iter().flat_map(|file| &file.documents).collect();
             let mut added = draft.add(snapshot, &documents)?.into_iter();
             let mut statuses = Vec::new();
-            for FileImport { path, documents, source, original } in files {
-                let (old, ids) =
-                    (snapshot.places_from(path), documents.iter().map(|new| &new.info.id).collect::<HashSet<_>>());
-                old.iter()
+            for FileImport {
+                path,
+                documents,
+                source,
+                original,
+            } in files
+            {
+                let old = snapshot.places_from(path);
+                let ids = documents
+                    .iter()
+                    .map(|new| &new.info.id)
+                    .collect::<HashSet<_>>();
+                for &place in old
+                    .iter()
                     .filter(|&&place| !ids.contains(&snapshot.info(place).id))
-                    .for_each(|&place| draft.remove(place));
-                let unchanged =
-                    added.by_ref().take(documents.len()).filter(|status| *status == ImportStatus::Unchanged).count();
+                {
+                    draft.remove(place);
+                }
+                let unchanged = added
+                    .by_ref()
+                    .take(documents.len())
+                    .filter(|status| *status == ImportStatus::Unchanged)
+                    .count();
                 statuses.push(match old.len() {
                     0 => ImportStatus::Added,
-                    count if count == unchanged && count == documents.len() => ImportStatus::Unchanged,
+                    count if count == unchanged && count == documents.len() => {
+                        ImportStatus::Unchanged
+                    }
                     _ => ImportStatus::Updated,
                 });
-                let pieces =
-                    original.iter().flat_map(|bytes| bytes.chunks(PIECE_BYTES)).map(|piece| draft.parts.add(piece));
-                draft.manifest.sources.insert(path.clone(), Source { original: pieces.collect(), ..source.clone() });
+                let pieces = original
+                    .iter()
+                    .flat_map(|bytes| bytes.chunks(PIECE_BYTES))
+                    .map(|piece| draft.parts.add(piece));
+                draft.manifest.sources.insert(
+                    path.clone(),
+                    Source {
+                        original: pieces.collect(),
+                        ..source.clone()
+                    },
+                );
             }
             Ok(statuses)
         })
@@ -165,10 +217,19 @@ impl Library {
     /// Gives a document another title. Its id and its file stay.
     pub async fn rename(&self, id: &str, title: &str) -> Result<()> {
         self.change(async |snapshot, draft| {
-            let place = snapshot.find(id).ok_or_else(|| super::read::no_such_document(id))?;
-            let old = self.load_documents(snapshot, &[place]).await?.swap_remove(0).into_document();
+            let place = snapshot
+                .find(id)
+                .ok_or_else(|| super::read::no_such_document(id))?;
+            let old = self
+                .load_documents(snapshot, &[place])
+                .await?
+                .swap_remove(0)
+                .into_document();
             draft.remove(place);
-            draft.append(&[&Chunked::new(Document { title: title.to_owned(), ..old })]);
+            draft.append(&[&Chunked::new(Document {
+                title: title.to_owned(),
+                ..old
+            })]);
             Ok(())
         })
         .await
@@ -177,7 +238,8 @@ impl Library {
     /// Removes a document or a folder, and returns all that [`Self::restore`] needs.
     pub async fn take(&self, id: &str) -> Result<Removed> {
         self.change(async |snapshot, draft| {
-            let (places, mut sources) = (snapshot.places_named(id), Vec::<(String, _, _)>::new());
+            let places = snapshot.places_named(id);
+            let mut sources = Vec::<(String, _, _)>::new();
             for &place in &places {
                 draft.remove_from_file(snapshot, place);
                 let source = snapshot.source_of(&snapshot.info(place).id);
@@ -187,7 +249,10 @@ impl Library {
                     sources.push((path.to_owned(), source.clone(), self.pieces(source).await?));
                 }
             }
-            Ok(Removed { documents: self.load_documents(snapshot, &places).await?, sources })
+            Ok(Removed {
+                documents: self.load_documents(snapshot, &places).await?,
+                sources,
+            })
         })
         .await
     }
@@ -195,13 +260,22 @@ impl Library {
     /// Puts back what was taken, except where something else has its id by now.
     pub async fn restore(&self, removed: &Removed) -> Result<()> {
         self.change(async |snapshot, draft| {
-            let absent: Vec<_> = removed.documents.iter().filter(|old| snapshot.find(&old.info.id).is_none()).collect();
+            let absent: Vec<_> = removed
+                .documents
+                .iter()
+                .filter(|old| snapshot.find(&old.info.id).is_none())
+                .collect();
             draft.add(snapshot, &absent)?;
-            for (path, source, pieces) in
-                removed.sources.iter().filter(|(path, ..)| !snapshot.manifest.sources.contains_key(path))
+            for (path, source, pieces) in removed
+                .sources
+                .iter()
+                .filter(|(path, ..)| !snapshot.manifest.sources.contains_key(path))
             {
                 draft.manifest.sources.insert(path.clone(), source.clone());
-                draft.parts.0.extend(source.original.iter().copied().zip(pieces.iter().cloned()));
+                draft
+                    .parts
+                    .0
+                    .extend(source.original.iter().copied().zip(pieces.iter().cloned()));
             }
             Ok(())
         })

@@ -2,8 +2,7 @@
 
 use super::{Library, parts::PartSet, segment::one_or_many, snapshot::Snapshot};
 use crate::{
-    finding::Result,
-    json,
+    base::{finding::Result, json},
     search::{
         Filter,
         key::{self, Space},
@@ -34,7 +33,9 @@ impl Dictionary<'_> {
             let passages = placed.base..placed.base + placed.segment.catalogue.lengths.len() as u32;
             for shard in placed.segment.shards_for(prefix.as_bytes()) {
                 let entries = Shard::new(self.shards.get(shard)).starting_with(prefix.as_bytes());
-                entries.for_each(|entry| visit(entry, passages.clone()));
+                for entry in entries {
+                    visit(entry, passages.clone());
+                }
             }
         }
     }
@@ -57,7 +58,10 @@ impl Dictionary<'_> {
             postings.sort_by_key(|posting| posting.passage);
             postings.dedup_by(|later, earlier| {
                 let is_same = later.passage == earlier.passage;
-                earlier.frequency = earlier.frequency.max(if is_same { later.frequency } else { 0 });
+                earlier.frequency =
+                    earlier
+                        .frequency
+                        .max(if is_same { later.frequency } else { 0 });
                 is_same
             });
         }
@@ -76,32 +80,67 @@ impl Dictionary<'_> {
 
 impl Library {
     /// Loads the shards of every key that starts with one of `prefixes`.
-    pub(super) async fn dictionary<'a>(&self, snapshot: &'a Snapshot, prefixes: &[&String]) -> Result<Dictionary<'a>> {
+    pub(super) async fn dictionary<'a>(
+        &self,
+        snapshot: &'a Snapshot,
+        prefixes: &[&String],
+    ) -> Result<Dictionary<'a>> {
         let mut shards = Vec::new();
         for placed in &snapshot.segments {
-            shards.extend(prefixes.iter().flat_map(|prefix| placed.segment.shards_for(prefix.as_bytes())));
+            shards.extend(
+                prefixes
+                    .iter()
+                    .flat_map(|prefix| placed.segment.shards_for(prefix.as_bytes())),
+            );
         }
-        Ok(Dictionary { snapshot, shards: self.parts.load(shards).await? })
+        Ok(Dictionary {
+            snapshot,
+            shards: self.parts.load(shards).await?,
+        })
     }
 
     /// The postings of each group of keys.
-    pub(super) async fn postings(&self, snapshot: &Snapshot, groups: &[&[String]]) -> Result<Vec<Vec<Posting>>> {
-        let dictionary = self.dictionary(snapshot, &groups.iter().copied().flatten().collect::<Vec<_>>()).await?;
-        Ok(groups.iter().map(|keys| dictionary.postings(keys)).collect())
+    pub(super) async fn postings(
+        &self,
+        snapshot: &Snapshot,
+        groups: &[&[String]],
+    ) -> Result<Vec<Vec<Posting>>> {
+        let dictionary = self
+            .dictionary(
+                snapshot,
+                &groups.iter().copied().flatten().collect::<Vec<_>>(),
+            )
+            .await?;
+        Ok(groups
+            .iter()
+            .map(|keys| dictionary.postings(keys))
+            .collect())
     }
 
     /// The keys of the words that an unfinished word may become.
-    pub(super) async fn completions(&self, snapshot: &Snapshot, start: &String) -> Result<Vec<String>> {
+    pub(super) async fn completions(
+        &self,
+        snapshot: &Snapshot,
+        start: &String,
+    ) -> Result<Vec<String>> {
         let mut words = Vec::new();
-        self.dictionary(snapshot, &[start]).await?.words(start, &mut |word| words.push((word.len(), word.to_owned())));
+        self.dictionary(snapshot, &[start])
+            .await?
+            .words(start, &mut |word| words.push((word.len(), word.to_owned())));
         words.sort_unstable();
         words.dedup();
         let shortest = words.iter().take(MOST_COMPLETIONS);
-        Ok(shortest.flat_map(|(_, word)| keys_of(word, &snapshot.languages, Space::Searchable)).collect())
+        Ok(shortest
+            .flat_map(|(_, word)| keys_of(word, &snapshot.languages, Space::Searchable))
+            .collect())
     }
 
     /// Whether the filter allows each passage, or `None` if there is no filter.
-    pub(super) async fn allowed(&self, snapshot: &Snapshot, filter: &Filter) -> Result<Option<Vec<bool>>> {
+    pub(super) async fn allowed(
+        &self,
+        snapshot: &Snapshot,
+        filter: &Filter,
+    ) -> Result<Option<Vec<bool>>> {
         if *filter == Filter::default() {
             return Ok(None);
         }
@@ -112,13 +151,25 @@ impl Library {
                 .collect()
         };
         let keys: Vec<_> = filter.fields.iter().map(keys_for).collect();
-        let conditions = self.postings(snapshot, &keys.iter().map(Vec::as_slice).collect::<Vec<_>>()).await?;
+        let conditions = self
+            .postings(
+                snapshot,
+                &keys.iter().map(Vec::as_slice).collect::<Vec<_>>(),
+            )
+            .await?;
         let mut allowed = vec![false; snapshot.length_norms.len()];
         for place in snapshot.places() {
-            let (id, passages) = (&snapshot.info(place).id, snapshot.passages_of(place));
-            let names_it = |named: &String| named == id || (named.ends_with('/') && id.starts_with(named));
-            if filter.documents.as_ref().is_none_or(|ids| ids.iter().any(names_it))
-                && conditions.iter().all(|postings| frequency_in(postings, passages.start).is_some())
+            let id = &snapshot.info(place).id;
+            let passages = snapshot.passages_of(place);
+            let names_it =
+                |named: &String| named == id || (named.ends_with('/') && id.starts_with(named));
+            if filter
+                .documents
+                .as_ref()
+                .is_none_or(|ids| ids.iter().any(names_it))
+                && conditions
+                    .iter()
+                    .all(|postings| frequency_in(postings, passages.start).is_some())
             {
                 allowed[passages.start as usize..passages.end as usize].fill(true);
             }
@@ -128,5 +179,8 @@ impl Library {
 }
 
 pub fn frequency_in(postings: &[Posting], passage: u32) -> Option<u32> {
-    postings.binary_search_by_key(&passage, |posting| posting.passage).ok().map(|found| postings[found].frequency)
+    postings
+        .binary_search_by_key(&passage, |posting| posting.passage)
+        .ok()
+        .map(|found| postings[found].frequency)
 }

@@ -2,13 +2,15 @@
 
 use super::{Source, parts::PartId};
 use crate::{
-    finding::{Finding, Result},
+    base::{
+        finding::{Finding, Result},
+        versioned,
+    },
     ingest::record::{Field, default_fields},
     search::{
         analyzer,
         vectors::{Embedder, MOST_DIMENSIONS},
     },
-    versioned,
 };
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -80,31 +82,55 @@ impl Manifest {
     /// Marks all that it holds as coming from this publication, or from none.
     pub(super) fn set_hosted(&mut self, hosted: Option<Hosted>) {
         let published = hosted.is_some();
-        self.segments.iter_mut().for_each(|entry| entry.published = published);
-        self.vectors.iter_mut().flat_map(|vectors| &mut vectors.batches).for_each(|batch| batch.published = published);
+        for entry in self.segments.iter_mut() {
+            entry.published = published;
+        }
+        for batch in self
+            .vectors
+            .iter_mut()
+            .flat_map(|vectors| &mut vectors.batches)
+        {
+            batch.published = published;
+        }
         self.hosted = hosted;
     }
 
     /// The position of the first segment that is not published.
     pub(super) fn first_own(&self) -> usize {
-        self.segments.iter().take_while(|entry| entry.published).count()
+        self.segments
+            .iter()
+            .take_while(|entry| entry.published)
+            .count()
     }
 
     pub fn vectors_by(&self, embedder: &str) -> Option<&Vectors> {
-        self.vectors.as_ref().filter(|vectors| vectors.embedder.id == embedder)
+        self.vectors
+            .as_ref()
+            .filter(|vectors| vectors.embedder.id == embedder)
     }
 
     /// A copy of one that came inside something else, refused as [`Self::read`] would refuse it.
     pub(super) fn checked(&self) -> Result<Self> {
-        Self::read(Some(crate::json::write(self).as_bytes()))
+        Self::read(Some(crate::base::json::write(self).as_bytes()))
     }
 
     pub fn read(stored: Option<&[u8]>) -> Result<Self> {
-        let manifest = stored.map_or_else(|| Ok(Self::default()), |bytes| versioned::read(bytes, VERSION))?;
-        if manifest.vectors.as_ref().is_some_and(|vectors| vectors.dimensions > MOST_DIMENSIONS) {
+        let manifest = stored.map_or_else(
+            || Ok(Self::default()),
+            |bytes| versioned::read(bytes, VERSION),
+        )?;
+        if manifest
+            .vectors
+            .as_ref()
+            .is_some_and(|vectors| vectors.dimensions > MOST_DIMENSIONS)
+        {
             return Err(Finding::damaged("dimensions"));
         }
         // Analysing it again would only make the newer version do the same.
-        if manifest.analyzer > analyzer::VERSION { Err(Finding::newer_version()) } else { Ok(manifest) }
+        if manifest.analyzer > analyzer::VERSION {
+            Err(Finding::newer_version())
+        } else {
+            Ok(manifest)
+        }
     }
 }

@@ -9,8 +9,10 @@ mod diagnose;
 mod draft;
 mod files;
 mod hosted;
+mod knowledge;
 mod lookup;
 mod manifest;
+pub mod pack;
 mod parts;
 mod portable;
 mod ranking;
@@ -26,6 +28,7 @@ pub use browse::{Contents, Folder, Heading, Outline};
 pub use chunked::{Chunked, DocumentInfo};
 pub use files::{FileImport, Removed, Source};
 pub use hosted::Publication;
+pub use knowledge::Knowledge;
 pub use manifest::Manifest;
 pub use parts::PartId;
 pub use portable::Portable;
@@ -34,7 +37,7 @@ pub use vectors::{NewVectors, Unembedded};
 pub use why_not::Standing;
 pub use write::{ImportStatus, Imported};
 
-use crate::{
+use crate::base::{
     finding::{Code, Result},
     store::{Host, Store},
 };
@@ -84,10 +87,15 @@ impl Library {
                 return Ok(known.clone());
             }
             let manifest = Manifest::read(stored.as_deref())?;
-            self.parts.published_at.replace(manifest.hosted.as_ref().map(|hosted| hosted.url.clone()));
+            self.parts
+                .published_at
+                .replace(manifest.hosted.as_ref().map(|hosted| hosted.url.clone()));
             let segments = self.open_segments(&manifest, known.as_deref()).await;
             // Someone may have written meanwhile, and taken away the parts that were being read.
-            let opened = std::mem::replace(&mut stored, self.store.get_one(self.manifest_key.clone()).await?);
+            let opened = std::mem::replace(
+                &mut stored,
+                self.store.get_one(self.manifest_key.clone()).await?,
+            );
             if opened == stored {
                 let snapshot = Rc::new(Snapshot::new(stored, manifest, segments?));
                 self.current.replace(Some(snapshot.clone()));
@@ -96,12 +104,29 @@ impl Library {
         }
     }
 
-    async fn open_segments(&self, manifest: &Manifest, known: Option<&Snapshot>) -> Result<Vec<Rc<Segment>>> {
-        let already_open =
-            |id| known?.segments.iter().map(|placed| &placed.segment).find(|open| open.id == id).cloned();
+    async fn open_segments(
+        &self,
+        manifest: &Manifest,
+        known: Option<&Snapshot>,
+    ) -> Result<Vec<Rc<Segment>>> {
+        let already_open = |id| {
+            known?
+                .segments
+                .iter()
+                .map(|placed| &placed.segment)
+                .find(|open| open.id == id)
+                .cloned()
+        };
         let ids = || manifest.segments.iter().map(|entry| entry.catalogue);
-        let loaded = self.parts.load(ids().filter(|&id| already_open(id).is_none())).await?;
-        ids().map(|id| already_open(id).map_or_else(|| Segment::read(id, loaded.get(id)).map(Rc::new), Ok)).collect()
+        let loaded = self
+            .parts
+            .load(ids().filter(|&id| already_open(id).is_none()))
+            .await?;
+        ids()
+            .map(|id| {
+                already_open(id).map_or_else(|| Segment::read(id, loaded.get(id)).map(Rc::new), Ok)
+            })
+            .collect()
     }
 
     /// Runs `read` on the current snapshot, and again on a newer one if a write took its parts away meanwhile.

@@ -1,6 +1,6 @@
 //! Immutable parts, named by their content and cached in memory.
 
-use crate::{
+use crate::base::{
     finding::{Finding, Result},
     store::{Bytes, Host, Store},
 };
@@ -94,7 +94,13 @@ struct Cache {
 
 impl Parts {
     pub fn new(store: Rc<dyn Store>, prefix: String) -> Self {
-        Self { store, prefix, host: None, published_at: RefCell::default(), cache: RefCell::default() }
+        Self {
+            store,
+            prefix,
+            host: None,
+            published_at: RefCell::default(),
+            cache: RefCell::default(),
+        }
     }
 
     pub fn key(&self, id: PartId) -> String {
@@ -105,7 +111,11 @@ impl Parts {
     pub async fn load(&self, ids: impl IntoIterator<Item = PartId>) -> Result<PartSet> {
         let mut loaded = PartSet::default();
         let missing = self.cache.borrow_mut().take_into(ids, &mut loaded);
-        if missing.is_empty() { Ok(loaded) } else { Box::pin(self.load_missing(missing, loaded)).await }
+        if missing.is_empty() {
+            Ok(loaded)
+        } else {
+            Box::pin(self.load_missing(missing, loaded)).await
+        }
     }
 
     /// Apart from [`Self::load`], so that its code is not repeated for each kind of iterator.
@@ -114,7 +124,11 @@ impl Parts {
         missing.dedup();
         let absent = self.read_stored(&missing, &mut loaded).await?;
         if !absent.is_empty() {
-            let url = self.published_at.borrow().clone().ok_or_else(|| Finding::damaged(absent[0]))?;
+            let url = self
+                .published_at
+                .borrow()
+                .clone()
+                .ok_or_else(|| Finding::damaged(absent[0]))?;
             let fetched = self.fetch(&url, &absent).await?;
             // With no room to store them, they are only fetched again next time.
             let _ = self.put(&fetched).await;
@@ -126,7 +140,8 @@ impl Parts {
 
     /// Adds the parts that are stored and sound to `loaded`, and returns the others.
     pub async fn read_stored(&self, ids: &[PartId], loaded: &mut PartSet) -> Result<Vec<PartId>> {
-        let (keys, mut absent) = (ids.iter().map(|&id| self.key(id)).collect::<Vec<_>>(), Vec::new());
+        let keys = ids.iter().map(|&id| self.key(id)).collect::<Vec<_>>();
+        let mut absent = Vec::new();
         for (&id, bytes) in ids.iter().zip(self.store.get(&keys).await?) {
             match bytes.filter(|bytes| PartId::of(bytes) == id) {
                 Some(bytes) => drop(loaded.0.insert(id, bytes)),
@@ -138,13 +153,25 @@ impl Parts {
 
     pub fn keep(&self, parts: &PartSet) {
         let cache = &mut *self.cache.borrow_mut();
-        for (&id, bytes) in parts.0.iter().filter(|(_, bytes)| bytes.len() <= LARGEST_CACHED) {
-            if cache.parts.insert(id, (bytes.clone(), cache.turn)).is_none() {
+        for (&id, bytes) in parts
+            .0
+            .iter()
+            .filter(|(_, bytes)| bytes.len() <= LARGEST_CACHED)
+        {
+            if cache
+                .parts
+                .insert(id, (bytes.clone(), cache.turn))
+                .is_none()
+            {
                 cache.bytes += bytes.len();
             }
         }
         if cache.bytes > CACHE_BYTES {
-            let mut by_age: Vec<_> = cache.parts.iter().map(|(&id, &(_, turn))| (turn, id)).collect();
+            let mut by_age: Vec<_> = cache
+                .parts
+                .iter()
+                .map(|(&id, &(_, turn))| (turn, id))
+                .collect();
             by_age.sort_unstable();
             for (_, id) in by_age {
                 if cache.bytes > CACHE_BYTES / 4 * 3 {
@@ -165,10 +192,16 @@ impl Parts {
 
 impl Cache {
     /// Copies the cached parts into `loaded`, and returns the others.
-    fn take_into(&mut self, ids: impl IntoIterator<Item = PartId>, loaded: &mut PartSet) -> Vec<PartId> {
+    fn take_into(
+        &mut self,
+        ids: impl IntoIterator<Item = PartId>,
+        loaded: &mut PartSet,
+    ) -> Vec<PartId> {
         self.turn += 1;
         let mut is_missing = |id: &PartId| {
-            let Some((bytes, used)) = self.parts.get_mut(id) else { return true };
+            let Some((bytes, used)) = self.parts.get_mut(id) else {
+                return true;
+            };
             *used = self.turn;
             loaded.0.insert(*id, bytes.clone());
             false

@@ -1,7 +1,9 @@
 //! A library on its way into or out of a pack.
 
-use super::{Library, Manifest, PartId, draft::Draft, parts::PartSet, segment::Segment, snapshot::Snapshot};
-use crate::{
+use super::{
+    Library, Manifest, PartId, draft::Draft, parts::PartSet, segment::Segment, snapshot::Snapshot,
+};
+use crate::base::{
     finding::{Finding, Result},
     json,
     store::{Bytes, Commit},
@@ -20,19 +22,36 @@ impl Library {
             let mut draft = Draft::of(snapshot);
             for (segment, entry) in snapshot.manifest.segments.iter().enumerate().rev() {
                 if !entry.removed.is_empty() {
-                    self.rewrite(snapshot, &mut draft, segment..segment + 1).await?;
+                    self.rewrite(snapshot, &mut draft, segment..segment + 1)
+                        .await?;
                 }
             }
             self.tidy_vectors(snapshot, &mut draft, true).await?;
             // A file whose original stays behind must be read again when it is next imported.
-            draft.manifest.sources.retain(|_, source| with_originals || source.original.is_empty());
+            draft
+                .manifest
+                .sources
+                .retain(|_, source| with_originals || source.original.is_empty());
             draft.manifest.set_hosted(None);
             let (exported, PartSet(mut parts)) = draft.into_snapshot();
-            let stored = self.parts.load(exported.parts().into_iter().filter(|id| !parts.contains_key(id))).await?;
+            let stored = self
+                .parts
+                .load(
+                    exported
+                        .parts()
+                        .into_iter()
+                        .filter(|id| !parts.contains_key(id)),
+                )
+                .await?;
             parts.extend(stored.0);
             let mut sorted = BTreeMap::new();
-            parts.into_iter().for_each(|(id, bytes)| drop(sorted.insert(id, bytes)));
-            Ok(Portable { manifest: exported.manifest, parts: sorted })
+            for (id, bytes) in parts.into_iter() {
+                drop(sorted.insert(id, bytes));
+            }
+            Ok(Portable {
+                manifest: exported.manifest,
+                parts: sorted,
+            })
         })
         .await
     }
@@ -44,15 +63,21 @@ impl Library {
         manifest.set_hosted(None);
         let stored = Bytes::from(json::write(&manifest).into_bytes());
         let part = |id: PartId| parts.get(&id).ok_or_else(|| Finding::damaged(id));
-        let segments =
-            manifest.segments.iter().map(|entry| Segment::read(entry.catalogue, part(entry.catalogue)?).map(Rc::new));
+        let segments = manifest
+            .segments
+            .iter()
+            .map(|entry| Segment::read(entry.catalogue, part(entry.catalogue)?).map(Rc::new));
         let segments = segments.collect::<Result<_>>()?;
         let mut put = vec![(self.manifest_key.clone(), stored)];
         for id in Snapshot::new(None, manifest, segments).parts() {
             put.push((self.parts.key(id), part(id)?.clone()));
         }
         self.store
-            .commit(&Commit { delete_prefixes: vec![self.parts.prefix.clone()], put, ..Commit::default() })
+            .commit(&Commit {
+                delete_prefixes: vec![self.parts.prefix.clone()],
+                put,
+                ..Commit::default()
+            })
             .await?;
         self.refresh().await
     }

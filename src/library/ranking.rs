@@ -8,7 +8,7 @@ use super::{
     vectors::NO_VECTOR,
 };
 use crate::{
-    finding::Result,
+    base::finding::Result,
     search::{
         Explanation, Mode, SearchRequest, TermShare, Weights,
         score::{bm25, keyword_part, semantic_part},
@@ -27,18 +27,26 @@ pub(super) struct Ranking {
 }
 
 impl Library {
-    pub(super) async fn rank(&self, snapshot: &Snapshot, request: &SearchRequest) -> Result<Ranking> {
+    pub(super) async fn rank(
+        &self,
+        snapshot: &Snapshot,
+        request: &SearchRequest,
+    ) -> Result<Ranking> {
         let matched = self.match_terms(snapshot, request).await?;
         let comparable = request.vector.as_ref().filter(|query| {
             let stored = snapshot.manifest.vectors_by(&query.embedder);
-            request.mode != Mode::Keyword && stored.is_some_and(|stored| stored.dimensions == query.values.len())
+            request.mode != Mode::Keyword
+                && stored.is_some_and(|stored| stored.dimensions == query.values.len())
         });
         let cosines = match comparable {
             Some(query) => self.vector_index(snapshot).await?.cosines(&query.values),
             None => Vec::new(),
         };
         let weights = match request.mode {
-            Mode::Semantic => Weights { keyword: 0.0, semantic: 1.0 },
+            Mode::Semantic => Weights {
+                keyword: 0.0,
+                semantic: 1.0,
+            },
             // With nothing to weigh the keywords against, a weight of 0 would only hide every hit.
             _ if cosines.is_empty() && request.weights.keyword == 0.0 => Weights::default(),
             _ => request.weights,
@@ -48,16 +56,32 @@ impl Library {
         if weights.keyword > 0.0 {
             for (postings, weight) in matched.postings.iter().zip(matched.weights()) {
                 for &Posting { passage, frequency } in postings {
-                    scores[passage as usize] += bm25(weight, frequency, snapshot.length_norms[passage as usize]);
+                    scores[passage as usize] +=
+                        bm25(weight, frequency, snapshot.length_norms[passage as usize]);
                 }
             }
-            scores.iter_mut().for_each(|coverage| *coverage = keyword_part(weights, *coverage));
+            for coverage in scores.iter_mut() {
+                *coverage = keyword_part(weights, *coverage);
+            }
         }
-        scores.iter_mut().zip(&cosines).for_each(|(score, &cosine)| *score += semantic_part(weights, cosine));
+        for (score, &cosine) in scores.iter_mut().zip(&cosines) {
+            *score += semantic_part(weights, cosine);
+        }
         if let Some(allowed) = self.allowed(snapshot, &request.filter).await? {
-            scores.iter_mut().zip(allowed).filter(|(_, allowed)| !allowed).for_each(|(score, _)| *score = EXCLUDED);
+            for (score, _) in scores
+                .iter_mut()
+                .zip(allowed)
+                .filter(|(_, allowed)| !allowed)
+            {
+                *score = EXCLUDED;
+            }
         }
-        Ok(Ranking { matched, weights, cosines, scores })
+        Ok(Ranking {
+            matched,
+            weights,
+            cosines,
+            scores,
+        })
     }
 }
 
@@ -67,20 +91,45 @@ impl Ranking {
     }
 
     pub fn cosine(&self, passage: u32) -> Option<f32> {
-        self.cosines.get(passage as usize).copied().filter(|&cosine| cosine != NO_VECTOR)
+        self.cosines
+            .get(passage as usize)
+            .copied()
+            .filter(|&cosine| cosine != NO_VECTOR)
     }
 
     pub fn explain(&self, snapshot: &Snapshot, passage: u32) -> Explanation {
-        let (matched, norm) = (&self.matched, snapshot.length_norms[passage as usize]);
+        let matched = &self.matched;
+        let norm = snapshot.length_norms[passage as usize];
         let part = |(postings, weight): (&Vec<_>, _)| {
             frequency_in(postings, passage).map_or(0.0, |frequency| bm25(weight, frequency, norm))
         };
-        let parts: Vec<f32> = matched.postings.iter().zip(matched.weights()).map(part).collect();
+        let parts: Vec<f32> = matched
+            .postings
+            .iter()
+            .zip(matched.weights())
+            .map(part)
+            .collect();
         let coverage = parts.iter().fold(0.0, |sum, part| sum + part);
-        let shares = matched.query.terms.iter().zip(parts).filter(|&(_, part)| part > 0.0);
-        let terms = shares.map(|(term, part)| TermShare { term: term.word.clone(), share: part / coverage }).collect();
+        let shares = matched
+            .query
+            .terms
+            .iter()
+            .zip(parts)
+            .filter(|&(_, part)| part > 0.0);
+        let terms = shares
+            .map(|(term, part)| TermShare {
+                term: term.word.clone(),
+                share: part / coverage,
+            })
+            .collect();
         let cosine = self.cosine(passage);
         let semantic = cosine.map_or(0.0, |cosine| semantic_part(self.weights, cosine));
-        Explanation { keyword: keyword_part(self.weights, coverage), semantic, coverage, cosine, terms }
+        Explanation {
+            keyword: keyword_part(self.weights, coverage),
+            semantic,
+            coverage,
+            cosine,
+            terms,
+        }
     }
 }

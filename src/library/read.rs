@@ -6,9 +6,11 @@ use super::{
     snapshot::{Place, Snapshot},
 };
 use crate::{
-    finding::{Code, Finding, Result},
+    base::{
+        finding::{Code, Finding, Result},
+        json,
+    },
     ingest::{Details, Document, chunk::Chunk, record::Field},
-    json,
     search::{Passage, analyzer::Folded, vectors::Embedder},
 };
 use serde::{Deserialize, Serialize};
@@ -44,9 +46,19 @@ pub(super) struct Loaded<'a> {
 impl Loaded<'_> {
     /// The fields that are kept with it but not searched, each with its text.
     pub fn stored_only(&self) -> impl Iterator<Item = (&str, Cow<'_, str>)> {
-        let fields = self.details.stored_only().map(|(name, value)| (name.as_str(), json::plain(value)));
-        let in_text = self.chunk.stored_only().map(|(name, text)| (name, text.into()));
-        fields.chain(in_text).chain(self.details.title_unsearchable.then(|| ("title", self.info.title.as_str().into())))
+        let fields = self
+            .details
+            .stored_only()
+            .map(|(name, value)| (name.as_str(), json::plain(value)));
+        let in_text = self
+            .chunk
+            .stored_only()
+            .map(|(name, text)| (name, text.into()));
+        fields.chain(in_text).chain(
+            self.details
+                .title_unsearchable
+                .then(|| ("title", self.info.title.as_str().into())),
+        )
     }
 
     pub fn passage(&self) -> Passage {
@@ -60,7 +72,9 @@ impl Snapshot {
         let wanted = Folded::new(containing.trim()).text;
         let contains = |text: &str| wanted.is_empty() || Folded::new(text).text.contains(&wanted);
         let infos = self.places().map(|place| self.info(place));
-        let mut infos: Vec<_> = infos.filter(|info| contains(&info.id) || contains(&info.title)).collect();
+        let mut infos: Vec<_> = infos
+            .filter(|info| contains(&info.id) || contains(&info.title))
+            .collect();
         infos.sort_unstable_by_key(|info| &info.id);
         infos
     }
@@ -71,22 +85,45 @@ impl Library {
     pub async fn stats(&self, with_vectors: bool) -> Result<Stats> {
         self.reading(async |snapshot| {
             let mut index_bytes = size_of_val(&snapshot.length_norms[..]);
-            for catalogue in snapshot.segments.iter().map(|placed| &placed.segment.catalogue) {
-                let entry_bytes = |info: &DocumentInfo| size_of_val(info) + info.id.len() + info.title.len();
+            for catalogue in snapshot
+                .segments
+                .iter()
+                .map(|placed| &placed.segment.catalogue)
+            {
+                let entry_bytes =
+                    |info: &DocumentInfo| size_of_val(info) + info.id.len() + info.title.len();
                 index_bytes += size_of_val(&catalogue.lengths[..])
-                    + catalogue.shards.iter().map(|shard| shard.bytes as usize).sum::<usize>()
+                    + catalogue
+                        .shards
+                        .iter()
+                        .map(|shard| shard.bytes as usize)
+                        .sum::<usize>()
                     + catalogue.documents.iter().map(entry_bytes).sum::<usize>();
             }
-            let embedder = snapshot.manifest.vectors.as_ref().map(|vectors| vectors.embedder.clone());
-            let embedded =
-                if with_vectors && embedder.is_some() { self.vector_index(snapshot).await?.embedded() } else { 0 };
-            Ok(Stats { documents: snapshot.documents, passages: snapshot.passages, embedded, embedder, index_bytes })
+            let embedder = snapshot
+                .manifest
+                .vectors
+                .as_ref()
+                .map(|vectors| vectors.embedder.clone());
+            let embedded = if with_vectors && embedder.is_some() {
+                self.vector_index(snapshot).await?.embedded()
+            } else {
+                0
+            };
+            Ok(Stats {
+                documents: snapshot.documents,
+                passages: snapshot.passages,
+                embedded,
+                embedder,
+                index_bytes,
+            })
         })
         .await
     }
 
     pub async fn fields(&self) -> Result<Vec<Field>> {
-        self.reading(async |snapshot| Ok(snapshot.manifest.fields.clone())).await
+        self.reading(async |snapshot| Ok(snapshot.manifest.fields.clone()))
+            .await
     }
 
     /// A stretch of the documents whose id or title contains `containing`, sorted by id.
@@ -94,7 +131,15 @@ impl Library {
         self.reading(async |snapshot| {
             let infos = snapshot.sorted(containing);
             let total = infos.len();
-            Ok(Listing { total, documents: infos.into_iter().skip(range.start).take(range.len()).cloned().collect() })
+            Ok(Listing {
+                total,
+                documents: infos
+                    .into_iter()
+                    .skip(range.start)
+                    .take(range.len())
+                    .cloned()
+                    .collect(),
+            })
         })
         .await
     }
@@ -102,15 +147,20 @@ impl Library {
     pub async fn document(&self, id: &str) -> Result<Chunked> {
         self.reading(async |snapshot| {
             let place = snapshot.find(id).ok_or_else(|| no_such_document(id))?;
-            self.load_documents(snapshot, &[place]).await?.pop().ok_or_else(|| no_such_document(id))
+            self.load_documents(snapshot, &[place])
+                .await?
+                .pop()
+                .ok_or_else(|| no_such_document(id))
         })
         .await
     }
 
     /// Every document, whole.
     pub async fn documents(&self) -> Result<Vec<Document>> {
-        let all =
-            self.reading(async |snapshot| self.load_documents(snapshot, &snapshot.places().collect::<Vec<_>>()).await);
+        let all = self.reading(async |snapshot| {
+            self.load_documents(snapshot, &snapshot.places().collect::<Vec<_>>())
+                .await
+        });
         Ok(all.await?.into_iter().map(Chunked::into_document).collect())
     }
 
@@ -118,13 +168,26 @@ impl Library {
     pub async fn passages(&self, id: &str, range: Range<usize>) -> Result<Vec<Passage>> {
         self.reading(async |snapshot| {
             let place = snapshot.find(id).ok_or_else(|| no_such_document(id))?;
-            let wanted: Vec<_> = snapshot.passages_of(place).skip(range.start).take(range.len()).collect();
-            Ok(self.load_passages(snapshot, &wanted).await?.iter().map(Loaded::passage).collect())
+            let wanted: Vec<_> = snapshot
+                .passages_of(place)
+                .skip(range.start)
+                .take(range.len())
+                .collect();
+            Ok(self
+                .load_passages(snapshot, &wanted)
+                .await?
+                .iter()
+                .map(Loaded::passage)
+                .collect())
         })
         .await
     }
 
-    async fn load_blocks(&self, snapshot: &Snapshot, passages: impl Iterator<Item = u32>) -> Result<PartSet> {
+    async fn load_blocks(
+        &self,
+        snapshot: &Snapshot,
+        passages: impl Iterator<Item = u32>,
+    ) -> Result<PartSet> {
         let block_of = |passage| {
             let (segment, passage) = snapshot.locate(passage);
             segment.block_of(passage).0
@@ -132,31 +195,67 @@ impl Library {
         self.parts.load(passages.map(block_of)).await
     }
 
-    pub(super) async fn load_passages<'a>(&self, snapshot: &'a Snapshot, passages: &[u32]) -> Result<Vec<Loaded<'a>>> {
+    pub(super) async fn load_passages<'a>(
+        &self,
+        snapshot: &'a Snapshot,
+        passages: &[u32],
+    ) -> Result<Vec<Loaded<'a>>> {
         let first_of = |passage| snapshot.passages_of(snapshot.place_of(passage)).start;
-        let blocks =
-            self.load_blocks(snapshot, passages.iter().flat_map(|&passage| [passage, first_of(passage)])).await?;
+        let blocks = self
+            .load_blocks(
+                snapshot,
+                passages
+                    .iter()
+                    .flat_map(|&passage| [passage, first_of(passage)]),
+            )
+            .await?;
         let load = |&passage: &u32| {
             let (segment, number) = snapshot.locate(passage);
             let index = passage - first_of(passage);
             let stored = segment.passage(number, &blocks)?;
-            let details =
-                if index == 0 { stored.details() } else { segment.passage(number - index, &blocks)?.details() }?;
+            let details = if index == 0 {
+                stored.details()
+            } else {
+                segment.passage(number - index, &blocks)?.details()
+            }?;
             let info = snapshot.info(snapshot.place_of(passage));
-            Ok(Loaded { info, details, index: index as usize, chunk: stored.chunk.into_owned() })
+            Ok(Loaded {
+                info,
+                details,
+                index: index as usize,
+                chunk: stored.chunk.into_owned(),
+            })
         };
         passages.iter().map(load).collect()
     }
 
-    pub(super) async fn load_documents(&self, snapshot: &Snapshot, places: &[Place]) -> Result<Vec<Chunked>> {
-        let blocks = self.load_blocks(snapshot, places.iter().flat_map(|&place| snapshot.passages_of(place))).await?;
+    pub(super) async fn load_documents(
+        &self,
+        snapshot: &Snapshot,
+        places: &[Place],
+    ) -> Result<Vec<Chunked>> {
+        let blocks = self
+            .load_blocks(
+                snapshot,
+                places.iter().flat_map(|&place| snapshot.passages_of(place)),
+            )
+            .await?;
         let load = |&place: &Place| {
             let segment = &snapshot.segments[place.segment].segment;
-            let stored = segment.passages_of(place.document).map(|passage| segment.passage(passage, &blocks));
+            let stored = segment
+                .passages_of(place.document)
+                .map(|passage| segment.passage(passage, &blocks));
             let stored = stored.collect::<Result<Vec<_>>>()?;
             let details = stored[0].details()?;
-            let chunks = stored.into_iter().map(|passage| passage.chunk.into_owned()).collect();
-            Ok(Chunked { info: snapshot.info(place).clone(), details, chunks })
+            let chunks = stored
+                .into_iter()
+                .map(|passage| passage.chunk.into_owned())
+                .collect();
+            Ok(Chunked {
+                info: snapshot.info(place).clone(),
+                details,
+                chunks,
+            })
         };
         places.iter().map(load).collect()
     }
@@ -165,5 +264,7 @@ impl Library {
 pub(super) fn no_such_document(id: &str) -> Finding {
     Code::NotFound
         .because(phrase!("There is no document “{id}”.", id = id))
-        .fix(phrase!("It may have been removed. Look in the list of documents."))
+        .fix(phrase!(
+            "It may have been removed. Look in the list of documents."
+        ))
 }

@@ -8,11 +8,13 @@ use super::{
     snapshot::Snapshot,
 };
 use crate::{
-    finding::{Code, Result},
-    limits,
-    phrase::quoted,
+    base::{
+        finding::{Code, Result},
+        limits,
+        phrase::quoted,
+    },
     search::{
-        Found, Hit, SearchRequest, TermCount,
+        Hit, SearchRequest, SearchResults, TermCount,
         marks::marks,
         query::{Query, words},
         score::{best, idf},
@@ -39,30 +41,44 @@ impl Matched {
 }
 
 impl Library {
-    pub async fn search(&self, request: &SearchRequest) -> Result<Found> {
+    pub async fn search(&self, request: &SearchRequest) -> Result<SearchResults> {
         limits::check_query(&request.query)?;
-        self.reading(async |snapshot| self.search_in(snapshot, request).await).await
+        self.reading(async |snapshot| self.search_in(snapshot, request).await)
+            .await
     }
 
-    async fn search_in(&self, snapshot: &Snapshot, request: &SearchRequest) -> Result<Found> {
+    async fn search_in(
+        &self,
+        snapshot: &Snapshot,
+        request: &SearchRequest,
+    ) -> Result<SearchResults> {
         if snapshot.documents == 0 {
             let empty = Code::IndexEmpty
                 .because(phrase!("The knowledge base has no documents."))
                 .fix(phrase!("Add documents in the library."));
-            return Ok(Found { findings: vec![empty], ..Found::default() });
+            return Ok(SearchResults {
+                findings: vec![empty],
+                ..SearchResults::default()
+            });
         }
         let ranking = self.rank(snapshot, request).await?;
-        let Ranking { matched, scores, .. } = &ranking;
-        let mut found = Found::default();
+        let Ranking {
+            matched, scores, ..
+        } = &ranking;
+        let mut found = SearchResults::default();
         let limit = request.limit.max(1);
         let mut ranked = best(scores, 0.0, limit);
         if !matched.query.phrases.is_empty() && !ranked.is_empty() {
             let exact = self.with_phrases(snapshot, matched, scores, limit).await?;
             if exact.is_empty() {
                 let phrases = quoted(matched.query.phrases.iter().map(|phrase| &phrase.text));
-                let absent =
-                    Code::NoMatch.because(phrase!("No passage has the exact phrase {phrases}.", phrases = phrases));
-                found.findings.push(absent.fix(phrase!("Without quotation marks, the words may stand in any order.")));
+                let absent = Code::NoMatch.because(phrase!(
+                    "No passage has the exact phrase {phrases}.",
+                    phrases = phrases
+                ));
+                found.findings.push(absent.fix(phrase!(
+                    "Without quotation marks, the words may stand in any order."
+                )));
             }
             // A question that quotes something loosely is still answered from its other words.
             if !exact.is_empty() || matched.query.terms.iter().all(|term| term.is_quoted) {
@@ -70,32 +86,70 @@ impl Library {
             }
         }
 
-        for (loaded, &number) in self.load_passages(snapshot, &ranked).await?.iter().zip(&ranked) {
+        for (loaded, &number) in self
+            .load_passages(snapshot, &ranked)
+            .await?
+            .iter()
+            .zip(&ranked)
+        {
             let passage = loaded.passage();
             let marks = marks(&passage.text, loaded.info.language, &matched.query);
-            found.hits.push(Hit { passage, marks, explanation: ranking.explain(snapshot, number) });
+            found.hits.push(Hit {
+                passage,
+                marks,
+                explanation: ranking.explain(snapshot, number),
+            });
         }
-        found.snippets = found.hits.iter().filter(|_| request.with_snippets).map(snippet).collect();
+        found.snippets = found
+            .hits
+            .iter()
+            .filter(|_| request.with_snippets)
+            .map(snippet)
+            .collect();
         let counts = matched.query.terms.iter().zip(&matched.postings);
-        found.terms =
-            counts.map(|(term, postings)| TermCount { term: term.word.clone(), passages: postings.len() }).collect();
+        found.terms = counts
+            .map(|(term, postings)| TermCount {
+                term: term.word.clone(),
+                passages: postings.len(),
+            })
+            .collect();
         if found.findings.is_empty() {
-            self.diagnose(snapshot, request, &ranking, &ranked, &mut found).await?;
+            self.diagnose(snapshot, request, &ranking, &ranked, &mut found)
+                .await?;
         }
         Ok(found)
     }
 
-    pub(super) async fn match_terms(&self, snapshot: &Snapshot, request: &SearchRequest) -> Result<Matched> {
+    pub(super) async fn match_terms(
+        &self,
+        snapshot: &Snapshot,
+        request: &SearchRequest,
+    ) -> Result<Matched> {
         let mut query = Query::parse(&request.query, &snapshot.languages, request.prefix);
-        if let Some(term) = query.unfinished.and_then(|position| query.terms.get_mut(position)) {
-            term.keys.extend(self.completions(snapshot, &term.folded).await?);
+        if let Some(term) = query
+            .unfinished
+            .and_then(|position| query.terms.get_mut(position))
+        {
+            term.keys
+                .extend(self.completions(snapshot, &term.folded).await?);
             term.keys.sort_unstable();
             term.keys.dedup();
         }
-        let keys: Vec<_> = query.terms.iter().map(|term| term.keys.as_slice()).collect();
+        let keys: Vec<_> = query
+            .terms
+            .iter()
+            .map(|term| term.keys.as_slice())
+            .collect();
         let postings = self.postings(snapshot, &keys).await?;
-        let idfs = postings.iter().map(|postings| idf(postings.len(), snapshot.passages)).collect();
-        Ok(Matched { query, postings, idfs })
+        let idfs = postings
+            .iter()
+            .map(|postings| idf(postings.len(), snapshot.passages))
+            .collect();
+        Ok(Matched {
+            query,
+            postings,
+            idfs,
+        })
     }
 
     /// The best passages that hold every quoted phrase.
@@ -107,21 +161,48 @@ impl Library {
         limit: usize,
     ) -> Result<Vec<u32>> {
         let mut scores = scores.to_vec();
-        for (_, postings) in matched.query.terms.iter().zip(&matched.postings).filter(|(term, _)| term.is_required()) {
+        for (_, postings) in matched
+            .query
+            .terms
+            .iter()
+            .zip(&matched.postings)
+            .filter(|(term, _)| term.is_required())
+        {
             let mut kept = vec![EXCLUDED; scores.len()];
-            postings.iter().for_each(|posting| kept[posting.passage as usize] = scores[posting.passage as usize]);
+            for posting in postings.iter() {
+                kept[posting.passage as usize] = scores[posting.passage as usize];
+            }
             scores = kept;
         }
         let has_phrases = |loaded: &Loaded| {
-            let texts = loaded.chunk.headings.iter().chain([&loaded.info.title]).map(String::as_str);
-            let words = words(&texts.chain(loaded.chunk.searchable()).collect::<Vec<_>>().join(" "));
-            matched.query.phrases.iter().all(|phrase| phrase.is_in(&words))
+            let texts = loaded
+                .chunk
+                .headings
+                .iter()
+                .chain([&loaded.info.title])
+                .map(String::as_str);
+            let words = words(
+                &texts
+                    .chain(loaded.chunk.searchable())
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            );
+            matched
+                .query
+                .phrases
+                .iter()
+                .all(|phrase| phrase.is_in(&words))
         };
         let mut exact = Vec::new();
         for batch in best(&scores, 0.0, MOST_PHRASE_CHECKS.max(limit)).chunks(limit.max(16)) {
             let loaded = self.load_passages(snapshot, batch).await?;
-            exact
-                .extend(batch.iter().zip(&loaded).filter(|(_, loaded)| has_phrases(loaded)).map(|(&number, _)| number));
+            exact.extend(
+                batch
+                    .iter()
+                    .zip(&loaded)
+                    .filter(|(_, loaded)| has_phrases(loaded))
+                    .map(|(&number, _)| number),
+            );
             if exact.len() >= limit {
                 break;
             }

@@ -5,9 +5,11 @@ use super::{
     parts::{PartId, PartSet, decode},
 };
 use crate::{
-    finding::{Finding, Result},
+    base::{
+        finding::{Finding, Result},
+        json,
+    },
     ingest::{Details, chunk::Chunk, record::SHORT_VALUE},
-    json,
     search::{indexer::Indexer, score::HEADING_WEIGHT},
 };
 use foldhash::HashMap;
@@ -65,14 +67,32 @@ impl Segment {
     /// Indexes the documents and adds the segment's parts to `parts`.
     pub fn build(documents: &[&Chunked], parts: &mut PartSet) -> Self {
         let mut indexer = Indexer::default();
-        let (mut blocks, mut fingerprints) = (BlockWriter::default(), Vec::new());
+        let mut blocks = BlockWriter::default();
+        let mut fingerprints = Vec::new();
         for document in documents {
             for (index, chunk) in document.chunks.iter().enumerate() {
                 index_passage(&mut indexer, document, index);
-                fingerprints
-                    .push(xxh3_64(document.info.text_to_embed(chunk, &document.details).as_bytes()).to_le_bytes());
-                let details = if index == 0 { json::write(&document.details) } else { String::new() };
-                blocks.push(&StoredPassage { chunk: Cow::Borrowed(chunk), details }, parts);
+                fingerprints.push(
+                    xxh3_64(
+                        document
+                            .info
+                            .text_to_embed(chunk, &document.details)
+                            .as_bytes(),
+                    )
+                    .to_le_bytes(),
+                );
+                let details = if index == 0 {
+                    json::write(&document.details)
+                } else {
+                    String::new()
+                };
+                blocks.push(
+                    &StoredPassage {
+                        chunk: Cow::Borrowed(chunk),
+                        details,
+                    },
+                    parts,
+                );
             }
         }
         blocks.close(parts);
@@ -83,7 +103,10 @@ impl Segment {
             bytes: shard.len() as u32,
         };
         let catalogue = Catalogue {
-            documents: documents.iter().map(|document| document.info.clone()).collect(),
+            documents: documents
+                .iter()
+                .map(|document| document.info.clone())
+                .collect(),
             lengths: indexed.lengths,
             shards: indexed.shards.into_iter().map(to_entry).collect(),
             blocks: blocks.written,
@@ -94,12 +117,21 @@ impl Segment {
 
     pub fn read(id: PartId, bytes: &[u8]) -> Result<Self> {
         let segment = Self::new(id, decode(bytes)?);
-        let Catalogue { documents, lengths, blocks, .. } = &segment.catalogue;
+        let Catalogue {
+            documents,
+            lengths,
+            blocks,
+            ..
+        } = &segment.catalogue;
         let is_sound = segment.starts.last() == Some(&(lengths.len() as u32))
             && documents.iter().all(|document| document.passages > 0)
             && blocks.first().is_some_and(|&(first, _)| first == 0)
             && blocks.is_sorted_by_key(|&(first, _)| first);
-        if is_sound { Ok(segment) } else { Err(Finding::damaged(id)) }
+        if is_sound {
+            Ok(segment)
+        } else {
+            Err(Finding::damaged(id))
+        }
     }
 
     fn new(id: PartId, catalogue: Catalogue) -> Self {
@@ -107,11 +139,21 @@ impl Segment {
         for (position, document) in catalogue.documents.iter().enumerate() {
             starts.push(starts[position].saturating_add(document.passages));
         }
-        Self { id, catalogue, starts, by_id: OnceCell::new() }
+        Self {
+            id,
+            catalogue,
+            starts,
+            by_id: OnceCell::new(),
+        }
     }
 
     pub fn parts(&self) -> impl Iterator<Item = PartId> {
-        let Catalogue { shards, blocks, fingerprints, .. } = &self.catalogue;
+        let Catalogue {
+            shards,
+            blocks,
+            fingerprints,
+            ..
+        } = &self.catalogue;
         shards
             .iter()
             .map(|shard| shard.part)
@@ -120,7 +162,14 @@ impl Segment {
     }
 
     pub fn position_of(&self, id: &str) -> Option<u32> {
-        let ids = || self.catalogue.documents.iter().map(|document| document.id.clone()).zip(0..).collect();
+        let ids = || {
+            self.catalogue
+                .documents
+                .iter()
+                .map(|document| document.id.clone())
+                .zip(0..)
+                .collect()
+        };
         self.by_id.get_or_init(ids).get(id).copied()
     }
 
@@ -136,8 +185,14 @@ impl Segment {
     pub fn shards_for(&self, prefix: &[u8]) -> impl Iterator<Item = PartId> {
         let shards = &self.catalogue.shards;
         let later = shards.partition_point(|shard| *shard.first_key <= *prefix);
-        let following = shards[later..].iter().take_while(move |shard| shard.first_key.starts_with(prefix));
-        shards[..later].last().into_iter().chain(following).map(|shard| shard.part)
+        let following = shards[later..]
+            .iter()
+            .take_while(move |shard| shard.first_key.starts_with(prefix));
+        shards[..later]
+            .last()
+            .into_iter()
+            .chain(following)
+            .map(|shard| shard.part)
     }
 
     /// The block that holds a passage, and the passage's position in it.
@@ -158,31 +213,52 @@ impl Segment {
     }
 }
 
-fn index_passage(indexer: &mut Indexer, Chunked { info, details, chunks }: &Chunked, index: usize) {
-    let (chunk, language) = (&chunks[index], info.language);
+fn index_passage(
+    indexer: &mut Indexer,
+    Chunked {
+        info,
+        details,
+        chunks,
+    }: &Chunked,
+    index: usize,
+) {
+    let chunk = &chunks[index];
+    let language = info.language;
     if details.title_unsearchable {
         indexer.stored(&info.title, language);
     } else {
         indexer.searchable(&info.title, language, HEADING_WEIGHT);
     }
-    chunk.headings.iter().for_each(|heading| indexer.searchable(heading, language, HEADING_WEIGHT));
-    chunk.searchable().for_each(|text| indexer.searchable(text, language, 1));
-    chunk.stored_only().for_each(|(_, text)| indexer.stored(text, language));
+    for heading in chunk.headings.iter() {
+        indexer.searchable(heading, language, HEADING_WEIGHT);
+    }
+    for text in chunk.searchable() {
+        indexer.searchable(text, language, 1);
+    }
+    for (_, text) in chunk.stored_only() {
+        indexer.stored(text, language);
+    }
     if index == 0 {
-        details.stored_only().for_each(|(_, value)| indexer.stored(&json::plain(value), language));
+        for (_, value) in details.stored_only() {
+            indexer.stored(&json::plain(value), language);
+        }
         for (name, value) in &details.fields {
             if details.record.is_none() {
                 indexer.searchable(&json::plain(value), language, 1);
             }
             let values = one_or_many(value).iter().map(json::plain);
-            values.filter(|value| value.len() <= SHORT_VALUE).for_each(|value| indexer.field_value(name, &value));
+            for value in values.filter(|value| value.len() <= SHORT_VALUE) {
+                indexer.field_value(name, &value);
+            }
         }
     }
     indexer.end_passage();
 }
 
 pub fn one_or_many(value: &Value) -> &[Value] {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+    value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
 #[derive(Default)]
@@ -196,7 +272,8 @@ struct BlockWriter {
 impl BlockWriter {
     fn push(&mut self, passage: &StoredPassage, parts: &mut PartSet) {
         let record = postcard::to_allocvec(passage).unwrap_or_default();
-        self.open.extend(postcard::to_allocvec(&record.len()).unwrap_or_default());
+        self.open
+            .extend(postcard::to_allocvec(&record.len()).unwrap_or_default());
         self.open.extend(record);
         self.next += 1;
         if self.open.len() >= BLOCK_BYTES {

@@ -2,9 +2,9 @@
 
 use super::{chunked::DocumentInfo, manifest::Manifest, segment::Segment, vectors::VectorIndex};
 use crate::{
-    script::Script,
+    base::store::Bytes,
     search::{analyzer::Language, score::length_norm},
-    store::Bytes,
+    text::script::Script,
 };
 use std::{cell::OnceCell, ops::Range, rc::Rc};
 
@@ -49,21 +49,22 @@ impl Snapshot {
             Placed { segment, base }
         };
         let segments = opened.into_iter().map(place).collect();
-        let (length_norms, languages, scripts, vector_index) = Default::default();
         let empty = Self {
             stored,
             manifest,
             segments,
-            length_norms,
+            length_norms: Vec::new(),
             documents: 0,
             passages: 0,
-            languages,
-            scripts,
-            vector_index,
+            languages: Vec::new(),
+            scripts: Vec::new(),
+            vector_index: Default::default(),
         };
 
         let mut lengths = vec![None; next as usize];
-        let (mut documents, mut languages, mut scripts) = (0, Vec::new(), Vec::new());
+        let mut documents = 0;
+        let mut languages = Vec::new();
+        let mut scripts = Vec::new();
         for place in empty.places() {
             let info = empty.info(place);
             documents += 1;
@@ -71,29 +72,49 @@ impl Snapshot {
             scripts.extend(info.script.filter(|script| !scripts.contains(script)));
             let Placed { segment, base } = &empty.segments[place.segment];
             for passage in segment.passages_of(place.document) {
-                lengths[(base + passage) as usize] = Some(segment.catalogue.lengths[passage as usize]);
+                lengths[(base + passage) as usize] =
+                    Some(segment.catalogue.lengths[passage as usize]);
             }
         }
         languages.sort_unstable();
         let passages = lengths.iter().flatten().count();
-        let average = lengths.iter().flatten().map(|&length| u64::from(length)).sum::<u64>() as f32 / passages as f32;
-        let norm = |length: &Option<u32>| length.map_or(REMOVED, |length| length_norm(length, average));
-        Self { length_norms: lengths.iter().map(norm).collect(), documents, passages, languages, scripts, ..empty }
+        let average = lengths
+            .iter()
+            .flatten()
+            .map(|&length| u64::from(length))
+            .sum::<u64>() as f32
+            / passages as f32;
+        let norm =
+            |length: &Option<u32>| length.map_or(REMOVED, |length| length_norm(length, average));
+        Self {
+            length_norms: lengths.iter().map(norm).collect(),
+            documents,
+            passages,
+            languages,
+            scripts,
+            ..empty
+        }
     }
 
     #[inline(always)]
     pub fn is_live(&self, passage: u32) -> bool {
-        self.length_norms.get(passage as usize).is_some_and(|&norm| norm != REMOVED)
+        self.length_norms
+            .get(passage as usize)
+            .is_some_and(|&norm| norm != REMOVED)
     }
 
     fn is_removed(&self, place: Place) -> bool {
-        self.manifest.segments[place.segment].removed.contains(&place.document)
+        self.manifest.segments[place.segment]
+            .removed
+            .contains(&place.document)
     }
 
     /// The documents of one segment, in the order they were added.
     pub fn places_in(&self, segment: usize) -> impl Iterator<Item = Place> {
         let documents = 0..self.segments[segment].segment.catalogue.documents.len() as u32;
-        documents.map(move |document| Place { segment, document }).filter(|&place| !self.is_removed(place))
+        documents
+            .map(move |document| Place { segment, document })
+            .filter(|&place| !self.is_removed(place))
     }
 
     pub fn places(&self) -> impl Iterator<Item = Place> {
@@ -101,9 +122,16 @@ impl Snapshot {
     }
 
     pub fn find(&self, id: &str) -> Option<Place> {
-        let in_segment =
-            |segment: usize| Some(Place { segment, document: self.segments[segment].segment.position_of(id)? });
-        (0..self.segments.len()).rev().filter_map(in_segment).find(|&place| !self.is_removed(place))
+        let in_segment = |segment: usize| {
+            Some(Place {
+                segment,
+                document: self.segments[segment].segment.position_of(id)?,
+            })
+        };
+        (0..self.segments.len())
+            .rev()
+            .filter_map(in_segment)
+            .find(|&place| !self.is_removed(place))
     }
 
     pub fn info(&self, place: Place) -> &DocumentInfo {
@@ -117,9 +145,15 @@ impl Snapshot {
     }
 
     pub fn place_of(&self, passage: u32) -> Place {
-        let segment = self.segments.partition_point(|placed| placed.base <= passage) - 1;
+        let segment = self
+            .segments
+            .partition_point(|placed| placed.base <= passage)
+            - 1;
         let placed = &self.segments[segment];
-        Place { segment, document: placed.segment.document_of(passage - placed.base) }
+        Place {
+            segment,
+            document: placed.segment.document_of(passage - placed.base),
+        }
     }
 
     /// A passage's segment, and its number there.

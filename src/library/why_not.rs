@@ -1,10 +1,15 @@
 //! Why a query did not bring up one particular passage.
 
-use super::{Library, lookup::frequency_in, ranking::EXCLUDED, read::no_such_document};
+use super::{
+    Library, diagnose::not_searchable, lookup::frequency_in, ranking::EXCLUDED,
+    read::no_such_document,
+};
 use crate::{
-    finding::{Code, Finding, Result},
-    limits,
-    phrase::quoted,
+    base::{
+        finding::{Code, Finding, Result},
+        limits,
+        phrase::quoted,
+    },
     search::{Explanation, SearchRequest, marks::matches},
 };
 use serde::{Deserialize, Serialize};
@@ -20,16 +25,25 @@ pub struct Standing {
 }
 
 impl Library {
-    pub async fn standing(&self, request: &SearchRequest, document: &str, index: usize) -> Result<Standing> {
+    pub async fn standing(
+        &self,
+        request: &SearchRequest,
+        document: &str,
+        index: usize,
+    ) -> Result<Standing> {
         limits::check_query(&request.query)?;
         let found = self.search(request).await?;
-        let hit = found.hits.iter().position(|hit| hit.passage.document_id == document && hit.passage.index == index);
+        let hit = found
+            .hits
+            .iter()
+            .position(|hit| hit.passage.document_id == document && hit.passage.index == index);
         self.reading(async |snapshot| {
             let passage = snapshot.find(document).and_then(|place| snapshot.passages_of(place).nth(index));
             let passage = passage.ok_or_else(|| no_such_document(document))?;
-            let (ranking, loaded) =
-                (self.rank(snapshot, request).await?, self.load_passages(snapshot, &[passage]).await?.swap_remove(0));
-            let (matched, own) = (&ranking.matched, ranking.scores[passage as usize]);
+            let ranking = self.rank(snapshot, request).await?;
+            let loaded = self.load_passages(snapshot, &[passage]).await?.swap_remove(0);
+            let matched = &ranking.matched;
+            let own = ranking.scores[passage as usize];
             let is_ahead = |(other, &score): (u32, &f32)| score > own || (score == own && other < passage);
             let rank = (own > 0.0).then(|| 1 + (0..).zip(&ranking.scores).filter(|&pair| is_ahead(pair)).count());
             let best_score = ranking.scores.iter().copied().fold(0.0, f32::max);
@@ -49,16 +63,7 @@ impl Library {
             }
             for (field, text) in loaded.stored_only() {
                 if !matches(&text, loaded.info.language, &matched.query).is_empty() {
-                    let message = phrase!(
-                        "The words are in the field “{field}” of “{document}”, which is stored but not searchable.",
-                        field = field,
-                        document = loaded.info.name()
-                    );
-                    reasons.push(
-                        Code::FieldNotSearchable
-                            .because(message)
-                            .fix(phrase!("Declare the field “{field}” searchable.", field = field)),
-                    );
+                    reasons.push(not_searchable(field, loaded.info));
                 }
             }
             let terms = matched.query.terms.iter().zip(&matched.postings);

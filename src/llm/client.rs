@@ -2,13 +2,15 @@
 
 use super::{Endpoint, Model, ReplyReader, refusal, route_and_body};
 use crate::{
-    clock::{Clock, within},
-    finding::{Code, Finding, Result},
-    http::{Failure, Response, Transport},
-    json,
-    limits::{MEGABYTE, REPLY_BYTES},
-    message::{Delta, ModelRequest, Reply},
-    phrase::shortened,
+    base::{
+        clock::{Clock, within},
+        finding::{Code, Finding, Result},
+        json,
+        limits::{MEGABYTE, REPLY_BYTES},
+        phrase::shortened,
+    },
+    http::{Failure, Net, Response, Status, Transport},
+    llm::message::{Delta, ModelRequest, Reply},
 };
 use futures::{StreamExt, future::LocalBoxFuture};
 use serde_json::Value;
@@ -35,12 +37,19 @@ impl Body<'_> {
     /// The next bytes, or `None` at the end, whether the connection closed or broke.
     async fn next(&mut self, patience: Duration) -> Result<Option<Vec<u8>>> {
         let next = within(&*self.client.clock, patience, self.response.body.next()).await;
-        let bytes = next.ok_or_else(|| self.client.silent())?.and_then(Result::ok);
+        let bytes = next
+            .ok_or_else(|| self.client.silent())?
+            .and_then(Result::ok);
         self.received += bytes.as_ref().map_or(0, Vec::len);
         if self.received > REPLY_BYTES {
             return Err(Code::LimitExceeded
-                .because(phrase!("The reply is larger than the limit of {limit} MB.", limit = REPLY_BYTES / MEGABYTE))
-                .fix(phrase!("The model may be repeating itself. Ask again, or choose another model.")));
+                .because(phrase!(
+                    "The reply is larger than the limit of {limit} MB.",
+                    limit = REPLY_BYTES / MEGABYTE
+                ))
+                .fix(phrase!(
+                    "The model may be repeating itself. Ask again, or choose another model."
+                )));
         }
         Ok(bytes)
     }
@@ -55,25 +64,56 @@ impl Body<'_> {
 }
 
 impl Client {
+    pub fn new(endpoint: Endpoint, Net { transport, clock }: Net) -> Self {
+        Self {
+            endpoint,
+            transport,
+            clock,
+        }
+    }
+
     fn silent(&self) -> Finding {
         let seconds = self.endpoint.timeout().as_secs().max(1);
         Code::Unreachable
-            .because(phrase!("The server sent nothing for {seconds|second|seconds}.", seconds = seconds))
-            .fix(phrase!("If the model is slow to load or to think, raise the time-out in Settings."))
+            .because(phrase!(
+                "The server sent nothing for {seconds|second|seconds}.",
+                seconds = seconds
+            ))
+            .fix(phrase!(
+                "If the model is slow to load or to think, raise the time-out in Settings."
+            ))
     }
 
     /// Sends a request and returns its body if the server accepts it.
     async fn open(&self, route: &str, sent: Option<&Value>) -> Result<Body<'_>, Failure> {
         let request = self.endpoint.request(route, sent.map(Value::to_string))?;
-        let opened = within(&*self.clock, self.endpoint.timeout(), self.transport.send(request)).await;
-        let response = opened.ok_or_else(|| self.silent())?.map_err(|_| refusal::unreachable(&self.endpoint))?;
-        let (status, retry_after) = (response.status, response.retry_after(self.clock.now()));
-        let mut body = Body { client: self, response, received: 0 };
-        if (200..300).contains(&status) {
+        let opened = within(
+            &*self.clock,
+            self.endpoint.timeout(),
+            self.transport.send(request),
+        )
+        .await;
+        let response = opened
+            .ok_or_else(|| self.silent())?
+            .map_err(|_| refusal::unreachable(&self.endpoint))?;
+        let status = response.status;
+        let retry_after = response.retry_after(self.clock.now());
+        let mut body = Body {
+            client: self,
+            response,
+            received: 0,
+        };
+        if Status::of(status) == Status::Success {
             return Ok(body);
         }
         let said = body.text().await.unwrap_or_default();
-        Err(refusal::refused(&self.endpoint, sent.unwrap_or(&Value::Null), status, retry_after, &said))
+        Err(refusal::refused(
+            &self.endpoint,
+            sent.unwrap_or(&Value::Null),
+            status,
+            retry_after,
+            &said,
+        ))
     }
 
     /// Fetches JSON, trying again where that may help.
@@ -95,8 +135,13 @@ impl Client {
     pub fn unexpected(&self, body: &str) -> Finding {
         let start = shortened(&self.endpoint.redact(body.trim()), 120);
         Code::BadReply
-            .because(phrase!("The server’s reply is not what was asked for. It begins: {start}", start = start))
-            .fix(phrase!("Check the model’s name and the base URL, which usually ends in /v1."))
+            .because(phrase!(
+                "The server’s reply is not what was asked for. It begins: {start}",
+                start = start
+            ))
+            .fix(phrase!(
+                "Check the model’s name and the base URL, which usually ends in /v1."
+            ))
     }
 
     /// The names of the server's models, sorted.
@@ -105,9 +150,15 @@ impl Client {
     }
 
     pub(super) fn names_in(&self, listed: &Value) -> Result<Vec<String>> {
-        let models =
-            listed["data"].as_array().or(listed.as_array()).ok_or_else(|| self.unexpected(&listed.to_string()))?;
-        let mut names: Vec<_> = models.iter().filter_map(|model| model["id"].as_str()).map(str::to_owned).collect();
+        let models = listed["data"]
+            .as_array()
+            .or(listed.as_array())
+            .ok_or_else(|| self.unexpected(&listed.to_string()))?;
+        let mut names: Vec<_> = models
+            .iter()
+            .filter_map(|model| model["id"].as_str())
+            .map(str::to_owned)
+            .collect();
         names.sort_unstable();
         Ok(names)
     }
@@ -133,7 +184,14 @@ impl Model for RemoteModel {
             let mut body = self.0.open(route, Some(&sent)).await?;
             let mut reader = ReplyReader::new(endpoint);
             while !reader.is_over() {
-                match body.next(if reader.is_complete() { WAIT_FOR_USAGE } else { endpoint.timeout() }).await {
+                match body
+                    .next(if reader.is_complete() {
+                        WAIT_FOR_USAGE
+                    } else {
+                        endpoint.timeout()
+                    })
+                    .await
+                {
                     Ok(Some(bytes)) => reader.feed(&bytes).into_iter().for_each(on_delta),
                     Err(error) if !reader.is_complete() => return Err(error.into()),
                     _ => break,

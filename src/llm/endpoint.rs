@@ -1,8 +1,8 @@
 //! The address, model and key of an OpenAI-compatible server.
 
 use crate::{
-    finding::{Code, Result},
-    http::{Method, Request, check_key, origin_of},
+    base::finding::{Code, Result},
+    http::{Method, Request, Secrets, Url, check_key, origin_of},
 };
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
@@ -42,8 +42,12 @@ impl Endpoint {
     pub fn origin(&self) -> Result<String> {
         origin_of(&self.base_url).ok_or_else(|| {
             Code::ConfigMissing
-                .because(phrase!("The server’s base URL is missing or is not a plain http or https address."))
-                .fix(phrase!("Enter it in Settings, for example http://localhost:11434/v1."))
+                .because(phrase!(
+                    "The server’s base URL is missing or is not a plain http or https address."
+                ))
+                .fix(phrase!(
+                    "Enter it in Settings, for example http://localhost:11434/v1."
+                ))
         })
     }
 
@@ -57,28 +61,53 @@ impl Endpoint {
     }
 
     pub fn key(&self) -> Option<&str> {
-        self.api_key.as_deref().map(str::trim).filter(|key| !key.is_empty())
+        self.api_key
+            .as_deref()
+            .map(str::trim)
+            .filter(|key| !key.is_empty())
     }
 
     pub fn timeout(&self) -> Duration {
-        let seconds = self.timeout_seconds.filter(|&seconds| seconds > 0.0).unwrap_or(DEFAULT_TIMEOUT_SECONDS);
+        let seconds = self
+            .timeout_seconds
+            .filter(|&seconds| seconds > 0.0)
+            .unwrap_or(DEFAULT_TIMEOUT_SECONDS);
         Duration::from_millis((seconds.min(86_400.0) * 1000.0) as u64)
     }
 
     /// A copy that is safe to show and to share: some gateways take their key in the query string.
     pub fn without_secrets(&self) -> Self {
-        let base_url = self.base_url.split('?').next().filter(|url| origin_of(url).is_some()).unwrap_or_default();
-        Self { base_url: base_url.trim().to_owned(), api_key: None, ..self.clone() }
+        let base_url = self
+            .base_url
+            .split('?')
+            .next()
+            .filter(|url| origin_of(url).is_some())
+            .unwrap_or_default();
+        Self {
+            base_url: base_url.trim().to_owned(),
+            api_key: None,
+            ..self.clone()
+        }
     }
 
     /// The URL of a route. People often paste a whole route as the base, so a known one is taken off first.
     pub fn url(&self, route: &str) -> String {
-        let url = self.base_url.trim().split('#').next().unwrap_or_default();
-        let (base, query) = url.split_at(url.find('?').unwrap_or(url.len()));
-        let base = base.trim_end_matches('/');
+        let Some(Url {
+            origin,
+            path,
+            query,
+            ..
+        }) = Url::parse(&self.base_url)
+        else {
+            return format!("/{route}");
+        };
+        let path = path.trim_end_matches('/');
         let routes = ["/chat/completions", "/responses", "/embeddings", "/models"];
-        let base = routes.iter().find_map(|known| base.strip_suffix(known)).unwrap_or(base);
-        format!("{base}/{route}{query}")
+        let base = routes
+            .iter()
+            .find_map(|known| path.strip_suffix(known))
+            .unwrap_or(path);
+        format!("{origin}{base}/{route}{query}")
     }
 
     /// A request with only the headers that every provider's CORS preflight allows.
@@ -92,13 +121,24 @@ impl Endpoint {
             check_key(key)?;
             headers.push(("Authorization".into(), format!("Bearer {key}")));
         }
-        let method = if body.is_some() { Method::Post } else { Method::Get };
-        Ok(Request { headers, body, ..Request::new(method, self.url(route)) })
+        let method = if body.is_some() {
+            Method::Post
+        } else {
+            Method::Get
+        };
+        Ok(Request {
+            headers,
+            body,
+            ..Request::new(method, self.url(route))
+        })
+    }
+
+    pub(crate) fn secrets(&self) -> Secrets {
+        Secrets::new(self.key())
     }
 
     /// A server's words with the key taken out, since some repeat it in their errors.
     pub fn redact(&self, text: &str) -> String {
-        // Local servers are given placeholders such as "x", which must not blank out ordinary words.
-        self.key().filter(|key| key.len() >= 8).map_or(text.to_owned(), |key| text.replace(key, "[key]"))
+        self.secrets().hide(text)
     }
 }

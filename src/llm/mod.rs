@@ -1,33 +1,43 @@
-//! Talking to a model: a server's, or the built-in one.
+//! Talking to a model: its messages, and the wire formats of OpenAI-compatible servers.
 //!
 //! The client is our own because async-openai has no place for reasoning, and larger frameworks cost too many bytes.
 
-pub mod builtin;
 pub mod chat;
-pub mod check;
+mod choice;
 mod client;
 mod endpoint;
+pub mod message;
+pub mod probe;
 pub mod providers;
 mod refusal;
 mod responses;
-pub mod sse;
+mod stream;
 mod think;
 mod wire;
 
-pub use crate::http::origin_of;
+#[doc(hidden)]
+pub use crate::compat::llm::*;
+pub use choice::ModelChoice;
 pub use client::{Client, RemoteModel};
 pub use endpoint::{Api, Endpoint};
 pub use wire::{ReplyReader, route_and_body};
 
 use crate::{
     http::Failure,
-    message::{Delta, ModelRequest, Reply},
+    llm::message::{Delta, ModelRequest, Reply},
 };
 use futures::future::LocalBoxFuture;
 
 pub trait Model {
-    /// Where its requests go, without the key. `None` for the built-in model.
-    fn endpoint(&self) -> Option<Endpoint>;
+    /// The server that its requests go to, without the key, if there is one.
+    fn endpoint(&self) -> Option<Endpoint> {
+        None
+    }
+
+    /// Which model this is, as a run's log records it.
+    fn choice(&self) -> ModelChoice {
+        self.endpoint().into()
+    }
 
     /// Makes one attempt. Whether to make another is the run's decision, so that it shows in the log.
     fn reply<'a>(

@@ -1,7 +1,6 @@
 //! Well-known servers, and the switch that lets a page reach each.
 
-use super::origin_of;
-use crate::phrase::Phrase;
+use crate::{base::phrase::Phrase, http::origin_of};
 
 pub struct Provider {
     pub name: &'static str,
@@ -10,11 +9,19 @@ pub struct Provider {
 }
 
 const fn hosted(name: &'static str, base_url: &'static str) -> Provider {
-    Provider { name, base_url, needs_key: true }
+    Provider {
+        name,
+        base_url,
+        needs_key: true,
+    }
 }
 
 const fn local(name: &'static str, base_url: &'static str) -> Provider {
-    Provider { name, base_url, needs_key: false }
+    Provider {
+        name,
+        base_url,
+        needs_key: false,
+    }
 }
 
 pub const PROVIDERS: [Provider; 12] = [
@@ -26,32 +33,55 @@ pub const PROVIDERS: [Provider; 12] = [
     hosted("Azure OpenAI", "https://NAME.openai.azure.com/openai/v1"),
     hosted("OpenRouter", "https://openrouter.ai/api/v1"),
     hosted("DeepSeek", "https://api.deepseek.com"),
-    hosted("Gemini", "https://generativelanguage.googleapis.com/v1beta/openai"),
+    hosted(
+        "Gemini",
+        "https://generativelanguage.googleapis.com/v1beta/openai",
+    ),
     hosted("Groq", "https://api.groq.com/openai/v1"),
-    hosted("Qwen (DashScope)", "https://dashscope-intl.aliyuncs.com/compatible-mode/v1"),
-    hosted("通义千问（中国）", "https://dashscope.aliyuncs.com/compatible-mode/v1"),
+    hosted(
+        "Qwen (DashScope)",
+        "https://dashscope-intl.aliyuncs.com/compatible-mode/v1",
+    ),
+    hosted(
+        "通义千问（中国）",
+        "https://dashscope.aliyuncs.com/compatible-mode/v1",
+    ),
 ];
 
 impl Provider {
     pub fn at(base_url: &str) -> Option<&'static Self> {
         let origin = origin_of(base_url)?;
-        let is_azure = |provider: &Self| provider.base_url.contains(".azure.com") && origin.ends_with(".azure.com");
-        PROVIDERS.iter().find(|provider| origin_of(provider.base_url).as_ref() == Some(&origin) || is_azure(provider))
+        let is_azure = |provider: &Self| {
+            provider.base_url.contains(".azure.com") && origin.ends_with(".azure.com")
+        };
+        PROVIDERS.iter().find(|provider| {
+            origin_of(provider.base_url).as_ref() == Some(&origin) || is_azure(provider)
+        })
     }
 
     /// What a person must do before a page can use this provider.
     pub fn advice(&self) -> Option<Phrase> {
         Some(match self.name {
             "Ollama" => {
-                phrase!("Start Ollama. Unless this page is on localhost, set OLLAMA_ORIGINS to this page’s origin.")
+                phrase!(
+                    "Start Ollama. Unless this page is on localhost, set OLLAMA_ORIGINS to this page’s origin."
+                )
             }
-            "LM Studio" => phrase!("Switch on “Enable CORS” in LM Studio, or run: lms server start --cors"),
+            "LM Studio" => {
+                phrase!("Switch on “Enable CORS” in LM Studio, or run: lms server start --cors")
+            }
             "llama.cpp" => phrase!("Start llama-server with --jinja, so that it can call tools."),
             "vLLM" => {
-                phrase!("Start vLLM with --enable-auto-tool-choice --tool-call-parser NAME, so that it can call tools.")
+                phrase!(
+                    "Start vLLM with --enable-auto-tool-choice --tool-call-parser NAME, so that it can call tools."
+                )
             }
-            "Azure OpenAI" => phrase!("Replace NAME with your resource, and give the deployment’s name as the model."),
-            _ if self.base_url.contains("dashscope") => phrase!("The URL must be that of the key’s region."),
+            "Azure OpenAI" => phrase!(
+                "Replace NAME with your resource, and give the deployment’s name as the model."
+            ),
+            _ if self.base_url.contains("dashscope") => {
+                phrase!("The URL must be that of the key’s region.")
+            }
             _ => return None,
         })
     }

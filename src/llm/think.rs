@@ -1,6 +1,6 @@
 //! Parts reasoning in `<think>` tags from the answer, while both are still arriving.
 
-use crate::message::Delta;
+use crate::llm::message::Delta;
 
 const OPEN: &str = "<think>";
 const CLOSE: &str = "</think>";
@@ -33,7 +33,9 @@ impl ThinkSplitter {
         }
         if self.state == State::Thinking {
             let close = self.held.find(CLOSE);
-            let partial_tag = (1..CLOSE.len()).rev().find(|&length| self.held.ends_with(&CLOSE[..length]));
+            let partial_tag = (1..CLOSE.len())
+                .rev()
+                .find(|&length| self.held.ends_with(&CLOSE[..length]));
             let end = close.unwrap_or(self.held.len() - partial_tag.unwrap_or(0));
             deltas.push(Delta::Reasoning(self.held.drain(..end).collect()));
             if close.is_none() {
@@ -53,6 +55,10 @@ impl ThinkSplitter {
 
     /// What was held back, now that nothing more will come.
     pub fn finish(self) -> Delta {
-        if self.state == State::Thinking { Delta::Reasoning(self.held) } else { Delta::Text(self.held) }
+        if self.state == State::Thinking {
+            Delta::Reasoning(self.held)
+        } else {
+            Delta::Text(self.held)
+        }
     }
 }

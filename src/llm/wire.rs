@@ -2,15 +2,17 @@
 
 use super::{Api, Endpoint, chat, responses};
 use crate::{
-    finding::{Code, Finding},
+    base::{
+        finding::{Code, Finding},
+        json,
+        phrase::shortened,
+    },
     http::{Failure, Net, Retry},
-    json,
-    message::{Call, Delta, ModelRequest, Reply},
-    phrase::shortened,
+    llm::message::{Call, Delta, ModelRequest, Reply},
 };
 use serde_json::{Value, json};
 
-/// The route and the body of a request. The trace calls this too, so what it shows is what was sent.
+/// The route and the body of a request. The trace calls this again, so it shows what this build would send.
 pub fn route_and_body(endpoint: &Endpoint, request: &ModelRequest) -> (&'static str, Value) {
     match endpoint.api {
         Api::Chat => (chat::ROUTE, chat::body(&endpoint.model, request)),
@@ -62,29 +64,42 @@ impl<'a> ReplyReader<'a> {
 
 /// Not strict, since strict mode refuses most schemas that people write. The agent validates the answer itself.
 pub fn schema_format(request: &ModelRequest) -> Option<Value> {
-    let schema = request.response_schema.as_ref().filter(|_| request.may_send("response_format"))?;
+    let schema = request
+        .response_schema
+        .as_ref()
+        .filter(|_| request.may_send("response_format"))?;
     Some(json!({"name": "answer", "schema": schema, "strict": false}))
 }
 
 /// Servers parse past arguments, and fail the whole request on any that are not an object.
 pub fn past_arguments(call: &Call) -> &str {
-    let is_object = json::parse::<Value>(&call.arguments).is_ok_and(|arguments| arguments.is_object());
+    let is_object =
+        json::parse::<Value>(&call.arguments).is_ok_and(|arguments| arguments.is_object());
     if is_object { &call.arguments } else { "{}" }
 }
 
 pub fn broke_off() -> Failure {
-    Failure { finding: Net::broke_off(), retry: Retry::Soon }
+    Failure {
+        finding: Net::broke_off(),
+        retry: Retry::Soon,
+    }
 }
 
 pub fn stopped(reason: &str) -> Finding {
     Code::ServerError
-        .because(phrase!("The server stopped the reply ({reason}).", reason = shortened(reason, 100)))
+        .because(phrase!(
+            "The server stopped the reply ({reason}).",
+            reason = shortened(reason, 100)
+        ))
         .fix(phrase!("Ask again in other words."))
 }
 
 pub fn reported(endpoint: &Endpoint, message: &str) -> Finding {
     let message = shortened(&endpoint.redact(message), 600);
-    Code::ServerError.because(phrase!("The server reported an error: {message}", message = message))
+    Code::ServerError.because(phrase!(
+        "The server reported an error: {message}",
+        message = message
+    ))
 }
 
 pub fn endless_calls() -> Finding {

@@ -9,11 +9,13 @@
 //! ```
 
 use crate::{
+    base::{
+        finding::{Code, Finding, Result},
+        json,
+        store::{Bytes, Host},
+    },
     embed::{MODEL_FILE, ModelInfo},
-    finding::{Code, Finding, Result},
-    json,
-    pack::{MANIFEST_FILE, PARTS_FOLDER, Pack},
-    store::{Bytes, Host},
+    library::pack::{MANIFEST_FILE, PARTS_FOLDER, Pack},
     workspace::Workspace,
 };
 use serde_json::{Value, json};
@@ -30,19 +32,27 @@ pub type Files = Vec<(String, Bytes)>;
 
 fn not_web_files(detail: &str) -> Finding {
     Code::Damaged
-        .because(phrase!("Limpid’s web files are damaged or incomplete ({detail}).", detail = detail))
+        .because(phrase!(
+            "Limpid’s web files are damaged or incomplete ({detail}).",
+            detail = detail
+        ))
         .fix(phrase!("Build or unpack them again."))
 }
 
 /// Whether a path from a list stays inside its folder on every system.
 pub fn is_inside(path: &str) -> bool {
-    path.split('/').all(|part| !matches!(part, "" | "." | "..") && !part.contains(['\\', ':', '\0']))
+    path.split('/')
+        .all(|part| !matches!(part, "" | "." | "..") && !part.contains(['\\', ':', '\0']))
 }
 
 /// The whole site for a pack. `web` has the app's files and `model` those of an embedding model, by relative URL.
 pub async fn site(pack: Pack, web: &dyn Host, model: &dyn Host) -> Result<Files> {
     let workspace = Workspace::from_elsewhere(&pack.workspace, "published".to_owned())?;
-    let text = async |path| web.fetch(path, true).await.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let text = async |path| {
+        web.fetch(path, true)
+            .await
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    };
     let page = text(PAGE).await?;
     let mut files = program(&page, web).await?;
     if let Some(vectors) = &pack.library.manifest.vectors {
@@ -50,9 +60,18 @@ pub async fn site(pack: Pack, web: &dyn Host, model: &dyn Host) -> Result<Files>
     }
 
     // Conversations and notes are private, even if the pack was exported with them.
-    let (manifest, parts) = Pack { workspace: json!(workspace), history: None, ..pack }.into_parts();
+    let (manifest, parts) = Pack {
+        workspace: json!(workspace),
+        history: None,
+        ..pack
+    }
+    .into_parts();
     let folder = PACK.trim_end_matches(MANIFEST_FILE);
-    files.extend(parts.into_iter().map(|(id, bytes)| (format!("{folder}{PARTS_FOLDER}/{id}"), bytes)));
+    files.extend(
+        parts
+            .into_iter()
+            .map(|(id, bytes)| (format!("{folder}{PARTS_FOLDER}/{id}"), bytes)),
+    );
     let mut names: Value = json::parse(&text(WEB_MANIFEST).await?)
         .ok()
         .filter(Value::is_object)
@@ -64,7 +83,10 @@ pub async fn site(pack: Pack, web: &dyn Host, model: &dyn Host) -> Result<Files>
         (".nojekyll", String::new()),
         (WEB_MANIFEST, json::pretty(&names)),
         ("widget.js", text("widget.js").await?),
-        (PAGE, titled(&page, &workspace.name).ok_or_else(|| not_web_files(PAGE))?),
+        (
+            PAGE,
+            titled(&page, &workspace.name).ok_or_else(|| not_web_files(PAGE))?,
+        ),
         ("sw.js", text("sw.js").await?),
     ];
     files.extend(entry_points.map(|(path, text)| (path.to_owned(), text.into_bytes().into())));
@@ -75,14 +97,25 @@ pub async fn site(pack: Pack, web: &dyn Host, model: &dyn Host) -> Result<Files>
 
 /// The folder of the build that the page names.
 async fn program(page: &str, web: &dyn Host) -> Result<Files> {
-    let folder = page.split_once("/start.js").and_then(|(before, _)| Some(&before[before.rfind("app-")?..]));
-    let folder = folder.filter(|folder| is_inside(folder)).ok_or_else(|| not_web_files(PAGE))?;
+    let folder = page
+        .split_once("/start.js")
+        .and_then(|(before, _)| Some(&before[before.rfind("app-")?..]));
+    let folder = folder
+        .filter(|folder| is_inside(folder))
+        .ok_or_else(|| not_web_files(PAGE))?;
     let groups = web.fetch(&format!("{folder}/groups.json"), false).await?;
     let groups: serde_json::Map<String, Value> =
         serde_json::from_slice(&groups).map_err(|_| not_web_files("groups.json"))?;
     let mut files = Files::new();
-    for name in groups.values().filter_map(|group| group["files"].as_array()).flatten() {
-        let name = name.as_str().filter(|name| is_inside(name)).ok_or_else(|| not_web_files("groups.json"))?;
+    for name in groups
+        .values()
+        .filter_map(|group| group["files"].as_array())
+        .flatten()
+    {
+        let name = name
+            .as_str()
+            .filter(|name| is_inside(name))
+            .ok_or_else(|| not_web_files("groups.json"))?;
         let path = format!("{folder}/{name}");
         let bytes = web.fetch(&path, false).await?;
         files.push((path, bytes));
@@ -96,7 +129,10 @@ async fn model_files(embedder: &str, model: &dyn Host) -> Result<Files> {
         Err(error) if error.code == Code::NotFound => return Ok(Files::new()),
         described => described?,
     };
-    let Some(info) = ModelInfo::read(&described).ok().filter(|info| info.embedder().id == embedder) else {
+    let Some(info) = ModelInfo::read(&described)
+        .ok()
+        .filter(|info| info.embedder().id == embedder)
+    else {
         return Ok(Files::new());
     };
     let mut files = Files::new();
@@ -114,7 +150,11 @@ fn titled(page: &str, title: &str) -> Option<String> {
     let meta = format!(r#"<meta name="{PACK_META}" content="{PACK}">"#);
     let (before, rest) = page.split_once("<title>")?;
     let title = title.replace('&', "&amp;").replace('<', "&lt;");
-    Some(format!("{}{meta}<title>{title}</title>{}", before.replace(&meta, ""), rest.split_once("</title>")?.1))
+    Some(format!(
+        "{}{meta}<title>{title}</title>{}",
+        before.replace(&meta, ""),
+        rest.split_once("</title>")?.1
+    ))
 }
 
 #[cfg(feature = "convert")]
@@ -125,7 +165,11 @@ pub fn zipped(files: Files) -> Result<Vec<u8>> {
         let mut archive = ZipWriter::new(std::io::Cursor::new(Vec::new()));
         for (path, bytes) in files {
             // A model's weights hardly shrink, and are most of the bytes.
-            let method = if path.ends_with(".bin") { CompressionMethod::Stored } else { CompressionMethod::Deflated };
+            let method = if path.ends_with(".bin") {
+                CompressionMethod::Stored
+            } else {
+                CompressionMethod::Deflated
+            };
             archive.start_file(path, SimpleFileOptions::DEFAULT.compression_method(method))?;
             archive.write_all(&bytes)?;
         }
@@ -133,7 +177,12 @@ pub fn zipped(files: Files) -> Result<Vec<u8>> {
     };
     write().map_err(|error| {
         Code::LimitExceeded
-            .because(phrase!("The ZIP could not be written ({error}).", error = error))
-            .fix(phrase!("Save a pack instead, and give it to the command limpid build."))
+            .because(phrase!(
+                "The ZIP could not be written ({error}).",
+                error = error
+            ))
+            .fix(phrase!(
+                "Save a pack instead, and give it to the command limpid build."
+            ))
     })
 }

@@ -2,7 +2,8 @@
 
 use crate::{
     http::encode,
-    ingest::{Document, markdown_options, text::file_stem},
+    ingest::{Document, text::file_stem},
+    text::markdown_options,
 };
 use foldhash::HashSet;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
@@ -24,17 +25,38 @@ pub enum PageUrls {
 
 pub fn is_markdown(path: &str) -> bool {
     let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
-    ["md", "markdown", "mdx"].iter().any(|known| known.eq_ignore_ascii_case(extension))
+    ["md", "markdown", "mdx"]
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(extension))
 }
 
 /// The URL of the page that the file at `path` becomes, below `base`.
 pub fn page_url(base: &str, path: &str, document: &Document, style: PageUrls) -> String {
-    let encoded = |path: &str| path.split('/').map(encode::percent).collect::<Vec<_>>().join("/");
-    let base = format!("{}/", if base.is_empty() { "." } else { base.trim_end_matches('/') });
+    let encoded = |path: &str| {
+        path.split('/')
+            .map(encode::percent)
+            .collect::<Vec<_>>()
+            .join("/")
+    };
+    let base = format!(
+        "{}/",
+        if base.is_empty() {
+            "."
+        } else {
+            base.trim_end_matches('/')
+        }
+    );
     if !is_markdown(path) || style == PageUrls::Source {
         return base + &encoded(path);
     }
-    let field = |name: &str| document.details.fields.get(name)?.as_str().filter(|value| !value.is_empty());
+    let field = |name: &str| {
+        document
+            .details
+            .fields
+            .get(name)?
+            .as_str()
+            .filter(|value| !value.is_empty())
+    };
     match field("permalink").or(field("url")) {
         Some(url) if crate::http::origin_of(url).is_some() => return url.to_owned(),
         Some(url) => return base + url.trim_start_matches('/'),
@@ -42,11 +64,14 @@ pub fn page_url(base: &str, path: &str, document: &Document, style: PageUrls) ->
     }
     let (folder, name) = match field("slug") {
         Some(slug) if slug.starts_with('/') => ("", slug.trim_matches('/')),
-        slug => {
-            (path.trim_end_matches(|last| last != '/'), slug.map_or(file_stem(path), |slug| slug.trim_end_matches('/')))
-        }
+        slug => (
+            path.trim_end_matches(|last| last != '/'),
+            slug.map_or(file_stem(path), |slug| slug.trim_end_matches('/')),
+        ),
     };
-    let is_index = ["", "index", "_index", "readme"].iter().any(|index| index.eq_ignore_ascii_case(name));
+    let is_index = ["", "index", "_index", "readme"]
+        .iter()
+        .any(|index| index.eq_ignore_ascii_case(name));
     base + &encoded(&match style {
         _ if is_index => folder.to_owned(),
         PageUrls::Folder => format!("{folder}{name}/"),
@@ -61,18 +86,31 @@ fn slug(heading: &str) -> String {
             || " -_".contains(*character)
             || unicode_normalization::char::is_combining_mark(*character)
     };
-    heading.trim().to_lowercase().chars().filter(is_kept).collect::<String>().replace(' ', "-")
+    heading
+        .trim()
+        .to_lowercase()
+        .chars()
+        .filter(is_kept)
+        .collect::<String>()
+        .replace(' ', "-")
 }
 
 /// The Markdown with `{#anchor}` on each heading that lacks one.
 pub fn with_anchors(text: &str) -> String {
-    let (mut anchored, mut copied, mut taken) = (String::new(), 0, HashSet::default());
+    let mut anchored = String::new();
+    let mut copied = 0;
+    let mut taken = HashSet::default();
     let mut repeats = foldhash::HashMap::<String, usize>::default();
     let mut events = Parser::new_ext(text, markdown_options()).into_offset_iter();
     while let Some((event, range)) = events.next() {
-        let Event::Start(Tag::Heading { id, classes, .. }) = event else { continue };
-        let (mut words, mut last) = (String::new(), range.start);
-        for (event, inner) in events.by_ref().take_while(|(event, _)| !matches!(event, Event::End(TagEnd::Heading(_))))
+        let Event::Start(Tag::Heading { id, classes, .. }) = event else {
+            continue;
+        };
+        let mut words = String::new();
+        let mut last = range.start;
+        for (event, inner) in events
+            .by_ref()
+            .take_while(|(event, _)| !matches!(event, Event::End(TagEnd::Heading(_))))
         {
             last = last.max(inner.end);
             match event {
@@ -86,12 +124,17 @@ pub fn with_anchors(text: &str) -> String {
             taken.extend(id.map(|id| id.to_string()));
             continue;
         }
-        let (mut anchor, count) = (plain.clone(), repeats.entry(plain.clone()).or_default());
+        let mut anchor = plain.clone();
+        let count = repeats.entry(plain.clone()).or_default();
         while !taken.insert(anchor.clone()) {
             *count += 1;
             anchor = format!("{plain}-{count}");
         }
-        let rest = text[last..].split('\n').next().unwrap_or_default().trim_end();
+        let rest = text[last..]
+            .split('\n')
+            .next()
+            .unwrap_or_default()
+            .trim_end();
         let (at, addition) = match rest.strip_suffix('}').filter(|_| !classes.is_empty()) {
             Some(attributes) => (last + attributes.len(), format!(" #{anchor}")),
             None => (last + rest.len(), format!(" {{#{anchor}}}")),

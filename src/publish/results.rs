@@ -1,9 +1,10 @@
 //! A search as the widget and the command list it: each hit a link with a snippet.
 
 use crate::{
-    finding::Finding,
-    ingest::{Format, markdown_options},
-    search::{Found, Hit, snippet::snippet},
+    base::finding::Finding,
+    ingest::Format,
+    search::{Hit, SearchResults, snippet::snippet},
+    text::markdown_options,
 };
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use serde::Serialize;
@@ -27,8 +28,19 @@ pub struct Link {
 }
 
 impl Results {
-    pub fn of(Found { hits, findings, suggestion, .. }: Found) -> Self {
-        Self { links: hits.iter().map(Link::of).collect(), findings, suggestion }
+    pub fn of(
+        SearchResults {
+            hits,
+            findings,
+            suggestion,
+            ..
+        }: SearchResults,
+    ) -> Self {
+        Self {
+            links: hits.iter().map(Link::of).collect(),
+            findings,
+            suggestion,
+        }
     }
 }
 
@@ -44,37 +56,73 @@ impl Link {
     /// Short sections share a passage, so the link goes to the one that has most of the match.
     pub fn of(hit: &Hit) -> Self {
         let passage = &hit.passage;
-        let (mut path, mut url) = (passage.path(), passage.url.clone());
-        let sections = if passage.format == Format::Markdown { sections(&passage.text) } else { Vec::new() };
-        let start_of = |position: usize| sections.get(position).map_or(usize::MAX, |section| section.start);
+        let mut path = passage.path();
+        let mut url = passage.url.clone();
+        let sections = if passage.format == Format::Markdown {
+            sections(&passage.text)
+        } else {
+            Vec::new()
+        };
+        let start_of = |position: usize| {
+            sections
+                .get(position)
+                .map_or(usize::MAX, |section| section.start)
+        };
         let mut best = (strength(hit, 0, 0, start_of(0)), None);
         for (position, section) in sections.iter().enumerate() {
-            let strength = strength(hit, section.start, section.heading_end, start_of(position + 1));
+            let strength = strength(
+                hit,
+                section.start,
+                section.heading_end,
+                start_of(position + 1),
+            );
             if strength > best.0 {
                 best = (strength, Some(section));
             }
         }
-        if let Some(Section { heading, anchor, .. }) = best.1 {
+        if let Some(Section {
+            heading, anchor, ..
+        }) = best.1
+        {
             if *heading == passage.title {
                 path.clone_from(heading);
             } else if !path.ends_with(heading) {
                 path = format!(
                     "{} › {heading}",
-                    if passage.title.is_empty() { &passage.document_id } else { &passage.title }
+                    if passage.title.is_empty() {
+                        &passage.document_id
+                    } else {
+                        &passage.title
+                    }
                 );
             }
             if let (Some(url), Some(anchor)) = (&mut url, anchor) {
                 *url = format!("{}#{anchor}", url.split('#').next().unwrap_or_default());
             }
         }
-        Self { document: passage.document_id.clone(), passage: passage.index, path, url, snippet: snippet(hit) }
+        Self {
+            document: passage.document_id.clone(),
+            passage: passage.index,
+            path,
+            url,
+            snippet: snippet(hit),
+        }
     }
 }
 
 /// How many different words match in a stretch. One in its heading counts half as much again.
-fn strength(Hit { passage, marks, .. }: &Hit, start: usize, heading_end: usize, end: usize) -> usize {
-    let (mut seen, mut strength) = (Vec::<&str>::new(), 0);
-    for mark in marks.iter().filter(|mark| (start..end).contains(&mark.start)) {
+fn strength(
+    Hit { passage, marks, .. }: &Hit,
+    start: usize,
+    heading_end: usize,
+    end: usize,
+) -> usize {
+    let mut seen = Vec::<&str>::new();
+    let mut strength = 0;
+    for mark in marks
+        .iter()
+        .filter(|mark| (start..end).contains(&mark.start))
+    {
         let word = passage.text.get(mark.clone()).unwrap_or_default();
         if !seen.iter().any(|known| known.eq_ignore_ascii_case(word)) {
             seen.push(word);
@@ -85,16 +133,24 @@ fn strength(Hit { passage, marks, .. }: &Hit, start: usize, heading_end: usize, 
 }
 
 fn sections(text: &str) -> Vec<Section> {
-    let (mut sections, mut in_heading) = (Vec::<Section>::new(), false);
+    let mut sections = Vec::<Section>::new();
+    let mut in_heading = false;
     for (event, range) in Parser::new_ext(text, markdown_options()).into_offset_iter() {
         match (event, sections.last_mut()) {
             (Event::Start(Tag::Heading { id, .. }), _) => {
                 let anchor = id.map(|id| id.into_string());
-                sections.push(Section { start: range.start, heading_end: range.end, heading: String::new(), anchor });
+                sections.push(Section {
+                    start: range.start,
+                    heading_end: range.end,
+                    heading: String::new(),
+                    anchor,
+                });
                 in_heading = true;
             }
             (Event::End(TagEnd::Heading(_)), _) => in_heading = false,
-            (Event::Text(words) | Event::Code(words), Some(section)) if in_heading => section.heading.push_str(&words),
+            (Event::Text(words) | Event::Code(words), Some(section)) if in_heading => {
+                section.heading.push_str(&words)
+            }
             _ => {}
         }
     }

@@ -2,10 +2,12 @@
 
 use super::{Kind, Remote, azure, elastic, milvus, record::field};
 use crate::{
-    finding::{Code, Finding, Result},
-    json,
-    phrase::{quoted, shortened},
-    script::Script,
+    base::{
+        finding::{Code, Finding, Result},
+        json,
+        phrase::{quoted, shortened},
+    },
+    text::script::Script,
 };
 use serde_json::Value;
 
@@ -42,7 +44,13 @@ pub struct Probe {
 impl Shape {
     fn names(&self) -> Vec<String> {
         let mut names: Vec<_> = self.fields.iter().map(|field| field.name.clone()).collect();
-        for name in self.sample.iter().filter_map(Value::as_object).flat_map(|record| record.keys()).take(1000) {
+        for name in self
+            .sample
+            .iter()
+            .filter_map(Value::as_object)
+            .flat_map(|record| record.keys())
+            .take(1000)
+        {
             if !names.contains(name) {
                 names.push(name.clone());
             }
@@ -69,50 +77,78 @@ impl Remote {
             Kind::Milvus => milvus::shape(self).await?,
             _ => elastic::shape(self).await?,
         };
-        let probe = Probe { records: shape.count, fields: shape.names(), findings: self.judge(&shape) };
+        let probe = Probe {
+            records: shape.count,
+            fields: shape.names(),
+            findings: self.judge(&shape),
+        };
         self.shape.replace(Some(shape));
         Ok(probe)
     }
 
     /// What is wrong with the index. It is asked again unless it was healthy last time and the search went well.
     pub(super) async fn faults(&self, is_suspect: bool) -> Vec<Finding> {
-        let was_healthy = self.shape.borrow().as_ref().is_some_and(|shape| self.judge(shape).is_empty());
+        let was_healthy = self
+            .shape
+            .borrow()
+            .as_ref()
+            .is_some_and(|shape| self.judge(shape).is_empty());
         if was_healthy && !is_suspect {
             return Vec::new();
         }
         match self.probe().await {
             // A count can lag behind, and hits prove that the index is not empty.
-            Ok(probe) => {
-                probe.findings.into_iter().filter(|fault| is_suspect || fault.code != Code::IndexEmpty).collect()
-            }
+            Ok(probe) => probe
+                .findings
+                .into_iter()
+                .filter(|fault| is_suspect || fault.code != Code::IndexEmpty)
+                .collect(),
             Err(failure) => is_suspect.then_some(failure).into_iter().collect(),
         }
     }
 
     fn judge(&self, shape: &Shape) -> Vec<Finding> {
-        let (index, fields) = (&self.index.index, &self.index.fields);
+        let index = &self.index.index;
+        let fields = &self.index.fields;
         let mut faults = Vec::new();
         if shape.count == Some(0) {
-            let empty =
-                Code::IndexEmpty.because(phrase!("The index “{index}” exists, but has no documents.", index = index));
-            faults.push(empty.fix(phrase!("Upload documents with limpid push, or run the indexer that fills it.")));
+            let empty = Code::IndexEmpty.because(phrase!(
+                "The index “{index}” exists, but has no documents.",
+                index = index
+            ));
+            faults.push(empty.fix(phrase!(
+                "Upload documents with limpid push, or run the indexer that fills it."
+            )));
         }
         if shape.fields.is_empty() && shape.sample.is_empty() {
             return faults;
         }
-        let mapped = [&fields.text, &fields.title, &fields.key].into_iter().chain(&fields.url).chain(&fields.vector);
+        let mapped = [&fields.text, &fields.title, &fields.key]
+            .into_iter()
+            .chain(&fields.url)
+            .chain(&fields.vector);
         for name in mapped.filter(|name| !name.is_empty() && *name != "_id") {
-            let (declared, is_vector) = (shape.declared(name), fields.vector.as_ref() == Some(name));
+            let declared = shape.declared(name);
+            let is_vector = fields.vector.as_ref() == Some(name);
             // Milvus searches the words of one field only.
-            let is_searched = *name == fields.text || (*name == fields.title && self.index.kind != Kind::Milvus);
+            let is_searched =
+                *name == fields.text || (*name == fields.title && self.index.kind != Kind::Milvus);
             if declared.is_none() && !shape.is_returned(name) {
                 // Vectors are left out of records, so only a declaration can show that one is missing.
-                faults.extend((!is_vector || !shape.fields.is_empty()).then(|| self.no_field(name, &shape.names())));
-            } else if is_searched && !shape.fields.is_empty() && !declared.is_some_and(|field| field.searchable) {
+                if !is_vector || !shape.fields.is_empty() {
+                    faults.push(self.no_field(name, &shape.names()));
+                }
+            } else if is_searched
+                && !shape.fields.is_empty()
+                && !declared.is_some_and(|field| field.searchable)
+            {
                 faults.push(self.not_searchable(name));
             } else if *name == fields.text
                 && !shape.sample.is_empty()
-                && shape.sample.iter().all(|record| json::plain(field(record, name)).is_empty())
+                && shape
+                    .sample
+                    .iter()
+                    .all(|record| json::plain(field(record, name)).is_empty())
             {
                 faults.push(self.no_text());
             }
@@ -121,15 +157,21 @@ impl Remote {
     }
 
     pub(super) fn no_field(&self, name: &str, names: &[String]) -> Finding {
-        let absent =
-            phrase!("The index “{index}” has no field named “{field}”.", index = self.index.index, field = name);
-        Code::FieldMismatch.because(absent).fix(match names {
-            [] => phrase!("Correct the field’s name in Settings."),
-            _ => phrase!(
-                "Choose one of its fields in Settings: {names}",
-                names = quoted(names.iter().take(MOST_FIELDS_NAMED))
-            ),
-        })
+        let absent = phrase!(
+            "The index “{index}” has no field named “{field}”.",
+            index = self.index.index,
+            field = name
+        );
+        Code::FieldMismatch
+            .because(absent)
+            .about_field(name, None)
+            .fix(match names {
+                [] => phrase!("Correct the field’s name in Settings."),
+                _ => phrase!(
+                    "Choose one of its fields in Settings: {names}",
+                    names = quoted(names.iter().take(MOST_FIELDS_NAMED))
+                ),
+            })
     }
 
     pub(super) fn no_text(&self) -> Finding {
@@ -142,9 +184,11 @@ impl Remote {
     }
 
     pub(super) fn not_searchable(&self, name: &str) -> Finding {
-        let stored =
-            phrase!("The field “{field}” of the index is stored, but its words are not searchable.", field = name);
-        Code::FieldNotSearchable.because(stored).fix(match self.index.kind {
+        let stored = phrase!(
+            "The field “{field}” of the index is stored, but its words are not searchable.",
+            field = name
+        );
+        Code::FieldNotSearchable.because(stored).about_field(name, None).fix(match self.index.kind {
             Kind::Azure => phrase!("Mark it searchable. Azure needs the index to be built again for that."),
             Kind::Milvus => {
                 phrase!("Create the collection again with enable_analyzer on that field and a BM25 function over it.")
@@ -156,17 +200,42 @@ impl Remote {
     /// A guess from a few records, for a query that matched nothing.
     pub(super) fn other_script(&self, query: &str) -> Option<Finding> {
         let script = Script::dominant(
-            &query.split_whitespace().filter(|word| !word.contains(char::is_numeric)).collect::<String>(),
+            &query
+                .split_whitespace()
+                .filter(|word| !word.contains(char::is_numeric))
+                .collect::<String>(),
         )?;
-        let passages: Vec<_> = self.shape.borrow().as_ref()?.sample.iter().map(|record| self.passage(record)).collect();
-        if passages.iter().any(|passage| passage.text.chars().any(|character| Script::of(character) == Some(script))) {
+        let passages: Vec<_> = self
+            .shape
+            .borrow()
+            .as_ref()?
+            .sample
+            .iter()
+            .map(|record| self.passage(record))
+            .collect();
+        if passages.iter().any(|passage| {
+            passage
+                .text
+                .chars()
+                .any(|character| Script::of(character) == Some(script))
+        }) {
             return None;
         }
-        let example = shortened(&passages.iter().find(|passage| Script::dominant(&passage.text).is_some())?.text, 60);
+        let example = shortened(
+            &passages
+                .iter()
+                .find(|passage| Script::dominant(&passage.text).is_some())?
+                .text,
+            60,
+        );
         let guess = phrase!(
             "Nothing matches. The index may be in another language than the query: one record begins “{example}”.",
             example = example
         );
-        Some(Code::LanguageMismatch.because(guess).fix(phrase!("Search in the documents’ language.")))
+        Some(
+            Code::LanguageMismatch
+                .because(guess)
+                .fix(phrase!("Search in the documents’ language.")),
+        )
     }
 }

@@ -8,9 +8,11 @@ use super::{
     search::Ranking,
 };
 use crate::{
-    finding::{Code, Finding, Result},
+    base::{
+        finding::{Code, Finding, Result},
+        json,
+    },
     http::{Fetched, Method, Request},
-    json,
 };
 use serde_json::{Value, json};
 
@@ -21,22 +23,33 @@ const BAD_RECORD: [i64; 2] = [1100, 1804];
 
 fn request(remote: &Remote, route: &str, mut body: Value) -> Request {
     body["collectionName"] = remote.index.index.as_str().into();
-    remote.request(Method::Post, &format!("v2/vectordb/{route}")).json(&body)
+    remote
+        .request(Method::Post, &format!("v2/vectordb/{route}"))
+        .json(&body)
 }
 
 /// Errors come with the status 200 and a code.
 fn accepted(remote: &Remote, fetched: &Fetched) -> Result<Value> {
     let reply = remote.accepted(fetched)?;
     let message = || fetched.message(&remote.secrets);
-    let said = |code: Code| code.because(phrase!("The server reported an error: {message}", message = message()));
+    let said = |code: Code| {
+        code.because(phrase!(
+            "The server reported an error: {message}",
+            message = message()
+        ))
+    };
     Err(match reply["code"].as_i64() {
         Some(0 | 200) => return Ok(reply),
         None => fetched.unexpected(&remote.secrets),
         Some(1400 | 1401 | 1800 | 80001) => said(Code::AuthFailed).fix(remote.key_advice()),
-        _ if message().to_lowercase().contains("permission den") => said(Code::AuthFailed).fix(remote.key_advice()),
+        _ if message().to_lowercase().contains("permission den") => {
+            said(Code::AuthFailed).fix(remote.key_advice())
+        }
         Some(100) => said(Code::NotFound).fix(remote.name_advice()),
         Some(101) => said(Code::ConfigMissing).fix(phrase!("Load the collection in Milvus first.")),
-        Some(8) => said(Code::RateLimited).fix(phrase!("Wait a little, or check the account’s quota.")),
+        Some(8) => {
+            said(Code::RateLimited).fix(phrase!("Wait a little, or check the account’s quota."))
+        }
         _ => said(Code::ServerError),
     })
 }
@@ -50,25 +63,48 @@ async fn layout(remote: &Remote) -> Result<(Vec<String>, Option<String>)> {
     if remote.shape.borrow().is_none() {
         remote.probe().await?;
     }
-    let (shape, fields) = (remote.shape.borrow().clone().unwrap_or_default(), &remote.index.fields);
+    let shape = remote.shape.borrow().clone().unwrap_or_default();
+    let fields = &remote.index.fields;
     let mut wanted = fields.searched();
-    wanted.extend([fields.key.as_str(), DETAILS].into_iter().chain(fields.url.as_deref()));
+    wanted.extend(
+        [fields.key.as_str(), DETAILS]
+            .into_iter()
+            .chain(fields.url.as_deref()),
+    );
     let exists = |name: &&str| {
         shape.fields.iter().any(|field| field.name == *name)
             || shape.sample.iter().any(|record| record.get(name).is_some())
     };
-    let sparse = shape.fields.iter().find(|field| field.name == fields.text).and_then(|field| field.sparse.clone());
-    Ok((wanted.into_iter().filter(exists).map(str::to_owned).collect(), sparse))
+    let sparse = shape
+        .fields
+        .iter()
+        .find(|field| field.name == fields.text)
+        .and_then(|field| field.sparse.clone());
+    Ok((
+        wanted
+            .into_iter()
+            .filter(exists)
+            .map(str::to_owned)
+            .collect(),
+        sparse,
+    ))
 }
 
 /// Each ranking comes with its weight.
-pub async fn search(remote: &Remote, rankings: &[(Ranking<'_>, f32)], size: usize) -> Result<Vec<Scored>> {
+pub async fn search(
+    remote: &Remote,
+    rankings: &[(Ranking<'_>, f32)],
+    size: usize,
+) -> Result<Vec<Scored>> {
     let (output, sparse) = layout(remote).await?;
     let one = |(ranking, _): &(Ranking, f32)| -> Result<Value, Finding> {
         let (data, field) = match *ranking {
-            Ranking::Keyword(query) => {
-                (query.into(), sparse.as_deref().ok_or_else(|| remote.not_searchable(&remote.index.fields.text))?)
-            }
+            Ranking::Keyword(query) => (
+                query.into(),
+                sparse
+                    .as_deref()
+                    .ok_or_else(|| remote.not_searchable(&remote.index.fields.text))?,
+            ),
             Ranking::Nearest(field, vector) => (numbers(vector), field),
         };
         Ok(json!({"data": [data], "annsField": field, "limit": size}))
@@ -78,21 +114,44 @@ pub async fn search(remote: &Remote, rankings: &[(Ranking<'_>, f32)], size: usiz
         _ => {
             // Each weight must lie between 0 and 1.
             let total: f32 = rankings.iter().map(|(_, weight)| weight).sum();
-            let weights = numbers(&rankings.iter().map(|(_, weight)| weight / total).collect::<Vec<_>>());
+            let weights = numbers(
+                &rankings
+                    .iter()
+                    .map(|(_, weight)| weight / total)
+                    .collect::<Vec<_>>(),
+            );
             let searches = rankings.iter().map(one).collect::<Result<Vec<_>>>()?;
             let rerank = json!({"strategy": "weighted", "params": {"weights": weights}});
-            ("entities/hybrid_search", json!({"search": searches, "rerank": rerank, "limit": size}))
+            (
+                "entities/hybrid_search",
+                json!({"search": searches, "rerank": rerank, "limit": size}),
+            )
         }
     };
     body["outputFields"] = output.into();
     let read = |mut record: Value| {
-        let distance = record.as_object_mut().and_then(|record| record.shift_remove("distance"));
-        Scored { score: distance.as_ref().and_then(Value::as_f64).unwrap_or(0.0) as f32, record }
+        let distance = record
+            .as_object_mut()
+            .and_then(|record| record.shift_remove("distance"));
+        Scored {
+            score: distance.as_ref().and_then(Value::as_f64).unwrap_or(0.0) as f32,
+            record,
+        }
     };
-    let mut scored: Vec<_> = remote.list(&call(remote, route, body).await?, "/data")?.into_iter().map(read).collect();
+    let mut scored: Vec<_> = remote
+        .list(&call(remote, route, body).await?, "/data")?
+        .into_iter()
+        .map(read)
+        .collect();
     // Under the L2 metric the best has the smallest number.
-    if scored.first().zip(scored.last()).is_some_and(|(first, last)| first.score < last.score) {
-        scored.iter_mut().for_each(|scored| scored.score = 1.0 / (1.0 + scored.score));
+    if scored
+        .first()
+        .zip(scored.last())
+        .is_some_and(|(first, last)| first.score < last.score)
+    {
+        for scored in scored.iter_mut() {
+            scored.score = 1.0 / (1.0 + scored.score);
+        }
     }
     Ok(scored)
 }
@@ -100,10 +159,18 @@ pub async fn search(remote: &Remote, rankings: &[(Ranking<'_>, f32)], size: usiz
 pub async fn get(remote: &Remote, keys: &[String]) -> Result<Vec<Value>> {
     let (output, _) = layout(remote).await?;
     let key = &remote.index.fields.key;
-    let is_numbered =
-        remote.shape.borrow().iter().flat_map(|shape| &shape.sample).any(|record| record[key].is_number());
+    let is_numbered = remote
+        .shape
+        .borrow()
+        .iter()
+        .flat_map(|shape| &shape.sample)
+        .any(|record| record[key].is_number());
     let ids: Vec<Value> = match is_numbered {
-        true => keys.iter().filter_map(|key| key.parse::<i64>().ok()).map(Value::from).collect(),
+        true => keys
+            .iter()
+            .filter_map(|key| key.parse::<i64>().ok())
+            .map(Value::from)
+            .collect(),
         false => keys.iter().map(|key| key.as_str().into()).collect(),
     };
     if ids.is_empty() {
@@ -117,18 +184,41 @@ pub async fn get(remote: &Remote, keys: &[String]) -> Result<Vec<Value>> {
 pub async fn shape(remote: &Remote) -> Result<Shape> {
     let described = call(remote, "collections/describe", json!({})).await?;
     let declared = |field: &Value| {
-        let mut functions = described["data"]["functions"].as_array().into_iter().flatten();
+        let mut functions = described["data"]["functions"]
+            .as_array()
+            .into_iter()
+            .flatten();
         let is_bm25 = |function: &&Value| {
-            (function["type"] == 1 || function["type"] == "BM25") && function["inputFieldNames"][0] == field["name"]
+            (function["type"] == 1 || function["type"] == "BM25")
+                && function["inputFieldNames"][0] == field["name"]
         };
-        let sparse = functions.find(is_bm25).map(|function| json::plain(&function["outputFieldNames"][0]).into_owned());
-        Declared { name: json::plain(&field["name"]).into_owned(), searchable: sparse.is_some(), sparse }
+        let sparse = functions
+            .find(is_bm25)
+            .map(|function| json::plain(&function["outputFieldNames"][0]).into_owned());
+        Declared {
+            name: json::plain(&field["name"]).into_owned(),
+            searchable: sparse.is_some(),
+            sparse,
+        }
     };
-    let fields = remote.list(&described, "/data/fields")?.iter().map(declared).collect();
+    let fields = remote
+        .list(&described, "/data/fields")?
+        .iter()
+        .map(declared)
+        .collect();
     // A count may not have a limit, and one is assumed unless it is given as 0.
-    let counted =
-        call(remote, "entities/query", json!({"filter": "", "outputFields": ["count(*)"], "limit": 0})).await?;
-    let sample = call(remote, "entities/query", json!({"filter": "", "outputFields": ["*"], "limit": 5})).await?;
+    let counted = call(
+        remote,
+        "entities/query",
+        json!({"filter": "", "outputFields": ["count(*)"], "limit": 0}),
+    )
+    .await?;
+    let sample = call(
+        remote,
+        "entities/query",
+        json!({"filter": "", "outputFields": ["*"], "limit": 5}),
+    )
+    .await?;
     Ok(Shape {
         count: json::plain(&counted["data"][0]["count(*)"]).parse().ok(),
         fields,
@@ -162,7 +252,13 @@ pub async fn create(remote: &Remote, dimensions: Option<usize>) -> Result<bool> 
     }
     let function = json!({"name": "limpid_bm25", "type": "BM25", "inputFieldNames": [text], "outputFieldNames": [SPARSE], "params": {}});
     let schema = json!({"autoId": false, "enableDynamicField": false, "fields": fields, "functions": [function]});
-    call(remote, "collections/create", json!({"schema": schema, "indexParams": indexes})).await.map(|_| true)
+    call(
+        remote,
+        "collections/create",
+        json!({"schema": schema, "indexParams": indexes}),
+    )
+    .await
+    .map(|_| true)
 }
 
 /// Milvus refuses a whole batch for one record, so a refused batch is halved until the culprits stand alone.
@@ -170,8 +266,13 @@ pub async fn upload(remote: &Remote, records: &[Value]) -> Result<Reasons> {
     let mut reasons = Vec::new();
     let mut waiting = vec![records];
     while let Some(batch) = waiting.pop() {
-        let fetched = remote.write(request(remote, "entities/upsert", json!({"data": batch}))).await?;
-        match fetched.json()["code"].as_i64().filter(|code| BAD_RECORD.contains(code)) {
+        let fetched = remote
+            .write(request(remote, "entities/upsert", json!({"data": batch})))
+            .await?;
+        match fetched.json()["code"]
+            .as_i64()
+            .filter(|code| BAD_RECORD.contains(code))
+        {
             Some(_) if batch.len() == 1 => reasons.push(Some(fetched.message(&remote.secrets))),
             Some(_) => waiting.extend([&batch[batch.len() / 2..], &batch[..batch.len() / 2]]),
             None => reasons.extend(accepted(remote, &fetched).map(|_| vec![None; batch.len()])?),

@@ -5,6 +5,7 @@
 mod azure;
 mod diagnose;
 mod elastic;
+mod knowledge;
 mod milvus;
 mod push;
 mod record;
@@ -14,10 +15,12 @@ pub use diagnose::Probe;
 pub use push::Rejected;
 
 use crate::{
-    finding::{Code, Finding, Result},
-    http::{Fetched, Method, Net, Request, Secrets, Trouble, check_key, encode},
-    limits::REPLY_BYTES,
-    phrase::Phrase,
+    base::{
+        finding::{Code, Finding, Result},
+        limits::REPLY_BYTES,
+        phrase::Phrase,
+    },
+    http::{FetchError, Fetched, Method, Net, Request, Secrets, Status, check_key, encode},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -38,7 +41,10 @@ pub struct RemoteIndex {
     pub fields: Fields,
     /// The index's JSON as pasted from the Azure portal, since a query key cannot read it. Only the parts that the
     /// probes need are written, because it can hold the keys of other services.
-    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "azure::write_definition")]
+    #[serde(
+        skip_serializing_if = "Option::is_none",
+        serialize_with = "azure::write_definition"
+    )]
     pub azure_definition: Option<Value>,
 }
 
@@ -53,7 +59,12 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 4] = [Self::Opensearch, Self::Elasticsearch, Self::Azure, Self::Milvus];
+    pub const ALL: [Self; 4] = [
+        Self::Opensearch,
+        Self::Elasticsearch,
+        Self::Azure,
+        Self::Milvus,
+    ];
 
     pub fn name(self) -> &'static str {
         ["OpenSearch", "Elasticsearch", "Azure AI Search", "Milvus"][self as usize]
@@ -73,14 +84,23 @@ pub struct Fields {
 
 impl Default for Fields {
     fn default() -> Self {
-        Self { key: "id".into(), title: "title".into(), text: "text".into(), vector: None, url: None }
+        Self {
+            key: "id".into(),
+            title: "title".into(),
+            text: "text".into(),
+            vector: None,
+            url: None,
+        }
     }
 }
 
 impl Fields {
     /// The title, if there is one, and the text.
     fn searched(&self) -> Vec<&str> {
-        [self.title.as_str(), &self.text].into_iter().filter(|name| !name.is_empty()).collect()
+        [self.title.as_str(), &self.text]
+            .into_iter()
+            .filter(|name| !name.is_empty())
+            .collect()
     }
 
     /// The vector field that a push makes.
@@ -106,25 +126,61 @@ pub struct Remote {
 impl Remote {
     /// Checks the settings, and sends nothing.
     pub fn new(mut index: RemoteIndex, net: Net) -> Result<Self> {
-        let RemoteIndex { url, index: name, api_key, fields, azure_definition, .. } = &mut index;
-        *url = url.split(['?', '#']).next().unwrap_or_default().trim().trim_end_matches('/').to_owned();
-        for text in [&mut *name, &mut fields.key, &mut fields.title, &mut fields.text] {
+        let RemoteIndex {
+            url,
+            index: name,
+            api_key,
+            fields,
+            azure_definition,
+            ..
+        } = &mut index;
+        *url = url
+            .split(['?', '#'])
+            .next()
+            .unwrap_or_default()
+            .trim()
+            .trim_end_matches('/')
+            .to_owned();
+        for text in [
+            &mut *name,
+            &mut fields.key,
+            &mut fields.title,
+            &mut fields.text,
+        ] {
             *text = text.trim().to_owned();
         }
         for text in [&mut *api_key, &mut fields.vector, &mut fields.url] {
-            *text = text.as_deref().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned);
+            *text = text
+                .as_deref()
+                .map(str::trim)
+                .filter(|text| !text.is_empty())
+                .map(str::to_owned);
         }
-        Request::get(url.as_str()).check().map_err(|wrong| Finding { code: Code::ConfigMissing, ..wrong })?;
+        Request::get(url.as_str())
+            .check()
+            .map_err(|wrong| Finding {
+                code: Code::ConfigMissing,
+                ..wrong
+            })?;
         if name.trim_matches('.').is_empty() || fields.key.is_empty() || fields.text.is_empty() {
             return Err(Code::ConfigMissing
-                .because(phrase!("A remote index needs its name, and the names of its key and text fields."))
+                .because(phrase!(
+                    "A remote index needs its name, and the names of its key and text fields."
+                ))
                 .fix(phrase!("Enter them in Settings.")));
         }
         api_key.as_deref().map(check_key).transpose()?;
         *azure_definition = azure::read_definition(azure_definition.as_ref())?;
-        let password = api_key.as_deref().and_then(|key| Some(key.split_once(':')?.1));
+        let password = api_key
+            .as_deref()
+            .and_then(|key| Some(key.split_once(':')?.1));
         let secrets = Secrets::new(api_key.as_deref().into_iter().chain(password));
-        Ok(Self { index, net, secrets, shape: RefCell::default() })
+        Ok(Self {
+            index,
+            net,
+            secrets,
+            shape: RefCell::default(),
+        })
     }
 
     pub fn index(&self) -> &RemoteIndex {
@@ -133,10 +189,19 @@ impl Remote {
 
     fn request(&self, method: Method, path: &str) -> Request {
         let request = Request::new(method, format!("{}/{path}", self.index.url));
-        let Some(key) = &self.index.api_key else { return request };
+        let Some(key) = &self.index.api_key else {
+            return request;
+        };
         let authorization = match self.index.kind {
-            Kind::Azure => return Request { follow_redirects: false, ..request.header("api-key", key) },
-            Kind::Opensearch | Kind::Elasticsearch if key.contains(':') => format!("Basic {}", encode::base64(key)),
+            Kind::Azure => {
+                return Request {
+                    follow_redirects: false,
+                    ..request.header("api-key", key)
+                };
+            }
+            Kind::Opensearch | Kind::Elasticsearch if key.contains(':') => {
+                format!("Basic {}", encode::base64(key))
+            }
             Kind::Elasticsearch => format!("ApiKey {key}"),
             Kind::Opensearch | Kind::Milvus => format!("Bearer {key}"),
         };
@@ -145,19 +210,22 @@ impl Remote {
 
     /// The response, whatever its status.
     async fn send(&self, request: Request) -> Result<Fetched> {
-        self.net.fetch(request, REPLY_BYTES, PATIENCE).await.map_err(|trouble| match trouble {
-            Trouble::Unreachable(_) => Finding::from(trouble).fix(self.cors_advice()),
-            Trouble::Other(finding) => finding,
-        })
+        self.net
+            .fetch(request, REPLY_BYTES, PATIENCE)
+            .await
+            .map_err(|error| match error {
+                FetchError::Unreachable(_) => Finding::from(error).fix(self.cors_advice()),
+                FetchError::Other(finding) => finding,
+            })
     }
 
     /// The JSON of a success.
     fn accepted(&self, fetched: &Fetched) -> Result<Value> {
-        match (fetched.status, fetched.json()) {
-            (200..300, body) if body.is_object() => Ok(body),
-            (200..300, _) => Err(fetched.unexpected(&self.secrets)),
-            (401 | 403, _) => Err(fetched.refusal(&self.secrets).fix(self.key_advice())),
-            (404, _) => Err(fetched.refusal(&self.secrets).fix(self.name_advice())),
+        match (Status::of(fetched.status), fetched.json()) {
+            (Status::Success, body) if body.is_object() => Ok(body),
+            (Status::Success, _) => Err(fetched.unexpected(&self.secrets)),
+            (Status::Unauthorized, _) => Err(fetched.refusal(&self.secrets).fix(self.key_advice())),
+            (Status::NotFound, _) => Err(fetched.refusal(&self.secrets).fix(self.name_advice())),
             _ => Err(fetched.refusal(&self.secrets)),
         }
     }
@@ -168,12 +236,20 @@ impl Remote {
 
     /// The list that a reply must have.
     fn list(&self, reply: &Value, pointer: &str) -> Result<Vec<Value>> {
-        reply.pointer(pointer).and_then(Value::as_array).cloned().ok_or_else(|| {
-            let start = crate::phrase::shortened(&self.secrets.hide(&reply.to_string()), 120);
-            Code::BadReply
-                .because(phrase!("The server’s reply is not what was asked for. It begins: {start}", start = start))
-                .fix(phrase!("Check the address."))
-        })
+        reply
+            .pointer(pointer)
+            .and_then(Value::as_array)
+            .cloned()
+            .ok_or_else(|| {
+                let start =
+                    crate::base::phrase::shortened(&self.secrets.hide(&reply.to_string()), 120);
+                Code::BadReply
+                    .because(phrase!(
+                        "The server’s reply is not what was asked for. It begins: {start}",
+                        start = start
+                    ))
+                    .fix(phrase!("Check the address."))
+            })
     }
 
     fn name_advice(&self) -> Phrase {
@@ -190,7 +266,9 @@ impl Remote {
             ),
             Kind::Azure => azure::cors_advice(self),
             Kind::Milvus => {
-                phrase!("Check that it is running. For a page it may need a proxy that sends CORS headers.")
+                phrase!(
+                    "Check that it is running. For a page it may need a proxy that sends CORS headers."
+                )
             }
         }
     }
@@ -198,7 +276,9 @@ impl Remote {
     fn key_advice(&self) -> Phrase {
         match self.index.kind {
             Kind::Opensearch => {
-                phrase!("Give user:password or a bearer token, for a role that may do this to the index.")
+                phrase!(
+                    "Give user:password or a bearer token, for a role that may do this to the index."
+                )
             }
             Kind::Elasticsearch => phrase!(
                 "Give the encoded form of an API key, or user:password, for a role that may do this to the index."
@@ -206,7 +286,9 @@ impl Remote {
             Kind::Azure => phrase!(
                 "Searching needs a query key of this service, and pushing an admin key. A key of Azure OpenAI will not do."
             ),
-            Kind::Milvus => phrase!("Give user:password, or the API key of a Zilliz Cloud cluster."),
+            Kind::Milvus => {
+                phrase!("Give user:password, or the API key of a Zilliz Cloud cluster.")
+            }
         }
     }
 }

@@ -2,9 +2,11 @@
 
 use super::{Kind, Remote, azure, elastic, milvus};
 use crate::{
-    finding::{Code, Result},
-    http::{Fetched, Request},
-    phrase::shortened,
+    base::{
+        finding::{Code, Result},
+        phrase::shortened,
+    },
+    http::{Fetched, Request, Status},
     search::Passage,
 };
 use serde::Serialize;
@@ -39,7 +41,8 @@ impl Remote {
         let mut rejected = Vec::new();
         let mut rest = passages;
         while !rest.is_empty() {
-            let (mut records, mut bytes) = (Vec::new(), 0);
+            let mut records = Vec::new();
+            let mut bytes = 0;
             for (passage, vector) in rest.iter().take(BATCH_RECORDS) {
                 let record = self.record(passage, vector.as_deref());
                 bytes += record.to_string().len();
@@ -55,12 +58,17 @@ impl Remote {
             };
             if reasons.len() != records.len() {
                 return Err(Code::BadReply
-                    .because(phrase!("The server did not say what became of every passage."))
+                    .because(phrase!(
+                        "The server did not say what became of every passage."
+                    ))
                     .fix(phrase!("Push again.")));
             }
             for ((passage, _), reason) in rest.iter().zip(reasons) {
                 let reason = reason.map(|reason| shortened(&self.secrets.hide(&reason), 400));
-                rejected.extend(reason.map(|reason| Rejected { id: passage.id.clone(), reason }));
+                rejected.extend(reason.map(|reason| Rejected {
+                    id: passage.id.clone(),
+                    reason,
+                }));
             }
             rest = &rest[records.len()..];
         }
@@ -72,10 +80,13 @@ impl Remote {
         let mut attempt = 1;
         loop {
             let fetched = self.send(request.clone()).await?;
-            if !matches!(fetched.status, 429 | 502..=504) || attempt == MOST_ATTEMPTS {
+            if !Status::of(fetched.status).is_transient() || attempt == MOST_ATTEMPTS {
                 return Ok(fetched);
             }
-            self.net.clock.sleep(Duration::from_millis(500 << attempt)).await;
+            self.net
+                .clock
+                .sleep(Duration::from_millis(500 << attempt))
+                .await;
             attempt += 1;
         }
     }
@@ -85,9 +96,22 @@ impl Remote {
         use super::record::{DETAILS, DOCUMENT, HEADINGS};
         let fields = &self.index.fields;
         let mut all = vec![(fields.key.as_str(), Purpose::Key)];
-        all.extend(fields.searched().into_iter().chain([HEADINGS]).map(|name| (name, Purpose::Words)));
+        all.extend(
+            fields
+                .searched()
+                .into_iter()
+                .chain([HEADINGS])
+                .map(|name| (name, Purpose::Words)),
+        );
         all.push((DOCUMENT, Purpose::Filter));
-        all.extend(fields.url.as_deref().into_iter().chain([DETAILS]).map(|name| (name, Purpose::Stored)));
+        all.extend(
+            fields
+                .url
+                .as_deref()
+                .into_iter()
+                .chain([DETAILS])
+                .map(|name| (name, Purpose::Stored)),
+        );
         all
     }
 }
@@ -104,5 +128,6 @@ pub enum Purpose {
 pub type Reasons = Vec<Option<String>>;
 
 pub fn reason(error: &Value) -> String {
-    crate::http::message_in(&serde_json::json!({"error": error})).unwrap_or_else(|| error.to_string())
+    crate::http::message_in(&serde_json::json!({"error": error}))
+        .unwrap_or_else(|| error.to_string())
 }

@@ -54,7 +54,11 @@ impl Terms {
         let key = key::for_token(token, language, Space::Searchable);
         let is_own_stem = key::term_of(key.as_bytes()) == token.as_bytes();
         let term = self.id(key);
-        let spelling = if is_own_stem { term } else { self.id(key::for_spelling(token)) };
+        let spelling = if is_own_stem {
+            term
+        } else {
+            self.id(key::for_spelling(token))
+        };
         self.is_word[spelling as usize] = true;
         let known = term * 2 + u32::from(language.is_stop_word(token));
         table.insert(token, known);
@@ -68,7 +72,10 @@ impl Terms {
             self.mentions[tally.latest as usize - 1].1 += times;
         } else {
             self.mentions.push((term, times));
-            *tally = Tally { passages: tally.passages + 1, latest: self.mentions.len() as u32 };
+            *tally = Tally {
+                passages: tally.passages + 1,
+                latest: self.mentions.len() as u32,
+            };
         }
     }
 }
@@ -94,7 +101,9 @@ impl Indexer {
     pub fn stored(&mut self, text: &str, language: Language) {
         self.folded.set(text);
         tokenize(&self.folded.text, &mut |token| {
-            let term = self.terms.id(key::for_token(token.text, language, Space::Stored));
+            let term = self
+                .terms
+                .id(key::for_token(token.text, language, Space::Stored));
             self.terms.count(term, 1);
         });
     }
@@ -112,13 +121,20 @@ impl Indexer {
     }
 
     pub fn finish(self) -> Indexed {
-        let Terms { by_key, mut tallies, is_word, mentions, .. } = self.terms;
+        let Terms {
+            by_key,
+            mut tallies,
+            is_word,
+            mentions,
+            ..
+        } = self.terms;
         // A counting sort, after which `latest` is where each term's postings end.
         let mut next = 0;
         for tally in &mut tallies {
             (tally.latest, next) = (next, next + tally.passages);
         }
-        let (mut postings, mut start) = (vec![(0, 0); mentions.len()], 0);
+        let mut postings = vec![(0, 0); mentions.len()];
+        let mut start = 0;
         for (passage, &end) in (0..).zip(&self.ends) {
             for &(term, frequency) in &mentions[start as usize..end as usize] {
                 let latest = &mut tallies[term as usize].latest;
@@ -127,26 +143,38 @@ impl Indexer {
             }
             start = end;
         }
-        let (mut bytes, mut bounds) = (Vec::with_capacity(postings.len() * 2), vec![0]);
+        let mut bytes = Vec::with_capacity(postings.len() * 2);
+        let mut bounds = vec![0];
         for Tally { passages, latest } in tallies {
             let mut previous = 0;
             for &(passage, frequency) in &postings[(latest - passages) as usize..latest as usize] {
-                shard::write_posting(&mut bytes, passage - std::mem::replace(&mut previous, passage), frequency);
+                shard::write_posting(
+                    &mut bytes,
+                    passage - std::mem::replace(&mut previous, passage),
+                    frequency,
+                );
             }
             bounds.push(bytes.len());
         }
 
         // Most comparisons are settled by the first eight bytes, without following a pointer.
-        let head = |key: &[u8]| u64::from_be_bytes(std::array::from_fn(|at| key.get(at).copied().unwrap_or(0)));
-        let mut keys: Vec<_> =
-            by_key.iter().map(|(key, &term)| (head(key.as_bytes()), key.as_bytes(), term as usize)).collect();
+        let head = |key: &[u8]| {
+            u64::from_be_bytes(std::array::from_fn(|at| key.get(at).copied().unwrap_or(0)))
+        };
+        let mut keys: Vec<_> = by_key
+            .iter()
+            .map(|(key, &term)| (head(key.as_bytes()), key.as_bytes(), term as usize))
+            .collect();
         keys.sort_unstable();
         let entry = |(_, key, term): (_, _, usize)| Entry {
             key,
             is_word: is_word[term],
             postings: &bytes[bounds[term]..bounds[term + 1]],
         };
-        Indexed { shards: shard::write(keys.into_iter().map(entry)), lengths: self.lengths }
+        Indexed {
+            shards: shard::write(keys.into_iter().map(entry)),
+            lengths: self.lengths,
+        }
     }
 }
 

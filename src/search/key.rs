@@ -17,7 +17,11 @@ pub enum Space {
 /// The key under which `token` is indexed in a document of that language.
 pub fn for_token(token: &str, language: Language, space: Space) -> String {
     let (term, language) = analyzer::term(token, language);
-    let first_tag = if space == Space::Searchable { b'`' } else { b'@' };
+    let first_tag = if space == Space::Searchable {
+        b'`'
+    } else {
+        b'@'
+    };
     let tag = first_tag + language.map_or(0, |language| 1 + language.0 % 26);
     let mut key = String::with_capacity(term.len() + 2);
     key.push_str(&term);
@@ -32,7 +36,10 @@ pub fn for_spelling(word: &str) -> String {
 
 /// The key of the documents whose field has this value.
 pub fn for_field_value(field: &str, value: &str) -> String {
-    format!("\u{1}{:016x}", xxh3_64(format!("{field}\0{}", Folded::new(value.trim()).text).as_bytes()))
+    format!(
+        "\u{1}{:016x}",
+        xxh3_64(format!("{field}\0{}", Folded::new(value.trim()).text).as_bytes())
+    )
 }
 
 /// The term of a key.

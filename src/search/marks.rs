@@ -17,7 +17,11 @@ pub struct Match {
 pub fn matches(text: &str, language: Language, query: &Query) -> Vec<Match> {
     // Stemming is the costly part, and a stem begins as its word does.
     let mut may_match = [false; 256];
-    let head = |text: &str| text.bytes().take(2).fold(0_u8, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte));
+    let head = |text: &str| {
+        text.bytes()
+            .take(2)
+            .fold(0_u8, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte))
+    };
     for term in &query.terms {
         for spelling in term.keys.iter().chain([&term.folded]) {
             may_match[usize::from(head(spelling))] = true;
@@ -29,7 +33,11 @@ pub fn matches(text: &str, language: Language, query: &Query) -> Vec<Match> {
         if may_match[usize::from(head(token.text))] {
             let key = key::for_token(token.text, language, Space::Searchable);
             let term = query.terms.iter().position(|term| term.keys.contains(&key));
-            matches.extend(term.map(|term| Match { term, range: folded.original(token.range), kind: token.kind }));
+            matches.extend(term.map(|term| Match {
+                term,
+                range: folded.original(token.range),
+                kind: token.kind,
+            }));
         }
     });
     matches

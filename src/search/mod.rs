@@ -15,4 +15,9 @@ pub mod spelling;
 pub mod token_table;
 pub mod vectors;
 
-pub use results::{Explanation, Filter, Found, Hit, Mode, Passage, SearchRequest, TermCount, TermShare, Weights};
+#[doc(hidden)]
+pub use crate::compat::search::*;
+pub use results::{
+    Explanation, Filter, Hit, Mode, Passage, SearchRequest, SearchResults, TermCount, TermShare,
+    Weights,
+};

@@ -50,7 +50,11 @@ impl Query {
         let mut tokens = Vec::new();
         tokenize(&folded.text, &mut |token| {
             if token.kind != Kind::Half {
-                tokens.push((token.text.to_owned(), folded.original(token.range), token.kind));
+                tokens.push((
+                    token.text.to_owned(),
+                    folded.original(token.range),
+                    token.kind,
+                ));
             }
         });
         let is_telling = |token: &str| !language.is_stop_word(token);
@@ -68,23 +72,46 @@ impl Query {
             let mut meant_in = languages.to_vec();
             meant_in.retain(|language| !language.is_stop_word(&folded));
             let all = keep_all || is_quoted || meant_in.is_empty();
-            let keys = keys_of(&folded, if all { languages } else { &meant_in }, Space::Searchable);
-            let position = terms.iter().position(|term| term.keys == keys).unwrap_or(terms.len());
+            let keys = keys_of(
+                &folded,
+                if all { languages } else { &meant_in },
+                Space::Searchable,
+            );
+            let position = terms
+                .iter()
+                .position(|term| term.keys == keys)
+                .unwrap_or(terms.len());
             if prefix && range.end == text.len() && matches!(kind, Kind::Word | Kind::Joined) {
                 unfinished = Some(position);
             }
             match terms.get_mut(position) {
                 Some(term) => term.is_quoted |= is_quoted,
-                None => terms.push(Term { word: text[range.clone()].to_owned(), range, folded, kind, keys, is_quoted }),
+                None => terms.push(Term {
+                    word: text[range.clone()].to_owned(),
+                    range,
+                    folded,
+                    kind,
+                    keys,
+                    is_quoted,
+                }),
             }
         }
-        let phrases = quotes.into_iter().map(|quote| QuotedPhrase::new(&text[quote]));
-        Self { terms, phrases: phrases.filter(|phrase| !phrase.words.is_empty()).collect(), unfinished }
+        let phrases = quotes
+            .into_iter()
+            .map(|quote| QuotedPhrase::new(&text[quote]));
+        Self {
+            terms,
+            phrases: phrases.filter(|phrase| !phrase.words.is_empty()).collect(),
+            unfinished,
+        }
     }
 }
 
 pub fn keys_of(token: &str, languages: &[Language], space: Space) -> Vec<String> {
-    let mut keys: Vec<_> = languages.iter().map(|&language| key::for_token(token, language, space)).collect();
+    let mut keys: Vec<_> = languages
+        .iter()
+        .map(|&language| key::for_token(token, language, space))
+        .collect();
     keys.dedup();
     keys
 }
@@ -105,12 +132,17 @@ fn quoted_ranges(text: &str) -> Vec<Range<usize>> {
 
 impl QuotedPhrase {
     fn new(text: &str) -> Self {
-        Self { text: text.to_owned(), words: words(text) }
+        Self {
+            text: text.to_owned(),
+            words: words(text),
+        }
     }
 
     /// Whether its words stand together, in order and unstemmed, among [`words`] of a text.
     pub fn is_in(&self, words: &[String]) -> bool {
-        words.windows(self.words.len()).any(|window| window == self.words)
+        words
+            .windows(self.words.len())
+            .any(|window| window == self.words)
     }
 }
 
@@ -118,7 +150,9 @@ impl QuotedPhrase {
 pub fn words(text: &str) -> Vec<String> {
     let mut words = Vec::new();
     tokenize(&Folded::new(text).text, &mut |token| {
-        words.extend(matches!(token.kind, Kind::Word | Kind::Single).then(|| token.text.to_owned()));
+        if matches!(token.kind, Kind::Word | Kind::Single) {
+            words.push(token.text.to_owned());
+        }
     });
     words
 }

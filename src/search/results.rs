@@ -1,7 +1,7 @@
 //! What a search is asked and what it answers.
 
 use super::vectors::QueryVector;
-use crate::{finding::Finding, ingest::Format};
+use crate::{base::finding::Finding, ingest::Format};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::ops::Range;
@@ -29,14 +29,13 @@ impl Default for SearchRequest {
 
 impl SearchRequest {
     pub fn new(query: &str) -> Self {
-        let (mode, filter, weights) = Default::default();
         Self {
             query: query.to_owned(),
             limit: 10,
-            mode,
+            mode: Mode::default(),
             prefix: false,
-            filter,
-            weights,
+            filter: Filter::default(),
+            weights: Weights::default(),
             vector: None,
             with_snippets: false,
         }
@@ -63,13 +62,18 @@ impl Weights {
     pub const HIGHEST: f64 = 100.0;
 
     pub fn are_valid(self) -> bool {
-        [self.keyword, self.semantic].iter().all(|weight| (0.0..=Self::HIGHEST).contains(weight))
+        [self.keyword, self.semantic]
+            .iter()
+            .all(|weight| (0.0..=Self::HIGHEST).contains(weight))
     }
 }
 
 impl Default for Weights {
     fn default() -> Self {
-        Self { keyword: 0.7, semantic: 1.0 }
+        Self {
+            keyword: 0.7,
+            semantic: 1.0,
+        }
     }
 }
 
@@ -105,8 +109,14 @@ pub struct Passage {
 impl Passage {
     /// The title and the headings above the passage.
     pub fn path(&self) -> String {
-        let title = if self.title.is_empty() { &self.document_id } else { &self.title };
-        self.headings.iter().fold(title.clone(), |path, heading| path + " › " + heading)
+        let title = if self.title.is_empty() {
+            &self.document_id
+        } else {
+            &self.title
+        };
+        self.headings
+            .iter()
+            .fold(title.clone(), |path, heading| path + " › " + heading)
     }
 }
 
@@ -149,7 +159,7 @@ pub struct TermCount {
 
 /// Hits, or no hits and the cause among the findings.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Found {
+pub struct SearchResults {
     pub hits: Vec<Hit>,
     pub findings: Vec<Finding>,
     pub terms: Vec<TermCount>,

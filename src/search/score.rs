@@ -52,7 +52,9 @@ pub fn best(scores: &[f32], floor: f32, limit: usize) -> Vec<u32> {
             kept.push(position as u32);
             if kept.len() > limit.saturating_mul(2) {
                 keep_best(&mut kept);
-                to_beat = kept.last().map_or(f32::INFINITY, |&last| scores[last as usize]);
+                to_beat = kept
+                    .last()
+                    .map_or(f32::INFINITY, |&last| scores[last as usize]);
             }
         }
     }

@@ -23,9 +23,10 @@ pub fn write<'a>(entries: impl Iterator<Item = Entry<'a>>) -> Vec<(Vec<u8>, Vec<
     let mut shards = Vec::new();
     let mut entries = entries.peekable();
     while let Some(first_key) = entries.peek().map(|entry| entry.key.to_vec()) {
-        let (mut ends, mut body) = (Vec::new(), Vec::new());
-        while let Some(entry) =
-            entries.next_if(|next| body.is_empty() || body.len() + next.postings.len() < SHARD_BYTES)
+        let mut ends = Vec::new();
+        let mut body = Vec::new();
+        while let Some(entry) = entries
+            .next_if(|next| body.is_empty() || body.len() + next.postings.len() < SHARD_BYTES)
         {
             body.push(entry.key.len() as u8);
             body.extend_from_slice(entry.key);
@@ -33,7 +34,10 @@ pub fn write<'a>(entries: impl Iterator<Item = Entry<'a>>) -> Vec<(Vec<u8>, Vec<
             body.extend_from_slice(entry.postings);
             ends.extend_from_slice(&(body.len() as u32).to_le_bytes());
         }
-        shards.push((first_key, [&(ends.len() as u32 / 4).to_le_bytes()[..], &ends, &body].concat()));
+        shards.push((
+            first_key,
+            [&(ends.len() as u32 / 4).to_le_bytes()[..], &ends, &body].concat(),
+        ));
     }
     shards
 }
@@ -48,24 +52,37 @@ impl<'a> Shard<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
         let read = || {
             let (count, rest) = bytes.split_first_chunk()?;
-            let (ends, body) = rest.split_at_checked((u32::from_le_bytes(*count) as usize).checked_mul(4)?)?;
-            Some(Self { ends: ends.as_chunks().0, body })
+            let (ends, body) =
+                rest.split_at_checked((u32::from_le_bytes(*count) as usize).checked_mul(4)?)?;
+            Some(Self {
+                ends: ends.as_chunks().0,
+                body,
+            })
         };
         read().unwrap_or_default()
     }
 
     fn entry(self, index: usize) -> Option<Entry<'a>> {
-        let end = |index: usize| self.ends.get(index).map(|end| u32::from_le_bytes(*end) as usize);
+        let end = |index: usize| {
+            self.ends
+                .get(index)
+                .map(|end| u32::from_le_bytes(*end) as usize)
+        };
         let start = if index == 0 { 0 } else { end(index - 1)? };
         let (&key_length, rest) = self.body.get(start..end(index)?)?.split_first()?;
         let (key, rest) = rest.split_at_checked(key_length.into())?;
         let (&is_word, postings) = rest.split_first()?;
-        Some(Entry { key, is_word: is_word != 0, postings })
+        Some(Entry {
+            key,
+            is_word: is_word != 0,
+            postings,
+        })
     }
 
     /// The entries whose keys start with `prefix`. A whole key is the prefix of itself alone.
     pub fn starting_with(self, prefix: &'a [u8]) -> impl Iterator<Item = Entry<'a>> {
-        let (mut low, mut high) = (0, self.ends.len());
+        let mut low = 0;
+        let mut high = self.ends.len();
         while low < high {
             let middle = low.midpoint(high);
             if self.entry(middle).unwrap_or_default().key < prefix {
@@ -74,7 +91,9 @@ impl<'a> Shard<'a> {
                 high = middle;
             }
         }
-        (low..).map_while(move |index| self.entry(index)).take_while(move |entry| entry.key.starts_with(prefix))
+        (low..)
+            .map_while(move |index| self.entry(index))
+            .take_while(move |entry| entry.key.starts_with(prefix))
     }
 }
 
@@ -93,7 +112,14 @@ pub fn read_postings(mut bytes: &[u8], mut visit: impl FnMut(u32, u32)) {
     while !bytes.is_empty() {
         let head = read_varint(&mut bytes);
         passage = passage.wrapping_add(head >> 1);
-        visit(passage, if head & 1 == 1 { 1 } else { read_varint(&mut bytes) });
+        visit(
+            passage,
+            if head & 1 == 1 {
+                1
+            } else {
+                read_varint(&mut bytes)
+            },
+        );
     }
 }
 
@@ -108,7 +134,8 @@ fn write_varint(out: &mut Vec<u8>, mut value: u32) {
 
 #[inline(always)]
 fn read_varint(bytes: &mut &[u8]) -> u32 {
-    let (mut value, mut shift) = (0, 0_u32);
+    let mut value = 0;
+    let mut shift = 0_u32;
     while let [byte, rest @ ..] = *bytes {
         *bytes = rest;
         value |= u32::from(byte & 0x7F).wrapping_shl(shift);

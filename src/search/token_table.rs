@@ -26,15 +26,25 @@ fn packed(bytes: &[u8]) -> [u64; 2] {
     if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
         [u64::from_le_bytes(first), u64::from_le_bytes(last)]
     } else if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
-        [u32::from_le_bytes(first).into(), u32::from_le_bytes(last).into()]
+        [
+            u32::from_le_bytes(first).into(),
+            u32::from_le_bytes(last).into(),
+        ]
     } else {
-        [u64::from(bytes[0]) << 8 | u64::from(bytes[bytes.len() / 2]), bytes[bytes.len() - 1].into()]
+        [
+            u64::from(bytes[0]) << 8 | u64::from(bytes[bytes.len() / 2]),
+            bytes[bytes.len() - 1].into(),
+        ]
     }
 }
 
 impl Default for TokenTable {
     fn default() -> Self {
-        Self { slots: vec![Slot::default(); 256], filled: 0, long: HashMap::default() }
+        Self {
+            slots: vec![Slot::default(); 256],
+            filled: 0,
+            long: HashMap::default(),
+        }
     }
 }
 
@@ -42,12 +52,14 @@ impl TokenTable {
     /// The slot that holds the token, or the empty one where it belongs.
     #[inline(always)]
     fn position(&self, [first, last]: [u64; 2], length: u32) -> usize {
-        let hash =
-            (first.wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29) ^ last).wrapping_mul(0xD6E8_FEB8_6659_FD93);
+        let hash = (first.wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29) ^ last)
+            .wrapping_mul(0xD6E8_FEB8_6659_FD93);
         let mut at = (hash >> (64 - self.slots.len().trailing_zeros())) as usize;
         loop {
             let slot = &self.slots[at];
-            if (slot.packed[0] == first && slot.packed[1] == last && slot.length == length) || slot.length == 0 {
+            if (slot.packed[0] == first && slot.packed[1] == last && slot.length == length)
+                || slot.length == 0
+            {
                 return at;
             }
             at = (at + 1) & (self.slots.len() - 1);
@@ -76,7 +88,11 @@ impl TokenTable {
                 .filter(|slot| slot.length != 0)
                 .for_each(|slot| self.place(slot));
         }
-        self.place(Slot { packed: packed(token.as_bytes()), length: token.len() as u32, value });
+        self.place(Slot {
+            packed: packed(token.as_bytes()),
+            length: token.len() as u32,
+            value,
+        });
     }
 
     fn place(&mut self, slot: Slot) {

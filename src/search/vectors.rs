@@ -6,7 +6,7 @@
 //! ```
 //! A row is one window of the passage whose text has that fingerprint. The rows of a passage follow each other.
 
-use crate::simd::{self, VECTOR_STEP};
+use crate::base::simd::{self, VECTOR_STEP};
 use serde::{Deserialize, Serialize};
 
 pub const MOST_DIMENSIONS: usize = 8192;
@@ -32,10 +32,19 @@ pub fn row_bytes(dimensions: usize) -> usize {
 
 /// The vector at unit length as whole numbers up to `range`, padded, and the scale that gives it back.
 fn quantised(vector: &[f32], range: f32) -> (Vec<i16>, f32) {
-    let most = vector.iter().fold(f32::MIN_POSITIVE, |most, value| most.max(value.abs()));
-    let mut whole: Vec<_> = vector.iter().map(|value| (value / most * range).round() as i16).collect();
+    let most = vector
+        .iter()
+        .fold(f32::MIN_POSITIVE, |most, value| most.max(value.abs()));
+    let mut whole: Vec<_> = vector
+        .iter()
+        .map(|value| (value / most * range).round() as i16)
+        .collect();
     whole.resize(vector.len().next_multiple_of(VECTOR_STEP), 0);
-    let length = whole.iter().map(|&value| f64::from(value) * f64::from(value)).sum::<f64>().sqrt();
+    let length = whole
+        .iter()
+        .map(|&value| f64::from(value) * f64::from(value))
+        .sum::<f64>()
+        .sqrt();
     (whole, (1.0 / length.max(1.0)) as f32)
 }
 
@@ -52,7 +61,9 @@ pub fn fingerprint_of(row: &[u8]) -> u64 {
 
 #[inline(always)]
 fn scale_and_values(row: &[u8]) -> (f32, &[u8]) {
-    let Some((&[.., a, b, c, d], values)) = row.split_first_chunk::<HEAD_BYTES>() else { return (0.0, &[]) };
+    let Some((&[.., a, b, c, d], values)) = row.split_first_chunk::<HEAD_BYTES>() else {
+        return (0.0, &[]);
+    };
     (f32::from_le_bytes([a, b, c, d]), values)
 }
 
@@ -73,17 +84,28 @@ impl Probe {
     #[inline(never)]
     pub fn scan(&self, batch: &[u8], cosines: &mut Vec<f32>) {
         let length = row_bytes(self.values.len());
-        let (start, count) = (cosines.len(), batch.len() / length);
+        let start = cosines.len();
+        let count = batch.len() / length;
         // Four rows from four distant places, since memory serves several streams faster than one.
         let quarter = count.div_ceil(4);
         cosines.resize(start + 4 * quarter, 0.0);
         for first in 0..quarter {
-            let row =
-                |part: usize| scale_and_values(&batch[(first + part * quarter).min(count - 1) * length..][..length]);
+            let row = |part: usize| {
+                scale_and_values(
+                    &batch[(first + part * quarter).min(count - 1) * length..][..length],
+                )
+            };
             let rows = [row(0), row(1), row(2), row(3)];
-            let values =
-                [rows[0].1.as_chunks().0, rows[1].1.as_chunks().0, rows[2].1.as_chunks().0, rows[3].1.as_chunks().0];
-            for (part, dot) in simd::dots(self.values.as_chunks().0, values).into_iter().enumerate() {
+            let values = [
+                rows[0].1.as_chunks().0,
+                rows[1].1.as_chunks().0,
+                rows[2].1.as_chunks().0,
+                rows[3].1.as_chunks().0,
+            ];
+            for (part, dot) in simd::dots(self.values.as_chunks().0, values)
+                .into_iter()
+                .enumerate()
+            {
                 cosines[start + first + part * quarter] = dot as f32 * (rows[part].0 * self.scale);
             }
         }

@@ -113,7 +113,12 @@ export interface SearchOptions {
 
 export interface Hit extends Passage {
   score: number;
-  explanation: { keyword: number; semantic: number; cosine: number | null; terms: { term: string; share: number }[] };
+  explanation: {
+    keyword: number;
+    semantic: number;
+    cosine: number | null;
+    terms: { term: string; share: number }[];
+  };
 }
 
 export interface Found {
@@ -152,7 +157,7 @@ export interface AskOptions {
   conversation?: string;
   responseSchema?: object;
   approve?(call: { name: string; arguments: object }): boolean | Promise<boolean>;
-  onEvent?(event: { type: string }): void;
+  onEvent?(event: RunEvent | Delta): void;
   signal?: AbortSignal;
 }
 
@@ -165,8 +170,80 @@ export interface Run {
   citations: Passage[];
   error?: Finding;
   findings: Finding[];
-  events: { type: string }[];
+  events: RunEvent[];
 }
+
+export type Delta = { type: "text_delta" | "reasoning_delta"; text: string };
+
+/** An English template, in which `{name}` stands for a value. */
+export type Phrase = { template: string; values?: [name: string, value: string][] };
+
+/** A finding as the log has it, before it is translated. */
+export interface LoggedFinding {
+  code: string;
+  message: Phrase;
+  fix?: Phrase;
+  subject?: { tool: string } | { field: { name: string; document: string | null } };
+}
+
+export type Call = { id: string; name: string; arguments: string };
+
+/** An event of a run's log. `at` is in milliseconds since 1970, and `call` is the id of a call. */
+export type RunEvent = { at: number } & (
+  | {
+      type: "run_started";
+      question: string;
+      instructions: string;
+      tools: ToolSpec[];
+      tools_off?: ToolSpec[];
+      endpoint: null | { baseUrl: string; model: string; api: string };
+      max_steps: number;
+      strategy: string;
+      token_budget: number;
+      response_schema?: object;
+    }
+  | { type: "model_requested"; purpose: string; with_tools: boolean; prompt?: string }
+  | {
+      type: "model_failed";
+      finding: LoggedFinding;
+      retry: "no" | "soon" | { after_ms: number } | { without: string };
+    }
+  | {
+      type: "model_replied";
+      text: string;
+      reasoning: string;
+      calls: Call[];
+      usage: null | { input: number; output: number };
+      truncated: boolean;
+    }
+  | { type: "reply_read"; kind: "tasks" | "verdicts" | "misfit" | "unusable" }
+  | { type: "approval_requested"; call: string }
+  | {
+      type: "approval_decided";
+      call: string;
+      verdict: "allow" | { edit: { arguments: object } } | { refuse: { reason: string } };
+    }
+  | { type: "tool_started"; call: string; arguments: object }
+  | {
+      type: "tool_finished";
+      call: string;
+      result:
+        | { value: unknown }
+        | { found: object }
+        | { empty: LoggedFinding }
+        | { error: LoggedFinding[] };
+      numbers: number[];
+      content: string;
+      elapsed_ms: number;
+      raw?: unknown[];
+    }
+  | {
+      type: "run_ended";
+      status: "answered" | "failed" | "cancelled";
+      error?: LoggedFinding;
+      partial?: string;
+    }
+);
 
 declare global {
   /** It is there once `limpid:ready` has fired on `window`. */

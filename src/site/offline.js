@@ -13,22 +13,34 @@ const groups = async () => (await fetch(`${folder}groups.json`)).json();
 export async function start(onUpdate) {
   const { serviceWorker } = navigator;
   const known = await serviceWorker.getRegistration(root);
-  const registration = await serviceWorker.register(`${root}sw.js`).catch((error) => (known?.scope === root ? known : Promise.reject(error)));
+  const registration = await serviceWorker
+    .register(`${root}sw.js`)
+    .catch((error) => (known?.scope === root ? known : Promise.reject(error)));
   const installed = (/** @type {ServiceWorker | null} */ worker) =>
     new Promise((resolve, reject) => {
       if (!worker) resolve(null);
       worker?.addEventListener("statechange", () => {
         if (worker.state === "redundant") reject(new Error("a file could not be cached"));
-        else if (worker.state === "activated" || (worker.state === "installed" && registration.active)) resolve(null);
+        else if (
+          worker.state === "activated" ||
+          (worker.state === "installed" && registration.active)
+        )
+          resolve(null);
       });
     });
   if (!(await isKept("core"))) await registration.update().catch(() => {});
   await installed(registration.installing);
-  registration.addEventListener("updatefound", () => installed(registration.installing).then(onUpdate, () => {}));
-  addEventListener("visibilitychange", () => document.hidden || registration.update().catch(() => {}));
+  registration.addEventListener("updatefound", () =>
+    installed(registration.installing).then(onUpdate, () => {}),
+  );
+  addEventListener(
+    "visibilitychange",
+    () => document.hidden || registration.update().catch(() => {}),
+  );
 }
 
-const isKept = async (/** @type {string} */ name) => Boolean(await (await openCache()).match(`${root}kept/${name}`));
+const isKept = async (/** @type {string} */ name) =>
+  Boolean(await (await openCache()).match(`${root}kept/${name}`));
 
 /** @param {string} name */
 export async function keep(name) {
@@ -40,4 +52,11 @@ export async function keep(name) {
 }
 
 /** Each group's name, size and whether it is cached. */
-export const status = async () => Promise.all(Object.entries(await groups()).map(async ([name, { bytes }]) => [name, bytes, await isKept(name)]));
+export const status = async () =>
+  Promise.all(
+    Object.entries(await groups()).map(async ([name, { bytes }]) => [
+      name,
+      bytes,
+      await isKept(name),
+    ]),
+  );

@@ -25,7 +25,9 @@ export async function readPages(pdfjs, data, assetsUrl) {
     async fetch({ kind, filename }) {
       const isTable = kind === "cMapUrl";
       try {
-        const response = await fetch(`${base}${isTable ? "cmaps" : "standard_fonts"}/${encodeURIComponent(filename)}`);
+        const response = await fetch(
+          `${base}${isTable ? "cmaps" : "standard_fonts"}/${encodeURIComponent(filename)}`,
+        );
         if (!response.ok) throw new Error(`${filename}: ${response.status}`);
         return new Uint8Array(await response.arrayBuffer());
       } catch (error) {
@@ -36,7 +38,10 @@ export async function readPages(pdfjs, data, assetsUrl) {
   }
 
   const task = pdfjs.getDocument({
-    data: data instanceof Uint8Array ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength) : data,
+    data:
+      data instanceof Uint8Array
+        ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength)
+        : data,
     BinaryDataFactory: Assets,
     useWorkerFetch: false,
     useWasm: false,
@@ -50,12 +55,18 @@ export async function readPages(pdfjs, data, assetsUrl) {
     /** @type {Page[]} */
     const pages = [];
     for (let number = 1; number <= pdf.numPages; number++) {
-      pages.push(await readPage(pdfjs, pdf, number).catch(() => /** @type {const} */ ({ unreadable: true })));
+      pages.push(
+        await readPage(pdfjs, pdf, number).catch(() => /** @type {const} */ ({ unreadable: true })),
+      );
     }
     const title = (await pdf.getMetadata().catch(() => null))?.info?.Title;
-    return lacksTable ? { error: "assets" } : { title: typeof title === "string" ? title : "", pages };
+    return lacksTable
+      ? { error: "assets" }
+      : { title: typeof title === "string" ? title : "", pages };
   } catch (error) {
-    return { error: /** @type {Error} */ (error)?.name === "PasswordException" ? "encrypted" : "damaged" };
+    return {
+      error: /** @type {Error} */ (error)?.name === "PasswordException" ? "encrypted" : "damaged",
+    };
   } finally {
     await task.destroy();
   }
@@ -70,10 +81,15 @@ export async function readPages(pdfjs, data, assetsUrl) {
 async function readPage(pdfjs, pdf, number) {
   const page = await pdf.getPage(number);
   /** @type {TextItem[]} */
-  const texts = (await page.getTextContent()).items.filter((/** @type {TextItem} */ item) => item.str?.trim());
+  const texts = (await page.getTextContent()).items.filter((/** @type {TextItem} */ item) =>
+    item.str?.trim(),
+  );
   const weights = new Map([[0, 0]]);
-  for (const item of texts) weights.set(direction(item), (weights.get(direction(item)) ?? 0) + (item.str?.length ?? 0));
-  const [rotation] = [...weights].filter(([angle]) => angle % 90 === 0).reduce((a, b) => (b[1] > a[1] ? b : a));
+  for (const item of texts)
+    weights.set(direction(item), (weights.get(direction(item)) ?? 0) + (item.str?.length ?? 0));
+  const [rotation] = [...weights]
+    .filter(([angle]) => angle % 90 === 0)
+    .reduce((a, b) => (b[1] > a[1] ? b : a));
   const viewport = page.getViewport({ scale: 1, rotation });
   page.cleanup();
 
@@ -100,7 +116,9 @@ async function readPage(pdfjs, pdf, number) {
  */
 function direction({ transform: [a, b], dir }) {
   const quarters = Math.atan2(b, a) / (Math.PI / 2) - (dir === "ttb" ? 1 : 0);
-  return Math.abs(quarters - Math.round(quarters)) < 0.2 ? ((Math.round(quarters) + 4) % 4) * 90 : 45;
+  return Math.abs(quarters - Math.round(quarters)) < 0.2
+    ? ((Math.round(quarters) + 4) % 4) * 90
+    : 45;
 }
 
 /** @param {number} value */

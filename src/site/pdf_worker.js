@@ -5,7 +5,10 @@ const folder = new URL("pdfjs/", import.meta.url).href;
 
 export default async function serve() {
   // With its worker's code at hand, pdf.js runs in this thread.
-  const [pdfjs, pdfjsWorker] = await Promise.all([import(`${folder}pdf.js`), import(`${folder}pdf.worker.js`)]);
+  const [pdfjs, pdfjsWorker] = await Promise.all([
+    import(`${folder}pdf.js`),
+    import(`${folder}pdf.worker.js`),
+  ]);
   Object.assign(globalThis, { pdfjsWorker });
   self.onmessage = async ({ data: [id, , file] }) => {
     const pages = await readPages(pdfjs, new Uint8Array(await file.arrayBuffer()), folder);

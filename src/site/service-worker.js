@@ -14,7 +14,8 @@ const FRESH = ["", "site.json", "manifest.webmanifest"].map((name) => root + nam
 const PATIENCE_MS = 3000;
 
 /** This site's caches, newest first. */
-const cacheNames = async () => (await caches.keys()).filter((name) => name.startsWith(PREFIX)).reverse();
+const cacheNames = async () =>
+  (await caches.keys()).filter((name) => name.startsWith(PREFIX)).reverse();
 
 /** @param {string} url */
 async function cached(url) {
@@ -26,16 +27,24 @@ async function cached(url) {
 
 /** Caches the core, and whatever the last build had been asked to keep. The page comes last, so it is never alone. */
 async function install() {
-  const [cache, previous] = [await caches.open(OWN), (await cacheNames()).filter((name) => name !== OWN)];
+  const [cache, previous] = [
+    await caches.open(OWN),
+    (await cacheNames()).filter((name) => name !== OWN),
+  ];
   for (const [name, { files }] of Object.entries(BUILD.groups)) {
-    const marks = await Promise.all(previous.map((cacheName) => caches.match(`${root}kept/${name}`, { cacheName })));
+    const marks = await Promise.all(
+      previous.map((cacheName) => caches.match(`${root}kept/${name}`, { cacheName })),
+    );
     if (name !== "core" && !marks.some(Boolean)) continue;
     await cache.addAll(files.map((file) => `${root}${BUILD.folder}/${file}`));
     await cache.put(`${root}kept/${name}`, new Response());
   }
   const pages = await Promise.all(FRESH.map((url) => fetch(url, { cache: "no-cache" })));
-  if (!(await pages[0].clone().text()).includes(BUILD.folder)) throw new Error("The site changed while it was being cached.");
-  await Promise.all(pages.map((page, at) => page.ok && cache.put(FRESH[at], new Response(page.body, page))));
+  if (!(await pages[0].clone().text()).includes(BUILD.folder))
+    throw new Error("The site changed while it was being cached.");
+  await Promise.all(
+    pages.map((page, at) => page.ok && cache.put(FRESH[at], new Response(page.body, page))),
+  );
 }
 
 async function activate() {
@@ -48,7 +57,10 @@ async function activate() {
 async function freshest(request, url) {
   const [fetching, copy] = [fetch(request), await cached(url)];
   if (!copy) return fetching;
-  const answer = await Promise.race([fetching.catch(() => null), new Promise((late) => setTimeout(late, PATIENCE_MS))]);
+  const answer = await Promise.race([
+    fetching.catch(() => null),
+    new Promise((late) => setTimeout(late, PATIENCE_MS)),
+  ]);
   if (!answer?.ok) return answer?.type === "opaqueredirect" ? answer : copy;
   if (url !== root) await (await caches.open(OWN)).put(url, answer.clone());
   return answer;
@@ -56,10 +68,16 @@ async function freshest(request, url) {
 
 scope.addEventListener("install", (/** @type {any} */ event) => event.waitUntil(install()));
 scope.addEventListener("activate", (/** @type {any} */ event) => event.waitUntil(activate()));
-scope.addEventListener("fetch", (/** @type {{request: Request, respondWith: Function}} */ event) => {
-  const url = event.request.url.split(/[?#]/)[0].replace(/\/index\.html$/, "/");
-  if (event.request.method !== "GET" || !url.startsWith(root)) return;
-  if (FRESH.includes(url)) event.respondWith(freshest(event.request, url));
-  // A copy without its URL, or a worker would lose its query string to the cached one.
-  else if (/^app-\w+\//.test(url.slice(root.length))) event.respondWith(cached(url).then((copy) => (copy ? new Response(copy.body, copy) : fetch(event.request))));
-});
+scope.addEventListener(
+  "fetch",
+  (/** @type {{request: Request, respondWith: Function}} */ event) => {
+    const url = event.request.url.split(/[?#]/)[0].replace(/\/index\.html$/, "/");
+    if (event.request.method !== "GET" || !url.startsWith(root)) return;
+    if (FRESH.includes(url)) event.respondWith(freshest(event.request, url));
+    // A copy without its URL, or a worker would lose its query string to the cached one.
+    else if (/^app-\w+\//.test(url.slice(root.length)))
+      event.respondWith(
+        cached(url).then((copy) => (copy ? new Response(copy.body, copy) : fetch(event.request))),
+      );
+  },
+);

@@ -1,14 +1,19 @@
 // Loads the app, or says why it cannot.
 
 const status = /** @type {HTMLElement} */ (document.getElementById("starting"));
-const inChinese = navigator.language.startsWith("zh");
+const catalogs = TRANSLATIONS;
+const language =
+  Object.keys(catalogs).find((tag) => tag.split("-")[0] === navigator.language.split("-")[0]) ??
+  "en";
+const t = (/** @type {string} */ english) => catalogs[language]?.[english] ?? english;
 
 /** @param {unknown} error */
 function fail(error) {
   status.className = "starting failed";
-  status.textContent = inChinese
-    ? `Limpid 无法启动（${error}）。请联网后刷新页面，并使用较新的浏览器。`
-    : `Limpid could not start (${error}). Reload while online, in an up-to-date browser.`;
+  const message = t(
+    "Limpid could not start ({error}). Reload while online, in an up-to-date browser.",
+  );
+  status.textContent = message.replace("{error}", () => String(error));
   document.body.prepend(status);
 }
 

@@ -2,27 +2,7 @@
 import { say, search, site, warmUp } from "./widget-search.js";
 
 const TYPING_PAUSE_MS = 120;
-const ENGLISH = {
-  title: "Search or ask",
-  ask: "Ask",
-  answer: "Answer",
-  close: "Close",
-  results: "Results",
-  searching: "Searching…",
-  hint: "Type to search, or write a question and choose Ask.",
-  count: (/** @type {number} */ count) => `${count} ${count === 1 ? "result" : "results"}`,
-};
-/** @type {typeof ENGLISH} */
-const CHINESE = {
-  title: "搜索或提问",
-  ask: "提问",
-  answer: "回答",
-  close: "关闭",
-  results: "搜索结果",
-  searching: "正在搜索…",
-  hint: "输入即可搜索；也可以写下问题，再选择“提问”。",
-  count: (count) => `${count} 条结果`,
-};
+const catalogs = TRANSLATIONS;
 
 /**
  * An element. Strings among its children stay text.
@@ -39,12 +19,16 @@ function element(tag, attributes, ...children) {
 /** The page, or Limpid's reader for a document that has none. @param {import("./widget-search.js").Link} link @param {string} q */
 function address({ url, document: id, passage }, q) {
   const page = url && URL.canParse(url, site) ? new URL(url, site) : null;
-  return page && /^https?:$/.test(page.protocol) ? page.href : `${site}#/document?${new URLSearchParams({ id, passage: String(passage), q })}`;
+  return page && /^https?:$/.test(page.protocol)
+    ? page.href
+    : `${site}#/document?${new URLSearchParams({ id, passage: String(passage), q })}`;
 }
 
 /** Gives the dialog the page's background, and says whether that is dark. Text inherits its colour. @param {HTMLElement} dialog */
 function followColours(dialog) {
-  const canvas = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext("2d"));
+  const canvas = /** @type {OffscreenCanvasRenderingContext2D} */ (
+    new OffscreenCanvas(1, 1).getContext("2d")
+  );
   const pixel = (/** @type {string} */ colour) => {
     canvas.clearRect(0, 0, 1, 1);
     canvas.fillStyle = colour;
@@ -53,31 +37,83 @@ function followColours(dialog) {
   };
   const [red, green, blue] = pixel(getComputedStyle(document.body).color);
   const isDark = 0.3 * red + 0.59 * green + 0.11 * blue > 140;
-  const backgrounds = [document.body, document.documentElement].map((part) => getComputedStyle(part).backgroundColor);
-  dialog.style.setProperty("--page", backgrounds.find((colour) => pixel(colour)[3] === 255) ?? "Canvas");
+  const backgrounds = [document.body, document.documentElement].map(
+    (part) => getComputedStyle(part).backgroundColor,
+  );
+  dialog.style.setProperty(
+    "--page",
+    backgrounds.find((colour) => pixel(colour)[3] === 255) ?? "Canvas",
+  );
   return (dialog.style.colorScheme = isDark ? "dark" : "light");
 }
 
-/** Builds the dialog and returns the function that opens it. @param {ShadowRoot} root @param {boolean} isChinese */
-export async function create(root, isChinese) {
-  const words = isChinese ? CHINESE : ENGLISH;
-  const load = (/** @type {string} */ name) => fetch(new URL(name, import.meta.url)).then((response) => (response.ok ? response : Promise.reject(new Error(name))));
+/** Builds the dialog and returns the function that opens it. @param {ShadowRoot} root @param {string} language */
+export async function create(root, language) {
+  const t = (/** @type {string} */ template, /** @type {[string, string][]} */ ...values) =>
+    say({ template, values }, catalogs[language] ?? {});
+  const words = {
+    title: t("Search or ask"),
+    ask: t("Ask"),
+    answer: t("Answer"),
+    close: t("Close"),
+    results: t("Results"),
+    searching: t("Searching…"),
+    hint: t("Type to search, or write a question and choose Ask."),
+    count: (/** @type {number} */ count) => t("{count|result|results}", ["count", String(count)]),
+  };
+  const load = (/** @type {string} */ name) =>
+    fetch(new URL(name, import.meta.url)).then((response) =>
+      response.ok ? response : Promise.reject(new Error(name)),
+    );
   // A failure shows when the first search meets it again.
   warmUp().catch(() => {});
   const sheet = await new CSSStyleSheet().replace(await (await load("widget.css")).text());
   root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
   /** Only findings need it, and without it they are still shown in English. @type {Promise<Record<string, string>> | undefined} */
   let translations;
-  const catalog = () => (translations ??= isChinese ? load("locales/zh-CN.json").then((response) => response.json()).catch(() => ({})) : Promise.resolve({}));
+  const catalog = () =>
+    (translations ??=
+      language in catalogs
+        ? load(`locales/${language}.json`)
+            .then((response) => response.json())
+            .catch(() => ({}))
+        : Promise.resolve({}));
 
-  const combobox = { role: "combobox", "aria-autocomplete": "list", "aria-controls": "results", "aria-expanded": "false" };
-  const input = element("input", { ...combobox, "aria-label": words.title, placeholder: words.title, autocomplete: "off", spellcheck: "false", enterkeyhint: "go" });
-  const [askButton, closeButton] = [element("button", { class: "ask" }, words.ask), element("button", { "aria-label": words.close }, "✕")];
+  const combobox = {
+    role: "combobox",
+    "aria-autocomplete": "list",
+    "aria-controls": "results",
+    "aria-expanded": "false",
+  };
+  const input = element("input", {
+    ...combobox,
+    "aria-label": words.title,
+    placeholder: words.title,
+    autocomplete: "off",
+    spellcheck: "false",
+    enterkeyhint: "go",
+  });
+  const [askButton, closeButton] = [
+    element("button", { class: "ask" }, words.ask),
+    element("button", { "aria-label": words.close }, "✕"),
+  ];
   const status = element("div", { role: "status" }, words.hint);
-  const list = element("div", { id: "results", role: "listbox", "aria-label": words.results, hidden: "" });
+  const list = element("div", {
+    id: "results",
+    role: "listbox",
+    "aria-label": words.results,
+    hidden: "",
+  });
   const answer = element("div", { class: "answer", hidden: "" });
   const bar = element("div", { class: "bar" }, input, askButton, closeButton);
-  const dialog = element("dialog", { "aria-label": words.title, lang: isChinese ? "zh-CN" : "en" }, bar, status, list, answer);
+  const dialog = element(
+    "dialog",
+    { "aria-label": words.title, lang: language },
+    bar,
+    status,
+    list,
+    answer,
+  );
   root.append(dialog);
 
   let [active, turn, timer, searched] = [0, 0, 0, Promise.resolve()];
@@ -97,7 +133,11 @@ export async function create(root, isChinese) {
   function show(links, ...said) {
     list.replaceChildren(...links);
     status.replaceChildren(...said);
-    [list.hidden, input.ariaExpanded, answer.hidden] = [!links.length, String(links.length > 0), true];
+    [list.hidden, input.ariaExpanded, answer.hidden] = [
+      !links.length,
+      String(links.length > 0),
+      true,
+    ];
     select(0);
   }
 
@@ -109,12 +149,30 @@ export async function create(root, isChinese) {
     const { links, findings } = await search(query);
     const known = findings.length ? await catalog() : {};
     if (own !== turn) return;
-    const option = (/** @type {import("./widget-search.js").Link} */ link, /** @type {number} */ at) => {
-      const snippet = link.snippet.map(([text, isMatch]) => (isMatch ? element("mark", {}, text) : text));
-      const attributes = { id: `result-${own}-${at}`, role: "option", tabindex: "-1", href: address(link, query) };
-      return element("a", attributes, element("strong", {}, link.path), " ", element("span", {}, ...snippet));
+    const option = (
+      /** @type {import("./widget-search.js").Link} */ link,
+      /** @type {number} */ at,
+    ) => {
+      const snippet = link.snippet.map(([text, isMatch]) =>
+        isMatch ? element("mark", {}, text) : text,
+      );
+      const attributes = {
+        id: `result-${own}-${at}`,
+        role: "option",
+        tabindex: "-1",
+        href: address(link, query),
+      };
+      return element(
+        "a",
+        attributes,
+        element("strong", {}, link.path),
+        " ",
+        element("span", {}, ...snippet),
+      );
     };
-    const causes = findings.map(({ message, fix }) => element("p", {}, say(message, known), " ", fix ? say(fix, known) : ""));
+    const causes = findings.map(({ message, fix }) =>
+      element("p", {}, say(message, known), " ", fix ? say(fix, known) : ""),
+    );
     show(links.map(option), ...(links.length ? [words.count(links.length)] : []), ...causes);
   }
 
@@ -123,11 +181,20 @@ export async function create(root, isChinese) {
     [timer, turn] = [0, turn + 1];
     const question = input.value.trim() && `?${new URLSearchParams({ q: input.value.trim() })}`;
     const options = new URLSearchParams({ embed: followColours(dialog), lang: dialog.lang });
-    const frame = element("iframe", { title: words.answer, src: `${site}?${options}#/ask${question}`, allow: "clipboard-write" });
+    const frame = element("iframe", {
+      title: words.answer,
+      src: `${site}?${options}#/ask${question}`,
+      allow: "clipboard-write",
+    });
     // Keys pressed in a frame never reach the dialog. One from another origin cannot be heard at all.
     frame.onload = () =>
       frame.contentDocument?.addEventListener("keydown", (event) => {
-        if (event.key === "Escape" && !event.isComposing && !frame.contentDocument?.querySelector("dialog[open]")) dialog.close();
+        if (
+          event.key === "Escape" &&
+          !event.isComposing &&
+          !frame.contentDocument?.querySelector("dialog[open]")
+        )
+          dialog.close();
       });
     show([]);
     answer.replaceChildren(frame);
@@ -138,11 +205,19 @@ export async function create(root, isChinese) {
     clearTimeout(timer);
     timer = window.setTimeout(() => (searched = update()), TYPING_PAUSE_MS);
   };
-  input.addEventListener("input", (event) => /** @type {InputEvent} */ (event).isComposing || updateSoon());
+  input.addEventListener(
+    "input",
+    (event) => /** @type {InputEvent} */ (event).isComposing || updateSoon(),
+  );
   input.addEventListener("compositionend", updateSoon);
   input.addEventListener("keydown", async (event) => {
     // Safari ends a composition before the key that ends it arrives, and marks that key with 229.
-    if (event.isComposing || event.keyCode === 229 || !["ArrowDown", "ArrowUp", "Enter"].includes(event.key)) return;
+    if (
+      event.isComposing ||
+      event.keyCode === 229 ||
+      !["ArrowDown", "ArrowUp", "Enter"].includes(event.key)
+    )
+      return;
     event.preventDefault();
     if (event.key !== "Enter") return select(active + (event.key === "ArrowDown" ? 1 : -1));
     clearTimeout(timer);
@@ -155,7 +230,9 @@ export async function create(root, isChinese) {
   list.addEventListener("click", (event) => event.ctrlKey || event.metaKey || dialog.close());
   dialog.addEventListener("mousedown", (event) => event.target === dialog && dialog.close());
   // The page cannot see that a field has the focus, and would take letters and arrows for its own shortcuts.
-  ["keydown", "keyup", "keypress"].forEach((type) => dialog.addEventListener(type, (event) => event.stopPropagation()));
+  ["keydown", "keyup", "keypress"].forEach((type) =>
+    dialog.addEventListener(type, (event) => event.stopPropagation()),
+  );
 
   return () => {
     followColours(dialog);

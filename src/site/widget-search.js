@@ -1,4 +1,4 @@
-// The widget's line to the search worker, without the app between them. The messages are described in src/web/worker.rs.
+// The widget's line to the search worker, without the app between them. The messages are described in src/browser/worker.rs.
 
 /** @typedef {{template: string, values?: [string, string][]}} Phrase */
 /** @typedef {{code: string, message: Phrase, fix?: Phrase}} Finding */
@@ -12,7 +12,11 @@ const MOST_LINKS = 10;
 /** @param {unknown} detail @returns {Finding} */
 const workerFailed = (detail) => ({
   code: "worker_failed",
-  message: { template: "A background worker stopped or could not be loaded ({detail}). Nothing stored was lost.", values: [["detail", String(detail)]] },
+  message: {
+    template:
+      "A background worker stopped or could not be loaded ({detail}). Nothing stored was lost.",
+    values: [["detail", String(detail)]],
+  },
   fix: { template: "Try again. If it fails again, reload the page while online." },
 });
 
@@ -20,7 +24,8 @@ const workerFailed = (detail) => ({
 async function connect(onEnd) {
   const url = new URL("worker.js?program=search_worker", import.meta.url);
   // A worker must have the page's origin, but it may import from another.
-  const stub = () => URL.createObjectURL(new Blob([`import ${JSON.stringify(url)}`], { type: "text/javascript" }));
+  const stub = () =>
+    URL.createObjectURL(new Blob([`import ${JSON.stringify(url)}`], { type: "text/javascript" }));
   const worker = new Worker(url.origin === location.origin ? url : stub(), { type: "module" });
   /** @type {Map<number, {resolve: (result: any) => void, reject: (finding: Finding) => void}>} */
   const waiting = new Map();
@@ -69,7 +74,7 @@ export const search = (query) =>
     .then((call) => call({ Links: { query, limit: MOST_LINKS, prefix: true } }))
     .catch((finding) => ({ links: [], findings: [finding], suggestion: null }));
 
-/** A phrase in words, as src/phrase.rs fills it. @param {Phrase} phrase @param {Record<string, string>} catalog */
+/** A phrase in words, as src/base/phrase.rs fills it. @param {Phrase} phrase @param {Record<string, string>} catalog */
 export const say = ({ template, values = [] }, catalog) =>
   (catalog[template] ?? template).replace(/\{(.*?)\}/g, (_, slot) => {
     const [name, ...nouns] = slot.split("|");

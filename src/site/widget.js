@@ -2,8 +2,17 @@
 // Until it is opened it is only a button and a shortcut. docs/publishing.md lists its attributes.
 (() => {
   const TAG = "limpid-widget";
-  const script = /** @type {HTMLScriptElement} */ (document.currentScript ?? document.querySelector('script[src$="widget.js"]'));
-  const isChinese = () => (document.documentElement.lang || navigator.language).toLowerCase().startsWith("zh");
+  const script = /** @type {HTMLScriptElement} */ (
+    document.currentScript ?? document.querySelector('script[src$="widget.js"]')
+  );
+  const catalogs = TRANSLATIONS;
+  function language() {
+    const [wanted] = (document.documentElement.lang || navigator.language)
+      .toLowerCase()
+      .split(/[-_]/);
+    return Object.keys(catalogs).find((tag) => tag.split("-")[0] === wanted) ?? "en";
+  }
+  const t = (/** @type {string} */ english) => catalogs[language()]?.[english] ?? english;
   const STYLE = `
     :host { all: initial; color: inherit; font-family: inherit; }
     .opener { position: fixed; z-index: 2147483000; inset: auto 20px 20px auto; max-width: calc(100vw - 40px); padding: 9px 16px;
@@ -22,9 +31,15 @@
     sheet.replaceSync(STYLE);
     root.adoptedStyleSheets = [sheet];
 
-    const button = Object.assign(document.createElement("button"), { className: "opener", hidden: script.hasAttribute("data-no-button") });
-    const keys = Object.assign(document.createElement("kbd"), { textContent: /Mac|iP/.test(navigator.platform) ? "⌘K" : "Ctrl K", ariaHidden: "true" });
-    const label = () => button.replaceChildren(isChinese() ? "搜索或提问" : "Search or ask", keys);
+    const button = Object.assign(document.createElement("button"), {
+      className: "opener",
+      hidden: script.hasAttribute("data-no-button"),
+    });
+    const keys = Object.assign(document.createElement("kbd"), {
+      textContent: /Mac|iP/.test(navigator.platform) ? "⌘K" : "Ctrl K",
+      ariaHidden: "true",
+    });
+    const label = () => button.replaceChildren(t("Search or ask"), keys);
     Object.assign(button, { ariaHasPopup: "dialog", ariaKeyShortcuts: "Control+K Meta+K" });
     label();
     root.append(button);
@@ -35,15 +50,18 @@
     let failures = 0;
     async function open() {
       // A module that failed is not fetched again under the same URL.
-      const url = new URL(`ASSETS/widget-dialog.js${failures ? `?${failures}` : ""}`, script.src).href;
-      loading ??= import(url).then((module) => module.create(root, isChinese()));
+      const url = new URL(`ASSETS/widget-dialog.js${failures ? `?${failures}` : ""}`, script.src)
+        .href;
+      loading ??= import(url).then((module) => module.create(root, language()));
       try {
         (await loading)();
         if (failures) label();
       } catch {
         [loading, failures] = [undefined, failures + 1];
-        const textContent = isChinese() ? "无法加载搜索。请联网后刷新页面。" : "Search could not be loaded. Reload the page while online.";
-        button.replaceChildren(Object.assign(document.createElement("span"), { role: "alert", textContent }));
+        const textContent = t("Search could not be loaded. Reload the page while online.");
+        button.replaceChildren(
+          Object.assign(document.createElement("span"), { role: "alert", textContent }),
+        );
         button.hidden = false;
       }
     }
@@ -55,7 +73,14 @@
       open();
     });
     const onKey = (/** @type {KeyboardEvent} */ event) => {
-      if (event.key?.toLowerCase() !== "k" || !(event.ctrlKey || event.metaKey) || event.altKey || event.shiftKey || event.isComposing) return;
+      if (
+        event.key?.toLowerCase() !== "k" ||
+        !(event.ctrlKey || event.metaKey) ||
+        event.altKey ||
+        event.shiftKey ||
+        event.isComposing
+      )
+        return;
       event.preventDefault();
       open();
     };

@@ -1,4 +1,4 @@
-// Starts the wasm program named in the query string as a worker. The messages are described in src/web/worker.rs.
+// Starts the wasm program named in the query string as a worker. The messages are described in src/browser/worker.rs.
 
 /** @type {MessageEvent[]} */
 const early = [];

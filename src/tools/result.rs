@@ -1,8 +1,8 @@
 //! What a tool returns: a value, passages, nothing with its cause, or an error.
 
 use crate::{
-    finding::{Finding, Result},
-    search::Found,
+    base::finding::{Finding, Result},
+    search::SearchResults,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -12,7 +12,7 @@ use serde_json::Value;
 pub enum ToolResult {
     Value(Value),
     /// Passages, which reach the model numbered so that it can cite them.
-    Found(Found),
+    Found(SearchResults),
     Empty(Finding),
     Error(Vec<Finding>),
 }
@@ -38,7 +38,7 @@ impl ToolResult {
     pub fn findings(&self) -> &[Finding] {
         match self {
             Self::Value(_) => &[],
-            Self::Found(Found { findings, .. }) | Self::Error(findings) => findings,
+            Self::Found(SearchResults { findings, .. }) | Self::Error(findings) => findings,
             Self::Empty(finding) => std::slice::from_ref(finding),
         }
     }
@@ -65,6 +65,9 @@ pub struct Performed {
 
 impl From<Result<ToolResult>> for Performed {
     fn from(result: Result<ToolResult>) -> Self {
-        Self { result: result.into(), raw: Vec::new() }
+        Self {
+            result: result.into(),
+            raw: Vec::new(),
+        }
     }
 }

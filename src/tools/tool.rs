@@ -2,10 +2,12 @@
 
 use super::{Performed, ToolResult, correction, schema};
 use crate::{
-    finding::{Code, Finding, Result},
-    limits::{MEGABYTE, TOOL_RESULT_BYTES},
-    message::{Approval, ToolSpec},
-    phrase::{Phrase, shortened},
+    base::{
+        finding::{Code, Finding, Result},
+        limits::{MEGABYTE, TOOL_RESULT_BYTES},
+        phrase::{Phrase, shortened},
+    },
+    tools::{Approval, ToolSpec},
 };
 use futures::future::LocalBoxFuture;
 use schemars::JsonSchema;
@@ -46,8 +48,12 @@ impl Tool {
     {
         let tool = name.to_owned();
         Self::typed(name, async move |arguments| {
-            let output = run(arguments).await.map_err(|error| Self::failure(&tool, &error))?;
-            serde_json::to_value(output).map(ToolResult::Value).map_err(|error| Self::failure(&tool, &error))
+            let output = run(arguments)
+                .await
+                .map_err(|error| Self::failure(&tool, &error))?;
+            serde_json::to_value(output)
+                .map(ToolResult::Value)
+                .map_err(|error| Self::failure(&tool, &error))
         })
     }
 
@@ -71,27 +77,36 @@ impl Tool {
         run: impl AsyncFn(A) -> Result<ToolResult> + 'static,
     ) -> Self {
         let (description, parameters) = schema::of::<A>();
-        let spec = ToolSpec { name: name.to_owned(), description, parameters, approval: Approval::NeverRequire };
+        let spec = ToolSpec {
+            name: name.to_owned(),
+            description,
+            parameters,
+            approval: Approval::NeverRequire,
+        };
         let tool = name.to_owned();
-        Self::erased(spec, async move |arguments| match serde_path_to_error::deserialize(arguments) {
-            Ok(arguments) => run(arguments).await.into(),
-            Err(error) => Err(correction(&tool, Phrase::verbatim(error))).into(),
-        })
+        Self::erased(
+            spec,
+            async move |arguments| match serde_path_to_error::deserialize(arguments) {
+                Ok(arguments) => run(arguments).await.into(),
+                Err(error) => Err(correction(&tool, Phrase::verbatim(error))).into(),
+            },
+        )
     }
 
     /// A tool whose name and schema come from outside, and so must be checked.
-    pub fn untyped(spec: ToolSpec, run: impl AsyncFn(Value) -> Result<ToolResult> + 'static) -> Result<Self> {
+    pub fn untyped(
+        spec: ToolSpec,
+        run: impl AsyncFn(Value) -> Result<ToolResult> + 'static,
+    ) -> Result<Self> {
         Self::exchanging(spec, async move |arguments| run(arguments).await.into())
     }
 
     /// Like [`Tool::untyped`], for a tool that has raw messages to show.
-    pub fn exchanging(mut spec: ToolSpec, run: impl AsyncFn(Value) -> Performed + 'static) -> Result<Self> {
-        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
-        if !(1..=64).contains(&spec.name.len()) || !spec.name.bytes().all(is_allowed) {
-            return Err(Code::InvalidInput
-                .because(phrase!("Servers refuse “{name}” as the name of a tool.", name = shortened(&spec.name, 100)))
-                .fix(phrase!("Use 1 to 64 Latin letters, digits, underscores or hyphens.")));
-        }
+    pub fn exchanging(
+        mut spec: ToolSpec,
+        run: impl AsyncFn(Value) -> Performed + 'static,
+    ) -> Result<Self> {
+        check_name(&spec.name)?;
         schema::complete(&mut spec.parameters)?;
         Ok(Self::erased(spec, run))
     }
@@ -102,7 +117,16 @@ impl Tool {
             let run = run.clone();
             Box::pin(async move { run(arguments).await })
         };
-        Self { spec, run: Rc::new(boxed) }
+        Self {
+            spec,
+            run: Rc::new(boxed),
+        }
+    }
+
+    /// Refuses what [`Tool::new`] cannot: a name or a schema that servers do not accept.
+    pub(crate) fn check(&self) -> Result<()> {
+        check_name(&self.spec.name)?;
+        schema::complete(&mut self.spec.parameters.clone())
     }
 
     pub fn with_approval(mut self, approval: Approval) -> Self {
@@ -118,14 +142,17 @@ impl Tool {
     pub async fn run(&self, arguments: Value) -> Performed {
         let Performed { result, raw } = (self.run)(arguments).await;
         let result = match result {
-            ToolResult::Value(value) if value.to_string().len() > TOOL_RESULT_BYTES => Code::LimitExceeded
-                .because(phrase!(
-                    "The result of “{tool}” is larger than the limit of {limit} MB.",
-                    tool = self.spec.name,
-                    limit = TOOL_RESULT_BYTES / MEGABYTE
-                ))
-                .fix(phrase!("Ask the tool for less."))
-                .into(),
+            ToolResult::Value(value) if value.to_string().len() > TOOL_RESULT_BYTES => {
+                Code::LimitExceeded
+                    .because(phrase!(
+                        "The result of “{tool}” is larger than the limit of {limit} MB.",
+                        tool = self.spec.name,
+                        limit = TOOL_RESULT_BYTES / MEGABYTE
+                    ))
+                    .fix(phrase!("Ask the tool for less."))
+                    .about_tool(&self.spec.name)
+                    .into()
+            }
             result => result,
         };
         Performed { result, raw }
@@ -133,8 +160,29 @@ impl Tool {
 
     pub fn failure(tool: &str, error: &dyn Display) -> Finding {
         let error = shortened(&error.to_string(), 2000);
-        Code::ToolFailed.because(phrase!("The tool “{tool}” failed: {error}", tool = tool, error = error))
+        Code::ToolFailed
+            .because(phrase!(
+                "The tool “{tool}” failed: {error}",
+                tool = tool,
+                error = error
+            ))
+            .about_tool(tool)
     }
+}
+
+fn check_name(name: &str) -> Result<()> {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
+    if !(1..=64).contains(&name.len()) || !name.bytes().all(is_allowed) {
+        return Err(Code::InvalidInput
+            .because(phrase!(
+                "Servers refuse “{name}” as the name of a tool.",
+                name = shortened(name, 100)
+            ))
+            .fix(phrase!(
+                "Use 1 to 64 Latin letters, digits, underscores or hyphens."
+            )));
+    }
+    Ok(())
 }
 
 /// The examples in the manual are compiled and run.

@@ -1,12 +1,13 @@
 //! The events of a run. They are stored, so members may be added but never changed.
 
 use crate::{
-    finding::Finding,
+    base::{finding::Finding, phrase::Phrase},
     http::Failure,
-    llm::Endpoint,
-    message::{Call, Reply, ToolSpec},
-    phrase::Phrase,
-    tools::ToolResult,
+    llm::{
+        Endpoint, ModelChoice,
+        message::{Call, Reply},
+    },
+    tools::{ToolResult, ToolSpec},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -35,13 +36,13 @@ pub enum Event {
     ModelFailed(Failure),
     ModelReplied(Reply),
     /// Logged, not derived, so that a stored run keeps its meaning when the reader improves.
-    ReplyRead(Reading),
+    ReplyRead(ParsedReply),
     ApprovalRequested {
         call: String,
     },
     ApprovalDecided {
         call: String,
-        verdict: Verdict,
+        verdict: Decision,
     },
     ToolStarted {
         call: String,
@@ -69,7 +70,7 @@ pub struct Setup {
     pub question: String,
     pub instructions: String,
     pub tools: Vec<ToolSpec>,
-    /// `None` for the built-in model.
+    /// How [`Setup::model`] is stored.
     pub endpoint: Option<Endpoint>,
     pub max_steps: usize,
     pub strategy: Strategy,
@@ -81,6 +82,19 @@ pub struct Setup {
     /// The tools that exist but were not offered. Only the diagnosis reads them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tools_off: Vec<ToolSpec>,
+}
+
+impl Setup {
+    pub fn model(&self) -> ModelChoice {
+        self.endpoint.clone().into()
+    }
+
+    pub fn with_model(self, model: &ModelChoice) -> Self {
+        Self {
+            endpoint: model.endpoint().map(Endpoint::without_secrets),
+            ..self
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -132,7 +146,7 @@ impl Purpose {
 /// What the loop made of a reply.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Reading {
+pub enum ParsedReply {
     /// The steps of a plan or a judgement, or the claims to check.
     Tasks {
         tasks: Vec<Task>,
@@ -179,7 +193,7 @@ pub enum Support {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum Decision {
     Allow,
     /// Allow it with other arguments.
     Edit {

@@ -1,7 +1,10 @@
 //! What a strategy has made of a run so far: the checklist of a plan, the verdicts of a check, the parsed answer.
 
-use super::{CallState, Checked, Ending, Purpose, Reading, Run, Verdict};
-use crate::{agent::output, finding::Finding, tools::ToolStatus};
+use super::{CallState, Checked, Decision, Ending, Event, ParsedReply, Purpose, Run};
+use crate::{
+    base::finding::Finding,
+    tools::{ToolStatus, schema},
+};
 use serde::Serialize;
 use serde_json::Value;
 use std::sync::Arc;
@@ -40,8 +43,11 @@ pub enum Progress {
 
 impl CallState<'_> {
     pub fn progress(&self) -> Progress {
-        match (self.finished.map(|finished| finished.result.status()), self.verdict) {
-            (_, Some(Verdict::Refuse { .. })) => Progress::Refused,
+        match (
+            self.finished.map(|finished| finished.result.status()),
+            self.verdict,
+        ) {
+            (_, Some(Decision::Refuse { .. })) => Progress::Refused,
             (Some(ToolStatus::Ok), _) => Progress::Done,
             (Some(ToolStatus::Empty), _) => Progress::Empty,
             (Some(ToolStatus::Error), _) => Progress::Failed,
@@ -56,20 +62,29 @@ impl Run {
     /// `None` until a plan has been read, and in the other strategies.
     pub fn plan(&self) -> Option<Plan> {
         let steps = self.steps();
-        let read = steps.iter().filter(|step| matches!(step.purpose, Purpose::Plan | Purpose::Judge));
+        let read = steps
+            .iter()
+            .filter(|step| matches!(step.purpose, Purpose::Plan | Purpose::Judge));
         let mut plan = None;
         for (step, round) in read.filter(|step| step.reading.is_some()).zip(1..) {
             let plan: &mut Plan = plan.get_or_insert_default();
-            plan.items.extend(step.tasks().iter().zip(&step.calls).map(|(task, state)| PlanItem {
-                goal: task.goal.clone(),
-                tool: task.call.name.clone(),
-                call: task.call.id.clone(),
-                round,
-                state: state.progress(),
-            }));
+            plan.items.extend(
+                step.tasks()
+                    .iter()
+                    .zip(&step.calls)
+                    .map(|(task, state)| PlanItem {
+                        goal: task.goal.clone(),
+                        tool: task.call.name.clone(),
+                        call: task.call.id.clone(),
+                        round,
+                        state: state.progress(),
+                    }),
+            );
             match step.reading {
-                Some(Reading::Unusable { finding }) => plan.fallback = Some(finding.clone()),
-                Some(Reading::Tasks { missing, .. }) if round > 1 => plan.judgements.push(missing.clone()),
+                Some(ParsedReply::Unusable { finding }) => plan.fallback = Some(finding.clone()),
+                Some(ParsedReply::Tasks { missing, .. }) if round > 1 => {
+                    plan.judgements.push(missing.clone())
+                }
                 _ => {}
             }
         }
@@ -80,11 +95,13 @@ impl Run {
     pub fn verdicts(&self, history: &[Arc<Run>]) -> Vec<Checked> {
         let mut checked = Vec::new();
         for step in self.steps() {
-            if let Some(Reading::Verdicts { verdicts, .. }) = step.reading {
+            if let Some(ParsedReply::Verdicts { verdicts, .. }) = step.reading {
                 let citable = self.citable(history);
                 checked.clone_from(verdicts);
                 for verdict in &mut checked {
-                    verdict.cites.retain(|number| citable.iter().any(|(known, _)| known == number));
+                    verdict
+                        .cites
+                        .retain(|number| citable.iter().any(|(known, _)| known == number));
                 }
             }
         }
@@ -93,13 +110,31 @@ impl Run {
 
     /// The answer as a value that fits the run's schema.
     pub fn output(&self) -> Option<Value> {
-        let schema = self.setup().response_schema.as_ref().filter(|_| self.ending() == Some(&Ending::Answered))?;
-        output::read(schema, self.answer()).ok()
+        let schema = self
+            .setup()
+            .response_schema
+            .as_ref()
+            .filter(|_| self.ending() == Some(&Ending::Answered))?;
+        schema::read_answer(schema, self.answer()).ok()
+    }
+
+    /// Whether the last event starts a call that a person allowed. It must be on record, or the call could run twice.
+    pub fn has_just_started_approved_call(&self) -> bool {
+        let Some(Event::ToolStarted { call, .. }) = self.events.last().map(|logged| &logged.event)
+        else {
+            return false;
+        };
+        self.steps()
+            .iter()
+            .flat_map(|step| &step.calls)
+            .any(|state| state.call.id == *call && state.asked_approval)
     }
 
     /// Whether a call is waiting for a person. Such a run can be driven on after a reload.
     pub fn is_awaiting_approval(&self) -> bool {
         let is_waiting = |state: &CallState| state.progress() == Progress::AwaitingApproval;
-        self.steps().last().is_some_and(|step| step.calls.iter().any(is_waiting))
+        self.steps()
+            .last()
+            .is_some_and(|step| step.calls.iter().any(is_waiting))
     }
 }

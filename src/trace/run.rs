@@ -1,11 +1,14 @@
 //! A run: one question and everything that came of it, as an append-only log.
 
-use super::{Ending, Event, Finished, Logged, Setup, Step, Strategy, citations, steps};
+use super::{Ending, Event, Finished, Logged, Setup, Step, Strategy, steps};
 use crate::{
-    finding::Result,
-    message::{Reply, Usage},
+    base::{
+        finding::{Code, Finding, Result},
+        versioned,
+    },
+    llm::message::{Reply, Usage},
     search::Hit,
-    versioned,
+    text::citations,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -26,7 +29,14 @@ pub type Cited<'a> = (usize, &'a Hit);
 
 impl Run {
     pub fn start(id: String, at: u64, setup: Setup) -> Self {
-        Self { version: VERSION, id, events: vec![Logged { at, event: Event::RunStarted(setup) }] }
+        Self {
+            version: VERSION,
+            id,
+            events: vec![Logged {
+                at,
+                event: Event::RunStarted(setup),
+            }],
+        }
     }
 
     pub fn read(bytes: &[u8]) -> Result<Self> {
@@ -77,17 +87,42 @@ impl Run {
     }
 
     /// The last reply that was meant for the user.
-    pub(super) fn last_words(&self) -> Option<&Reply> {
-        self.steps().iter().rev().filter(|step| step.purpose.speaks()).find_map(Step::reply)
+    pub(crate) fn last_words(&self) -> Option<&Reply> {
+        self.steps()
+            .iter()
+            .rev()
+            .filter(|step| step.purpose.speaks())
+            .find_map(Step::reply)
+    }
+
+    pub fn step_limit(&self) -> Finding {
+        Code::StepLimit
+            .because(phrase!(
+                "The agent used up its {steps|step|steps} and was told to answer without tools.",
+                steps = self.setup().max_steps
+            ))
+            .fix(phrase!(
+                "Raise the step limit in Settings, or ask a narrower question."
+            ))
     }
 
     pub fn reasoning(&self) -> String {
-        let thoughts = self.steps().into_iter().filter_map(|step| step.reply()).map(|reply| reply.reasoning.trim());
-        thoughts.filter(|thought| !thought.is_empty()).collect::<Vec<_>>().join("\n\n")
+        let thoughts = self
+            .steps()
+            .into_iter()
+            .filter_map(|step| step.reply())
+            .map(|reply| reply.reasoning.trim());
+        thoughts
+            .filter(|thought| !thought.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n\n")
     }
 
     pub fn elapsed_ms(&self) -> u64 {
-        self.events.first().zip(self.events.last()).map_or(0, |(first, last)| last.at.saturating_sub(first.at))
+        self.events
+            .first()
+            .zip(self.events.last())
+            .map_or(0, |(first, last)| last.at.saturating_sub(first.at))
     }
 
     /// The tokens of the whole run, if the server counted them.
@@ -96,21 +131,34 @@ impl Run {
             input: a.input.saturating_add(b.input),
             output: a.output.saturating_add(b.output),
         };
-        self.steps().iter().filter_map(|step| step.reply()?.usage).reduce(add)
+        self.steps()
+            .iter()
+            .filter_map(|step| step.reply()?.usage)
+            .reduce(add)
     }
 
     pub fn results(&self) -> Vec<Finished<'_>> {
-        self.steps().into_iter().flat_map(|step| step.calls).filter_map(|state| state.finished).collect()
+        self.steps()
+            .into_iter()
+            .flat_map(|step| step.calls)
+            .filter_map(|state| state.finished)
+            .collect()
     }
 
     /// The passages that this run gave to the model.
     pub fn passages(&self) -> Vec<Cited<'_>> {
-        self.results().into_iter().flat_map(Finished::passages).collect()
+        self.results()
+            .into_iter()
+            .flat_map(Finished::passages)
+            .collect()
     }
 
     /// Every passage that the model may cite: this run's first, then those of earlier runs, newest first.
     pub fn citable<'a>(&'a self, history: &'a [Arc<Run>]) -> Vec<Cited<'a>> {
-        self.passages().into_iter().chain(history.iter().rev().flat_map(|run| run.passages())).collect()
+        self.passages()
+            .into_iter()
+            .chain(history.iter().rev().flat_map(|run| run.passages()))
+            .collect()
     }
 
     /// The passages that the answer cites, in the order of their first citation.
@@ -121,7 +169,7 @@ impl Run {
     }
 
     /// In a structured answer only strings cite: `[1, 2]` outside one is a list.
-    pub(super) fn cited_numbers(&self) -> Vec<usize> {
+    pub(crate) fn cited_numbers(&self) -> Vec<usize> {
         fn strings(value: &Value) -> String {
             match value {
                 Value::String(text) => format!("{text}\n\n"),
@@ -130,6 +178,12 @@ impl Run {
                 _ => String::new(),
             }
         }
-        citations::numbers_in(self.output().as_ref().map(strings).as_deref().unwrap_or(self.answer()))
+        citations::numbers_in(
+            self.output()
+                .as_ref()
+                .map(strings)
+                .as_deref()
+                .unwrap_or(self.answer()),
+        )
     }
 }

@@ -1,9 +1,9 @@
 //! The log folded into steps: each a request to the model, its reply, and the calls in that reply.
 
-use super::{Event, Logged, Purpose, Reading, Task, Verdict};
+use super::{Decision, Event, Logged, ParsedReply, Purpose, Task};
 use crate::{
     http::Failure,
-    message::{Call, Reply},
+    llm::message::{Call, Reply},
     search::Hit,
     tools::ToolResult,
 };
@@ -17,7 +17,7 @@ pub struct Step<'a> {
     /// `None` while the model is still writing.
     pub outcome: Option<Result<&'a Reply, &'a Failure>>,
     pub elapsed_ms: u64,
-    pub reading: Option<&'a Reading>,
+    pub reading: Option<&'a ParsedReply>,
     /// The reply's own calls, or those of the tasks that were read from it.
     pub calls: Vec<CallState<'a>>,
 }
@@ -25,7 +25,7 @@ pub struct Step<'a> {
 pub struct CallState<'a> {
     pub call: &'a Call,
     pub asked_approval: bool,
-    pub verdict: Option<&'a Verdict>,
+    pub verdict: Option<&'a Decision>,
     /// The arguments that the tool was started with, once it has been.
     pub started: Option<&'a Value>,
     pub finished: Option<Finished<'a>>,
@@ -50,7 +50,11 @@ impl<'a> Step<'a> {
     }
 
     pub fn tasks(&self) -> &'a [Task] {
-        if let Some(Reading::Tasks { tasks, .. }) = self.reading { tasks } else { &[] }
+        if let Some(ParsedReply::Tasks { tasks, .. }) = self.reading {
+            tasks
+        } else {
+            &[]
+        }
     }
 
     fn call(&mut self, id: &str) -> Option<&mut CallState<'a>> {
@@ -58,24 +62,54 @@ impl<'a> Step<'a> {
     }
 
     fn apply(&mut self, Logged { at, event }: &'a Logged) -> Option<()> {
-        let waiting = |call| CallState { call, asked_approval: false, verdict: None, started: None, finished: None };
+        let waiting = |call| CallState {
+            call,
+            asked_approval: false,
+            verdict: None,
+            started: None,
+            finished: None,
+        };
         match event {
             Event::ModelFailed(failure) => {
-                (self.outcome, self.elapsed_ms) = (Some(Err(failure)), at.saturating_sub(self.started_at))
+                (self.outcome, self.elapsed_ms) =
+                    (Some(Err(failure)), at.saturating_sub(self.started_at))
             }
             Event::ModelReplied(reply) => {
-                (self.outcome, self.elapsed_ms) = (Some(Ok(reply)), at.saturating_sub(self.started_at));
-                self.calls = reply.calls.iter().filter(|_| self.purpose.acts()).map(waiting).collect();
+                (self.outcome, self.elapsed_ms) =
+                    (Some(Ok(reply)), at.saturating_sub(self.started_at));
+                self.calls = reply
+                    .calls
+                    .iter()
+                    .filter(|_| self.purpose.acts())
+                    .map(waiting)
+                    .collect();
             }
             Event::ReplyRead(reading) => {
                 self.reading = Some(reading);
-                self.calls = self.tasks().iter().map(|task| waiting(&task.call)).collect();
+                self.calls = self
+                    .tasks()
+                    .iter()
+                    .map(|task| waiting(&task.call))
+                    .collect();
             }
             Event::ApprovalRequested { call } => self.call(call)?.asked_approval = true,
             Event::ApprovalDecided { call, verdict } => self.call(call)?.verdict = Some(verdict),
             Event::ToolStarted { call, arguments } => self.call(call)?.started = Some(arguments),
-            Event::ToolFinished { call, result, numbers, content, elapsed_ms, raw } => {
-                self.call(call)?.finished = Some(Finished { result, numbers, content, raw, elapsed_ms: *elapsed_ms });
+            Event::ToolFinished {
+                call,
+                result,
+                numbers,
+                content,
+                elapsed_ms,
+                raw,
+            } => {
+                self.call(call)?.finished = Some(Finished {
+                    result,
+                    numbers,
+                    content,
+                    raw,
+                    elapsed_ms: *elapsed_ms,
+                });
             }
             Event::RunStarted(_) | Event::ModelRequested { .. } | Event::RunEnded(_) => {}
         }
@@ -86,14 +120,22 @@ impl<'a> Step<'a> {
 impl<'a> CallState<'a> {
     /// The arguments that a person put in place of the model's.
     pub fn edited(&self) -> Option<&'a Value> {
-        if let Some(Verdict::Edit { arguments }) = self.verdict { Some(arguments) } else { None }
+        if let Some(Decision::Edit { arguments }) = self.verdict {
+            Some(arguments)
+        } else {
+            None
+        }
     }
 }
 
 impl<'a> Finished<'a> {
     /// The result's passages with their citation numbers.
     pub fn passages(self) -> impl Iterator<Item = (usize, &'a Hit)> {
-        let hits = if let ToolResult::Found(found) = self.result { &found.hits[..] } else { &[] };
+        let hits = if let ToolResult::Found(found) = self.result {
+            &found.hits[..]
+        } else {
+            &[]
+        };
         self.numbers.iter().copied().zip(hits)
     }
 }
@@ -101,7 +143,12 @@ impl<'a> Finished<'a> {
 pub fn fold(events: &[Logged]) -> Vec<Step<'_>> {
     let mut steps: Vec<Step> = Vec::new();
     for logged in events {
-        if let Event::ModelRequested { purpose, with_tools, prompt } = &logged.event {
+        if let Event::ModelRequested {
+            purpose,
+            with_tools,
+            prompt,
+        } = &logged.event
+        {
             steps.push(Step {
                 purpose: *purpose,
                 with_tools: *with_tools,

@@ -4,14 +4,26 @@ import { calls, says } from "./support/scripted.js";
 
 const booking = () => calls(["book_trip", { destination: "Kyoto", month: "May" }]);
 
-test("a waiting call is pointed to from every view, and can be allowed, edited or refused", async ({ app, model }) => {
-  const server = await model([booking(), says("Booked."), booking(), says("Changed."), booking(), says("Left alone.")]);
+test("a waiting call is pointed to from every view, and can be allowed, edited or refused", async ({
+  app,
+  model,
+}) => {
+  const server = await model([
+    booking(),
+    says("Booked."),
+    booking(),
+    says("Changed."),
+    booking(),
+    says("Left alone."),
+  ]);
   await askInPage(app, "Book Kyoto");
   await expect(app.getByRole("alert")).toContainText("wants to run “book_trip”");
   await goTo(app, "Library");
   await expect(app).toHaveTitle(/Approval needed/);
   expect(server.requests).toHaveLength(1);
-  await app.getByRole("link", { name: "A tool is waiting for your approval in “Book Kyoto”" }).click();
+  await app
+    .getByRole("link", { name: "A tool is waiting for your approval in “Book Kyoto”" })
+    .click();
   await press(app, "Allow");
   await expect(app.locator(".byline")).toHaveCount(1);
   expect(lastMessage(server.requests[1]).content).toMatch(/^[^{]*Kyoto in May/);
@@ -21,7 +33,9 @@ test("a waiting call is pointed to from every view, and can be allowed, edited o
   await fill(app, { "Arguments, which you may edit": '{"destination": "Mars", "month": "June"}' });
   await press(app, "Allow");
   await expect(app.locator(".approval .finding")).toContainText("destination");
-  await fill(app, { "Arguments, which you may edit": '{"destination": "Lisbon", "month": "June"}' });
+  await fill(app, {
+    "Arguments, which you may edit": '{"destination": "Lisbon", "month": "June"}',
+  });
   await press(app, "Allow");
   await expect(app.locator(".byline")).toHaveCount(2);
   expect(lastMessage(server.requests[3]).content).toMatch(/edited_arguments.*Lisbon in June/);
@@ -34,12 +48,22 @@ test("a waiting call is pointed to from every view, and can be allowed, edited o
   expect(lastMessage(server.requests[5]).content).not.toContain("Kyoto in May");
 });
 
-test("a call still waits after a reload, and runs once though two tabs allow it together", async ({ app, model, context }) => {
+test("a call still waits after a reload, and runs once though two tabs allow it together", async ({
+  app,
+  model,
+  context,
+}) => {
   const server = await model([calls(["ring_bell", {}]), says("It rang.")]);
   const register = (page) =>
     page.evaluate(() => {
       window.rings = 0;
-      return limpid.registerTool({ name: "ring_bell", description: "Rings the bell.", parameters: { type: "object" }, approval: "always_require", run: () => ++window.rings });
+      return limpid.registerTool({
+        name: "ring_bell",
+        description: "Rings the bell.",
+        parameters: { type: "object" },
+        approval: "always_require",
+        run: () => ++window.rings,
+      });
     });
   await register(app);
   await askInPage(app, "Ring the bell");
@@ -59,7 +83,9 @@ test("a call still waits after a reload, and runs once though two tabs allow it 
   };
   await Promise.all(tabs.map((tab) => tab.evaluate(allow, at)));
   for (const tab of tabs) await expect(tab.locator(".answer")).toHaveText("It rang.");
-  expect((await Promise.all(tabs.map((tab) => tab.evaluate(() => window.rings)))).sort()).toEqual([0, 1]);
+  expect((await Promise.all(tabs.map((tab) => tab.evaluate(() => window.rings)))).sort()).toEqual([
+    0, 1,
+  ]);
   expect(server.requests).toHaveLength(2);
   await reload(app);
   await expect(app.locator(".answer")).toHaveText("It rang.");

@@ -1,10 +1,17 @@
 import { askInPage, expect, reload, search, test } from "./support/fixtures.js";
 import { calls, event, stream } from "./support/scripted.js";
 
-test("Stop, reloads and switches of workspace at random moments lose nothing", async ({ app, model }) => {
+test("Stop, reloads and switches of workspace at random moments lose nothing", async ({
+  app,
+  model,
+}) => {
   test.slow();
   const words = Array.from({ length: 60 }, () => event({ content: "word " }));
-  const server = await model(({ body }) => (body.messages.at(-1).role === "user" ? calls(["search_knowledge", { query: "tram" }]) : stream(...words, event({ content: "[1]" }, "stop"), "data: [DONE]\n\n")));
+  const server = await model(({ body }) =>
+    body.messages.at(-1).role === "user"
+      ? calls(["search_knowledge", { query: "tram" }])
+      : stream(...words, event({ content: "[1]" }, "stop"), "data: [DONE]\n\n"),
+  );
   const switchTo = async (position) => {
     await app.getByRole("button", { name: /^Workspace:/ }).click();
     await app.locator("dialog .entry").nth(position).click();
@@ -14,10 +21,20 @@ test("Stop, reloads and switches of workspace at random moments lose nothing", a
   const random = (below) => (seed = (seed * 48271) % 2147483647) % below;
   for (let round = 0; round < 18; round++) {
     await askInPage(app, `Question ${round}`);
-    await expect.poll(() => server.requests.some(({ body }) => JSON.stringify(body).includes(`Question ${round}"`)), { intervals: [5] }).toBe(true);
-    await app.evaluate((round) => limpid.addDocuments([{ id: `note ${round}`, text: "chaos" }]), round);
+    await expect
+      .poll(
+        () =>
+          server.requests.some(({ body }) => JSON.stringify(body).includes(`Question ${round}"`)),
+        { intervals: [5] },
+      )
+      .toBe(true);
+    await app.evaluate(
+      (round) => limpid.addDocuments([{ id: `note ${round}`, text: "chaos" }]),
+      round,
+    );
     await app.waitForTimeout(random(150));
-    if (round % 3 === 0) await app.evaluate(() => document.querySelector('.send[aria-label="Stop"]')?.click());
+    if (round % 3 === 0)
+      await app.evaluate(() => document.querySelector('.send[aria-label="Stop"]')?.click());
     if (round % 3 === 1) await reload(app);
     if (round % 3 === 2) await switchTo(Math.floor(round / 3 + 1) % 2);
     await expect(app.getByRole("button", { name: "Send" })).toBeVisible();
@@ -36,6 +53,8 @@ test("Stop, reloads and switches of workspace at random moments lose nothing", a
   }
   expect([new Set(questions).size, notes.length]).toEqual([18, 18]);
   await expect(app.locator(".notice .error")).toHaveCount(0);
-  const isPaired = ({ body: { messages } }) => messages.flatMap((message) => message.tool_calls ?? []).length === messages.filter(({ role }) => role === "tool").length;
+  const isPaired = ({ body: { messages } }) =>
+    messages.flatMap((message) => message.tool_calls ?? []).length ===
+    messages.filter(({ role }) => role === "tool").length;
   expect(server.requests.every(isPaired)).toBe(true);
 });

@@ -3,8 +3,14 @@ import { answered, fill, lines, press } from "./support/agent.js";
 import { askInPage, chooseFiles, expect, goTo, open, savedBy, test } from "./support/fixtures.js";
 import { calls, json, says, scriptedServer } from "./support/scripted.js";
 
-test("a failure shows its path and evidence, is mended beside its first run, and becomes a saved question", async ({ app }) => {
-  await app.evaluate(() => limpid.addDocuments([{ id: "satay", title: "Chicken satay", text: "Grilled skewers.", allergens: "peanuts" }]));
+test("a failure shows its path and evidence, is mended beside its first run, and becomes a saved question", async ({
+  app,
+}) => {
+  await app.evaluate(() =>
+    limpid.addDocuments([
+      { id: "satay", title: "Chicken satay", text: "Grilled skewers.", allergens: "peanuts" },
+    ]),
+  );
   const turn = await answered(app, "What has peanuts?");
   await expect(turn.locator(".path .broken")).toHaveText("Index: broken");
   await turn.getByText("Evidence · Index").click();
@@ -20,7 +26,9 @@ test("a failure shows its path and evidence, is mended beside its first run, and
   await app.getByRole("link", { name: "Saved questions" }).click();
   await press(app, "Add a question");
   await press(app, "Add");
-  await expect(app.getByRole("dialog")).toContainText("Give both the question and what it should reach");
+  await expect(app.getByRole("dialog")).toContainText(
+    "Give both the question and what it should reach",
+  );
   await fill(app, { Question: "Which flights go to Kyoto?", "Its id or name": "find_flights" });
   await app.getByLabel("It should reach").selectOption("A tool");
   await press(app, "Add");
@@ -29,16 +37,27 @@ test("a failure shows its path and evidence, is mended beside its first run, and
   await app.evaluate(() => limpid.removeDocuments(["satay"]));
   await press(app, "Run them all");
   await expect(app.getByText("The run before: 2 of 2 reached")).toBeVisible();
-  await expect(app.locator(".checklist > .failed")).toContainText(/What has peanuts\?.*worse \(was rank 1\).*no_match/);
-  expect(await lines(app)).toEqual(["failed: What has peanuts? → satay", "done: Which flights go to Kyoto? → find_flights"]);
+  await expect(app.locator(".checklist > .failed")).toContainText(
+    /What has peanuts\?.*worse \(was rank 1\).*no_match/,
+  );
+  expect(await lines(app)).toEqual([
+    "failed: What has peanuts? → satay",
+    "done: Which flights go to Kyoto? → find_flights",
+  ]);
 });
 
-test("any passage says why a query missed it, and step mode pauses before each effect", async ({ app, model, site }) => {
+test("any passage says why a query missed it, and step mode pauses before each effect", async ({
+  app,
+  model,
+  site,
+}) => {
   await app.goto(`${site.url}#/document?id=travel/tromso.md`);
   await press(app.locator(".passage", { hasText: "late September" }), "Why not this passage?");
   const dialog = app.getByRole("dialog");
   await fill(dialog, { Query: "tram tickets" });
-  await expect(dialog).toContainText(/It does not score at all.*lacks these terms of the query: “tram”, “tickets”.*no vectors/);
+  await expect(dialog).toContainText(
+    /It does not score at all.*lacks these terms of the query: “tram”, “tickets”.*no vectors/,
+  );
   await fill(dialog, { Query: "northern lights" });
   await expect(dialog).toContainText("The agent would be given it, at rank 1.");
   await app.keyboard.press("Escape");
@@ -49,7 +68,12 @@ test("any passage says why a query missed it, and step mode pauses before each e
   await app.getByLabel("Step mode").check();
   await press(app, "Save");
   await askInPage(app, "Six sevens?");
-  for (const [next, requests] of [[/Next:.*model/, 0], [/Next:.*calculate/, 1], [/Next:.*model/, 1], [/Next:.*(end|finish)/i, 2]]) {
+  for (const [next, requests] of [
+    [/Next:.*model/, 0],
+    [/Next:.*calculate/, 1],
+    [/Next:.*model/, 1],
+    [/Next:.*(end|finish)/i, 2],
+  ]) {
     await expect(app.locator(".paused")).toContainText(next);
     expect(server.requests).toHaveLength(requests);
     await press(app, "Next step");
@@ -58,12 +82,16 @@ test("any passage says why a query missed it, and step mode pauses before each e
   await expect(app.locator(".paused")).toHaveCount(0);
 });
 
-test("the connection check tells a server that is down from CORS, a wrong key and a wrong model", async ({ app, site }) => {
+test("the connection check tells a server that is down from CORS, a wrong key and a wrong model", async ({
+  app,
+  site,
+}) => {
   const down = await listen(() => {});
   down.close();
   const closed = await listen((request, response) => response.end("{}"));
   const server = await scriptedServer(({ url, headers, body }) => {
-    if (headers.authorization !== "Bearer right") return json({ error: { message: "Incorrect API key" } }, 401);
+    if (headers.authorization !== "Bearer right")
+      return json({ error: { message: "Incorrect API key" } }, 401);
     if (url.endsWith("/models")) return json({ data: [{ id: "small-1" }] });
     if (body.model !== "small-1") return json({ error: { message: "No such model" } }, 404);
     return body.tools ? calls(["get_weather", { city: "Oslo" }]) : says("One, two.");
@@ -77,7 +105,11 @@ test("the connection check tells a server that is down from CORS, a wrong key an
     [server.origin, "right", "small-2", 2, "such as “small-1”"],
     [server.origin, "right", "small-1", 5],
   ]) {
-    await fill(app.locator("main form").first(), { "Base URL": `${origin}/v1`, "API key": key, "Model name": name });
+    await fill(app.locator("main form").first(), {
+      "Base URL": `${origin}/v1`,
+      "API key": key,
+      "Model name": name,
+    });
     await press(app, "Check the connection");
     if (cause) await expect(app.locator("form .checklist > .failed")).toContainText(cause);
     await expect(app.locator("form .checklist > .done")).toHaveCount(passed);
@@ -85,12 +117,29 @@ test("the connection check tells a server that is down from CORS, a wrong key an
   [closed, server].forEach((one) => one.close());
 });
 
-test("an exported run holds no key, and replays to the same trace and findings in a fresh profile", async ({ app, model, browser, site }) => {
-  const server = await model([calls(["search_knowledge", { query: "tram 28" }], ["teleport", {}]), says("Board early [1], or fly [9].")], { apiKey: "sk-of-the-teacher" });
+test("an exported run holds no key, and replays to the same trace and findings in a fresh profile", async ({
+  app,
+  model,
+  browser,
+  site,
+}) => {
+  const server = await model(
+    [
+      calls(["search_knowledge", { query: "tram 28" }], ["teleport", {}]),
+      says("Board early [1], or fly [9]."),
+    ],
+    { apiKey: "sk-of-the-teacher" },
+  );
   await answered(app, "How do I get a seat?");
   const parts = [".item > summary", ".finding", ".path", ".answer", ".turn .source"];
   await expect(app.locator(".finding code")).toHaveText(["unknown_tool", "bad_citation"]);
-  const seen = await Promise.all(parts.map((part) => app.locator(part).evaluateAll((all) => all.map((one) => (one.querySelector("p") ?? one).textContent))));
+  const seen = await Promise.all(
+    parts.map((part) =>
+      app
+        .locator(part)
+        .evaluateAll((all) => all.map((one) => (one.querySelector("p") ?? one).textContent)),
+    ),
+  );
   const file = await savedBy(app, "Export this run");
   expect(String(file.buffer)).not.toContain("sk-of-the-teacher");
 
@@ -99,7 +148,8 @@ test("an exported run holds no key, and replays to the same trace and findings i
   await press(page, "Next event");
   await expect(page.locator(".item")).toHaveText(/Waiting for the model/);
   await page.getByRole("slider", { name: "Event" }).press("End");
-  for (const [at, part] of parts.entries()) await expect(page.locator(part)).toContainText(seen[at]);
+  for (const [at, part] of parts.entries())
+    await expect(page.locator(part)).toContainText(seen[at]);
   expect(server.requests).toHaveLength(2);
   await page.close();
 });

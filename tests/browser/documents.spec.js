@@ -1,30 +1,81 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { listen } from "../../.dev/serve.mjs";
-import { addFiles, chooseFiles, expect, goTo, outputPath, readJson, sampleFile, search, test } from "./support/fixtures.js";
+import {
+  addFiles,
+  chooseFiles,
+  expect,
+  goTo,
+  outputPath,
+  readJson,
+  sampleFile,
+  search,
+  test,
+} from "./support/fixtures.js";
 
 test.beforeEach(({ app }) => app.evaluate(() => limpid.clear()));
 
 test("every sample document gives what is expected of it", async ({ app }) => {
   const cases = readJson("tests/documents/expected.json");
   const results = await addFiles(app, [...new Set(cases.map(({ file }) => file))].map(sampleFile));
-  for (const { file, about, query, refused, top_passage_includes = [], no_passage_includes = [] } of cases) {
-    expect.soft(results.find(({ id }) => id === file), about).toMatchObject(refused ? { status: "refused", findings: [{ code: "unreadable" }] } : { status: "added", findings: [] });
+  for (const {
+    file,
+    about,
+    query,
+    refused,
+    top_passage_includes = [],
+    no_passage_includes = [],
+  } of cases) {
+    expect
+      .soft(
+        results.find(({ id }) => id === file),
+        about,
+      )
+      .toMatchObject(
+        refused
+          ? { status: "refused", findings: [{ code: "unreadable" }] }
+          : { status: "added", findings: [] },
+      );
     if (refused) continue;
     const [best] = (await search(app, query)).hits;
-    const all = (await app.evaluate((id) => limpid.passages(id), file)).map(({ text }) => text).join("\n");
-    expect.soft(top_passage_includes.filter((text) => !best?.text.includes(text)), about).toEqual([]);
-    expect.soft(no_passage_includes.filter((text) => all.includes(text)), about).toEqual([]);
+    const all = (await app.evaluate((id) => limpid.passages(id), file))
+      .map(({ text }) => text)
+      .join("\n");
+    expect
+      .soft(
+        top_passage_includes.filter((text) => !best?.text.includes(text)),
+        about,
+      )
+      .toEqual([]);
+    expect
+      .soft(
+        no_passage_includes.filter((text) => all.includes(text)),
+        about,
+      )
+      .toEqual([]);
   }
 });
 
-test("a folder is imported with a report, browsed, and imported again touching only what changed", async ({ app }) => {
-  const write = (path, content) => (mkdirSync(dirname(outputPath(path)), { recursive: true }), writeFileSync(outputPath(path), content));
-  const files = { "pumps/a.md": "# Pump A\n\nSeal kit", "pumps/b.txt": "Impeller", "scan.pdf": sampleFile("notice-scan.pdf")[1], "cut.docx": sampleFile("hall-hire-table.docx")[1].subarray(0, 900), ".DS_Store": "x" };
+test("a folder is imported with a report, browsed, and imported again touching only what changed", async ({
+  app,
+}) => {
+  const write = (path, content) => (
+    mkdirSync(dirname(outputPath(path)), { recursive: true }),
+    writeFileSync(outputPath(path), content)
+  );
+  const files = {
+    "pumps/a.md": "# Pump A\n\nSeal kit",
+    "pumps/b.txt": "Impeller",
+    "scan.pdf": sampleFile("notice-scan.pdf")[1],
+    "cut.docx": sampleFile("hall-hire-table.docx")[1].subarray(0, 900),
+    ".DS_Store": "x",
+  };
   Object.entries(files).forEach(([path, content]) => write(`manuals/${path}`, content));
   await goTo(app, "Library");
   await chooseFiles(app, "Choose a folder", outputPath("manuals"));
-  await expect(app.locator(".report")).toContainText("2 added, 0 updated, 0 unchanged, 2 not readable");
+  await expect(app.locator(".report")).toContainText(
+    "2 added, 0 updated, 0 unchanged, 2 not readable",
+  );
   await expect(app.locator(".report li", { hasText: "manuals/scan.pdf" })).toContainText("OCR");
   await app.getByRole("link", { name: /^manuals/ }).click();
   await app.getByRole("link", { name: /^pumps/ }).click();
@@ -44,21 +95,33 @@ test("a folder is imported with a report, browsed, and imported again touching o
   await expect(app.getByRole("link", { name: /^pumps/ })).toContainText("2 documents");
 });
 
-test("a hit in a PDF opens on the drawn page, and its text can be read with its boundaries", async ({ app }) => {
+test("a hit in a PDF opens on the drawn page, and its text can be read with its boundaries", async ({
+  app,
+}) => {
   await addFiles(app, [sampleFile("greenhouse-ligatures.pdf")]);
   const { page } = (await search(app, "Tamarind")).hits[0];
   await goTo(app, "Search");
   await app.getByRole("searchbox").fill("Tamarind");
   await app.locator(".hit a").first().click();
   const canvas = app.getByRole("img", { name: `Page ${page} as it was printed` }).locator("canvas");
-  const colours = await canvas.evaluate((canvas) => [...new Set(new Uint32Array(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer))]);
+  const colours = await canvas.evaluate((canvas) => [
+    ...new Set(
+      new Uint32Array(
+        canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer,
+      ),
+    ),
+  ]);
   expect(colours).toEqual(expect.arrayContaining([0xffffffff, 0xff73e8ff]));
   await app.getByLabel("Original pages").uncheck();
   await app.getByLabel("Passage boundaries").check();
-  await expect(app.locator(".passage.current")).toContainText(new RegExp(`page ${page}.*Tamarind`, "s"));
+  await expect(app.locator(".passage.current")).toContainText(
+    new RegExp(`page ${page}.*Tamarind`, "s"),
+  );
 });
 
-test("the key and the searchable columns of a table can be chosen, and outlast a new import", async ({ app }) => {
+test("the key and the searchable columns of a table can be chosen, and outlast a new import", async ({
+  app,
+}) => {
   const table = "sku,name,supplier\nA-1,Hinge,Nordvik\nB-2,Latch,Osterby\n";
   await addFiles(app, [["parts.csv", table]]);
   await goTo(app, "Library");
@@ -70,7 +133,9 @@ test("the key and the searchable columns of a table can be chosen, and outlast a
   await expect(app.locator(".report")).toContainText("1 updated");
   expect((await search(app, "latch")).hits.map((hit) => hit.documentId)).toEqual(["parts.csv/B-2"]);
   await addFiles(app, [["parts.csv", table.replace("A-1,Hinge", "C-3,Bolt")]]);
-  expect((await search(app, "hinge bolt")).hits.map((hit) => hit.documentId)).toEqual(["parts.csv/C-3"]);
+  expect((await search(app, "hinge bolt")).hits.map((hit) => hit.documentId)).toEqual([
+    "parts.csv/C-3",
+  ]);
 
   await app.evaluate(() => limpid.ask("Osterby"));
   await goTo(app, "Ask");
@@ -79,10 +144,19 @@ test("the key and the searchable columns of a table can be chosen, and outlast a
   await expect(app.getByRole("region", { name: "After" })).toContainText("Latch");
 });
 
-test("a web page is added if it allows that, and refused with the cause if not", async ({ app }) => {
-  const server = await listen((request, response) => response.writeHead(200, request.url === "/open" ? { "access-control-allow-origin": "*" } : {}).end(sampleFile("help-page.html")[1]));
+test("a web page is added if it allows that, and refused with the cause if not", async ({
+  app,
+}) => {
+  const server = await listen((request, response) =>
+    response
+      .writeHead(200, request.url === "/open" ? { "access-control-allow-origin": "*" } : {})
+      .end(sampleFile("help-page.html")[1]),
+  );
   await goTo(app, "Library");
-  for (const [path, report] of [["/closed", "CORS"], ["/open", "1 added"]]) {
+  for (const [path, report] of [
+    ["/closed", "CORS"],
+    ["/open", "1 added"],
+  ]) {
     await app.getByRole("button", { name: "Add a web page" }).click();
     await app.getByLabel("Address").fill(server.origin + path);
     await app.keyboard.press("Enter");
@@ -92,31 +166,62 @@ test("a web page is added if it allows that, and refused with the cause if not",
   server.close();
 });
 
-test("a file past a limit is refused, and damaged files neither hang nor harm the next", async ({ app }) => {
+test("a file past a limit is refused, and damaged files neither hang nor harm the next", async ({
+  app,
+}) => {
   test.slow();
   const refusals = await app.evaluate(() => {
     const megabyte = new Blob(["a ".repeat(500_000)]);
-    const files = [new File(Array(201).fill(megabyte), "huge.txt"), new File(["[".repeat(5000), "]".repeat(5000)], "deep.json"), new File(["<div>".repeat(50_000), "Bottom"], "deep.html"), new File([">".repeat(50_000), " Bottom"], "deep.md")];
+    const files = [
+      new File(Array(201).fill(megabyte), "huge.txt"),
+      new File(["[".repeat(5000), "]".repeat(5000)], "deep.json"),
+      new File(["<div>".repeat(50_000), "Bottom"], "deep.html"),
+      new File([">".repeat(50_000), " Bottom"], "deep.md"),
+    ];
     return limpid.addFiles(files);
   });
-  expect(refusals.map(({ status, findings }) => findings[0]?.code ?? status)).toEqual(["limit_exceeded", "limit_exceeded", "added", "added"]);
+  expect(refusals.map(({ status, findings }) => findings[0]?.code ?? status)).toEqual([
+    "limit_exceeded",
+    "limit_exceeded",
+    "added",
+    "added",
+  ]);
 
   let seed = 7;
   const random = (below) => (seed = (seed * 48271) % 2147483647) % below;
-  const samples = [...new Set(readJson("tests/documents/expected.json").map(({ file }) => file))].map(sampleFile);
-  const damaged = samples.flatMap(([name, bytes]) => [0, 1, 2, 3].map((round) => {
-    const copy = Buffer.from(bytes.subarray(0, round ? undefined : random(bytes.length)));
-    for (let edits = 0; edits < round * 8; edits++) copy[random(copy.length)] = random(256);
-    return [`${round}-${name}`, copy];
-  }));
-  const results = await addFiles(app, [...damaged, sampleFile("greenhouse-ligatures.pdf"), sampleFile("hall-hire-table.docx")]);
-  expect(results.filter(({ status, findings }) => status === "refused" && !["unreadable", "limit_exceeded"].includes(findings[0].code))).toEqual([]);
+  const samples = [
+    ...new Set(readJson("tests/documents/expected.json").map(({ file }) => file)),
+  ].map(sampleFile);
+  const damaged = samples.flatMap(([name, bytes]) =>
+    [0, 1, 2, 3].map((round) => {
+      const copy = Buffer.from(bytes.subarray(0, round ? undefined : random(bytes.length)));
+      for (let edits = 0; edits < round * 8; edits++) copy[random(copy.length)] = random(256);
+      return [`${round}-${name}`, copy];
+    }),
+  );
+  const results = await addFiles(app, [
+    ...damaged,
+    sampleFile("greenhouse-ligatures.pdf"),
+    sampleFile("hall-hire-table.docx"),
+  ]);
+  expect(
+    results.filter(
+      ({ status, findings }) =>
+        status === "refused" && !["unreadable", "limit_exceeded"].includes(findings[0].code),
+    ),
+  ).toEqual([]);
   expect(results.slice(-2).map(({ status }) => status)).toEqual(["added", "added"]);
 });
 
 test("Cancel keeps what was read and says what is left", async ({ app }) => {
   await goTo(app, "Library");
-  const importing = addFiles(app, Array.from({ length: 400 }, (_, index) => [`${index}.pdf`, sampleFile("library-predefined-cmap.pdf")[1]]));
+  const importing = addFiles(
+    app,
+    Array.from({ length: 400 }, (_, index) => [
+      `${index}.pdf`,
+      sampleFile("library-predefined-cmap.pdf")[1],
+    ]),
+  );
   await expect(app.getByText(/Reading (\d\d+|[3-9]) of 400/)).toBeVisible();
   await app.getByRole("button", { name: "Cancel" }).click();
   const added = (await importing).filter(({ status }) => status === "added").length;

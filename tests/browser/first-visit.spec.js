@@ -1,8 +1,20 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { BASE, askInPage, expect, goTo, inProject, open, readJson, reload, test } from "./support/fixtures.js";
+import {
+  BASE,
+  askInPage,
+  expect,
+  goTo,
+  inProject,
+  open,
+  readJson,
+  reload,
+  test,
+} from "./support/fixtures.js";
 
-test("one click gives a cited answer whose passage opens with the words marked", async ({ app }) => {
+test("one click gives a cited answer whose passage opens with the words marked", async ({
+  app,
+}) => {
   await expect(app.getByText("not a language model")).toBeVisible();
   await app.getByRole("button", { name: "When can I see the northern lights?" }).click();
   await expect(app.locator(".answer")).toContainText("late September to the end of March");
@@ -14,9 +26,20 @@ test("one click gives a cited answer whose passage opens with the words marked",
   await expect(sheet).toBeHidden();
 });
 
-test("every suggested question is answered from its own document, with no warning", async ({ app }) => {
-  const facts = ["late September", "Martim Moniz", "1,200 yen", "680 公里", "橙色应急拉环", "电池冷却液不足"];
-  for (const [index, { question, document }] of readJson("public/sample/sample.json").suggestions.filter(({ document }) => document).entries()) {
+test("every suggested question is answered from its own document, with no warning", async ({
+  app,
+}) => {
+  const facts = [
+    "late September",
+    "Martim Moniz",
+    "1,200 yen",
+    "680 公里",
+    "橙色应急拉环",
+    "电池冷却液不足",
+  ];
+  for (const [index, { question, document }] of readJson("public/sample/sample.json")
+    .suggestions.filter(({ document }) => document)
+    .entries()) {
     const run = await app.evaluate((question) => limpid.ask(question), question);
     expect(run.answer).toContain(facts[index]);
     expect(run.citations[0].documentId).toBe(document);
@@ -27,18 +50,30 @@ test("every suggested question is answered from its own document, with no warnin
 test("a question that nothing fits is answered with its cause", async ({ app }) => {
   await askInPage(app, "Who won the quidditch championship?");
   await expect(app.locator(".answer")).toContainText("found nothing");
-  await expect(app.locator(".turn .finding")).toContainText("0 passages contain “won”, “quidditch”, “championship”");
+  await expect(app.locator(".turn .finding")).toContainText(
+    "0 passages contain “won”, “quidditch”, “championship”",
+  );
 });
 
-test("the first search costs at most 900 kB gzipped and contacts no other origin", async ({ browser, site }) => {
+test("the first search costs at most 900 kB gzipped and contacts no other origin", async ({
+  browser,
+  site,
+}) => {
   // Caching for offline use starts some seconds later, and no search waits for it.
   const context = await browser.newContext({ locale: "zh-CN", serviceWorkers: "block" });
   const origins = new Set();
   context.on("request", (request) => origins.add(new URL(request.url()).origin));
   const page = await open(await context.newPage(), site.url);
-    const kilobytes = () => {
-    const files = new Set(site.requests.map((url) => url.slice(BASE.length).split("?")[0] || "index.html"));
-    return Math.ceil([...files].reduce((sum, file) => sum + gzipSync(readFileSync(inProject(`dist/${file}`))).length, 0) / 1000);
+  const kilobytes = () => {
+    const files = new Set(
+      site.requests.map((url) => url.slice(BASE.length).split("?")[0] || "index.html"),
+    );
+    return Math.ceil(
+      [...files].reduce(
+        (sum, file) => sum + gzipSync(readFileSync(inProject(`dist/${file}`))).length,
+        0,
+      ) / 1000,
+    );
   };
   await page.locator('.tabs a[href="#/search"]').click();
   await page.getByRole("searchbox").fill("胎压");
@@ -47,15 +82,19 @@ test("the first search costs at most 900 kB gzipped and contacts no other origin
   expect((await page.evaluate(() => limpid.ask("胎压是多少？"))).answer).toContain("2.6 bar");
   console.log(`First search: ${forSearch} kB gzipped. With the first answer: ${kilobytes()} kB.`);
   expect(forSearch).toBeLessThanOrEqual(900);
-expect([...origins]).toEqual([site.origin]);
-  expect(page.workers().map((worker) => new URL(worker.url()).search)).toEqual(["?program=search_worker"]);
+  expect([...origins]).toEqual([site.origin]);
+  expect(page.workers().map((worker) => new URL(worker.url()).search)).toEqual([
+    "?program=search_worker",
+  ]);
   await context.close();
 });
 
 test("pasted text, dropped files and conversations survive a reload", async ({ app }) => {
   await goTo(app, "Library");
   await app.getByRole("button", { name: "Paste text" }).click();
-  await app.getByLabel("Text or Markdown").fill("# Bees\n\nThe hives are inspected every ninth day.");
+  await app
+    .getByLabel("Text or Markdown")
+    .fill("# Bees\n\nThe hives are inspected every ninth day.");
   await app.getByRole("button", { name: "Add", exact: true }).click();
   await expect(app.getByRole("link", { name: /Bees/ })).toBeVisible();
   const dataTransfer = await app.evaluateHandle(() => {
@@ -75,7 +114,10 @@ test("pasted text, dropped files and conversations survive a reload", async ({ a
   await expect(app.locator(".answer").last()).toContainText(/October\. \[[2-6]\]/);
 });
 
-test("the language follows the browser, can be switched, and reaches the engine's messages", async ({ browser, site }) => {
+test("the language follows the browser, can be switched, and reaches the engine's messages", async ({
+  browser,
+  site,
+}) => {
   const context = await browser.newContext({ locale: "zh-TW" });
   const page = await open(await context.newPage(), site.url);
   await expect(page.locator("html")).toHaveAttribute("lang", "zh-CN");

@@ -3,14 +3,27 @@ import { readdirSync } from "node:fs";
 import { staticFiles } from "../../.dev/serve.mjs";
 import { press } from "./support/agent.js";
 import { report } from "./support/command.js";
-import { chooseFiles, expect, goTo, inProject, open, readJson, search, test } from "./support/fixtures.js";
+import {
+  chooseFiles,
+  expect,
+  goTo,
+  inProject,
+  open,
+  readJson,
+  search,
+  test,
+} from "./support/fixtures.js";
 
 async function expectWholeWorkspace(page) {
   const { documents, passages, embedded } = await page.evaluate(() => limpid.stats());
   expect([documents, embedded]).toEqual([7, passages]);
-  expect((await search(page, "sailing", { filter: { fields: { deck: 2 } } })).hits).toMatchObject([{ documentId: "ferry", text: "It sails at noon." }]);
+  expect((await search(page, "sailing", { filter: { fields: { deck: 2 } } })).hits).toMatchObject([
+    { documentId: "ferry", text: "It sails at noon." },
+  ]);
   expect((await search(page, "hinge")).hits[0].documentId).toBe("parts.csv");
-  expect((await page.evaluate(() => limpid.callTool("recall", {}))).value.notes).toEqual(["I travel by bicycle."]);
+  expect((await page.evaluate(() => limpid.callTool("recall", {}))).value.notes).toEqual([
+    "I travel by bicycle.",
+  ]);
   expect((await page.evaluate(() => limpid.callTool("list_destinations", {}))).status).toBe("ok");
   await page.getByRole("link", { name: "When does the ferry sail?" }).click();
   await expect(page.locator(".answer")).toContainText(["at noon", "late September"]);
@@ -33,7 +46,11 @@ async function restore(page, site, stored) {
     const opening = indexedDB.open(name, version);
     opening.onupgradeneeded = () => {
       const store = opening.result.createObjectStore("entries");
-      for (const [key, value] of Object.entries(entries)) store.put(Uint8Array.from(atob(value), (byte) => byte.charCodeAt(0)), key);
+      for (const [key, value] of Object.entries(entries))
+        store.put(
+          Uint8Array.from(atob(value), (byte) => byte.charCodeAt(0)),
+          key,
+        );
     };
     await new Promise((opened) => (opening.onsuccess = opened));
     opening.result.close();
@@ -91,7 +108,10 @@ for (const version of readdirSync(inProject("tests/formats"))) {
     await expectTroubles(await open(page, site.url), outcomes);
     await expect(tides(page).getByLabel("Needs approval")).not.toBeChecked();
     await expect(page.getByLabel("API key")).toHaveValue("sample-search-key");
-    for (const [name, label, key] of [["get_tides", "Secret", "sample-tool-secret"], ["campus", "Bearer token, if it needs one", "sample-mcp-token"]]) {
+    for (const [name, label, key] of [
+      ["get_tides", "Secret", "sample-tool-secret"],
+      ["campus", "Bearer token, if it needs one", "sample-mcp-token"],
+    ]) {
       await press(page, `Edit “${name}”`);
       await expect(page.getByRole("dialog").getByLabel(label, { exact: true })).toHaveValue(key);
       await page.keyboard.press("Escape");
@@ -117,17 +137,27 @@ for (const version of readdirSync(inProject("tests/formats"))) {
 
   test(`a published site and an embedding model of ${version}`, async ({ page, site }) => {
     const recorded = readJson(`tests/formats/${version}/site/search.json`).hits;
-    const expected = recorded.map(({ id, explanation }) => ({ id, explanation: { cosine: expect.closeTo(explanation.cosine, 4) } }));
+    const expected = recorded.map(({ id, explanation }) => ({
+      id,
+      explanation: { cosine: expect.closeTo(explanation.cosine, 4) },
+    }));
     expect((await report("search", sample("site"), "ferry at noon")).hits).toMatchObject(expected);
 
     const [ofApp, ofSample] = [site.serve, staticFiles(sample("site"), "/old/")];
-    site.serve = (request, response) => (request.url.startsWith("/old/") ? ofSample : ofApp)(request, response);
+    site.serve = (request, response) =>
+      (request.url.startsWith("/old/") ? ofSample : ofApp)(request, response);
     await open(page, `${site.url}?pack=/old/pack/pack.json`);
-    await page.evaluate(() => limpid.configure({ embedder: { kind: "local", url: "/old/model" } }).then(() => limpid.idle()));
+    await page.evaluate(() =>
+      limpid
+        .configure({ embedder: { kind: "local", url: "/old/model" } })
+        .then(() => limpid.idle()),
+    );
     expect((await search(page, "ferry at noon")).hits).toMatchObject(expected);
   });
 }
 
 test("the default embedding model is still the one that made users' vectors", () => {
-  expect(readJson("dist/model/model.json")).toEqual(readJson("tests/formats/v1/site/default-model.json"));
+  expect(readJson("dist/model/model.json")).toEqual(
+    readJson("tests/formats/v1/site/default-model.json"),
+  );
 });

@@ -1,13 +1,20 @@
 import { expect, sampleFile, test } from "./support/fixtures.js";
 
-test("asking, reading, importing, searching, approving and a lesson need no pointer", async ({ app }) => {
+test("asking, reading, importing, searching, approving and a lesson need no pointer", async ({
+  app,
+}) => {
   test.slow();
   const { keyboard } = app;
   /** Tabs until the control has the focus, and presses a key. */
   async function use(role, name, key = "Enter") {
     const control = app.getByRole(role, { name }).first();
     await control.waitFor();
-    for (let tabs = 0; tabs < 120 && !(await control.evaluate((own) => own === document.activeElement)); tabs++) await keyboard.press("Tab");
+    for (
+      let tabs = 0;
+      tabs < 120 && !(await control.evaluate((own) => own === document.activeElement));
+      tabs++
+    )
+      await keyboard.press("Tab");
     await expect(control).toBeFocused();
     await keyboard.press(key);
   }
@@ -20,8 +27,15 @@ test("asking, reading, importing, searching, approving and a lesson need no poin
   await expect(app.locator(".answer .cite")).toBeFocused();
 
   await use("link", /^Library$/);
-  const [chooser] = await Promise.all([app.waitForEvent("filechooser"), use("button", "Choose files")]);
-  await chooser.setFiles({ name: "sowing.md", mimeType: "text/markdown", buffer: sampleFile("sowing-table.md")[1] });
+  const [chooser] = await Promise.all([
+    app.waitForEvent("filechooser"),
+    use("button", "Choose files"),
+  ]);
+  await chooser.setFiles({
+    name: "sowing.md",
+    mimeType: "text/markdown",
+    buffer: sampleFile("sowing-table.md")[1],
+  });
   await expect(app.locator(".report")).toContainText("1 added");
   await use("link", /^Search$/);
   await expect(app.getByRole("searchbox")).toBeFocused();

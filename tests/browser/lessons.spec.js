@@ -1,6 +1,15 @@
 import { readFileSync } from "node:fs";
 import { answered, fill, press, wordsIn } from "./support/agent.js";
-import { chooseFiles, expect, goTo, inProject, open, readJson, savedBy, test } from "./support/fixtures.js";
+import {
+  chooseFiles,
+  expect,
+  goTo,
+  inProject,
+  open,
+  readJson,
+  savedBy,
+  test,
+} from "./support/fixtures.js";
 
 const show = (page, route) => page.locator(`.tabs a[href^="#/${route}"]`).click();
 
@@ -32,7 +41,17 @@ function student(page, language, lesson) {
     await submit("Save");
     await show(page, "ask");
   }
-  return { page, t, dialog, goal, submit, askAgain, pasteFromStory, makeSearchable, either: (english, chinese) => (language === "en" ? english : chinese) };
+  return {
+    page,
+    t,
+    dialog,
+    goal,
+    submit,
+    askAgain,
+    pasteFromStory,
+    makeSearchable,
+    either: (english, chinese) => (language === "en" ? english : chinese),
+  };
 }
 
 // `code` is what the diagnosis names, and `wrong` what the answer says where there is nothing to warn of.
@@ -42,16 +61,29 @@ const LESSONS = {
     code: "no_match",
     async mend({ page, t, makeSearchable, askAgain }) {
       await show(page, "library");
-      await expect(page.locator(".report .finding").first()).toContainText(/“body”.*field_mismatch/);
+      await expect(page.locator(".report .finding").first()).toContainText(
+        /“body”.*field_mismatch/,
+      );
       await makeSearchable("body");
       await press(page, t("Load the records again"));
       await expect(page.getByRole("button", { name: t("Load the records again") })).toBeHidden();
       await askAgain();
     },
   },
-  "not-searchable": { code: "field_not_searchable", mend: ({ makeSearchable, askAgain, either }) => makeSearchable(either("allergens", "过敏原")).then(askAgain) },
-  "two-languages": { code: "language_mismatch", mend: ({ page }) => answered(page, "How often do I water the orchids?") },
-  "common-words": { code: "weak_match", mend: ({ page, either }) => answered(page, either("Can students use the darkroom?", "暗房什么时候开放？")) },
+  "not-searchable": {
+    code: "field_not_searchable",
+    mend: ({ makeSearchable, askAgain, either }) =>
+      makeSearchable(either("allergens", "过敏原")).then(askAgain),
+  },
+  "two-languages": {
+    code: "language_mismatch",
+    mend: ({ page }) => answered(page, "How often do I water the orchids?"),
+  },
+  "common-words": {
+    code: "weak_match",
+    mend: ({ page, either }) =>
+      answered(page, either("Can students use the darkroom?", "暗房什么时候开放？")),
+  },
   weights: {
     wrong: /^\s*[^[]*(KX-4417|KX-7144|KX-1747)/,
     async prepare({ page, t, goal, site, lesson }) {
@@ -62,7 +94,9 @@ const LESSONS = {
       await expect(goal.getByRole("status")).toHaveText(t("Goal not met yet"));
       expect(site.requests.filter((url) => url.endsWith(".bin"))).toEqual([]);
       await download.click();
-      await expect(page.getByText(t("Every passage can be found by meaning."))).toBeVisible({ timeout: 90_000 });
+      await expect(page.getByText(t("Every passage can be found by meaning."))).toBeVisible({
+        timeout: 90_000,
+      });
     },
     async mend({ page, t, askAgain }) {
       await show(page, "search");
@@ -84,7 +118,12 @@ const LESSONS = {
     async mend({ page, t, dialog, submit, askAgain, either }) {
       await show(page, "tools");
       await page.getByRole("button", { name: "lookup" }).first().click();
-      await fill(dialog, { [t("Description")]: either("Tells which washing machines are free.", "查询哪些洗衣机现在空闲。") });
+      await fill(dialog, {
+        [t("Description")]: either(
+          "Tells which washing machines are free.",
+          "查询哪些洗衣机现在空闲。",
+        ),
+      });
       await submit("Save");
       await askAgain();
     },
@@ -95,8 +134,16 @@ const LESSONS = {
     async mend({ page, t, askAgain }) {
       await press(page, t("Plan"));
       await askAgain();
-      const steps = [/find_buses/, /(planitarium|Makerspase).*search_knowledge/, /planitarium|Makerspase/, /(planetarium|makerspace).*search_knowledge/, t("The evidence suffices.")];
-      await expect(page.getByRole("region", { name: t("Plan") }).getByRole("listitem")).toContainText(steps);
+      const steps = [
+        /find_buses/,
+        /(planitarium|Makerspase).*search_knowledge/,
+        /planitarium|Makerspase/,
+        /(planetarium|makerspace).*search_knowledge/,
+        t("The evidence suffices."),
+      ];
+      await expect(
+        page.getByRole("region", { name: t("Plan") }).getByRole("listitem"),
+      ).toContainText(steps);
     },
   },
   mcp: {
@@ -113,22 +160,35 @@ const LESSONS = {
   },
 };
 
-for (const [language, locale] of [["en", "en-GB"], ["zh-CN", "zh-CN"]]) {
+for (const [language, locale] of [
+  ["en", "en-GB"],
+  ["zh-CN", "zh-CN"],
+]) {
   test.describe(() => {
     test.use({ locale });
 
     // Those after the lesson on weights are met by a student whose embedding model is on.
-    test(`each lesson fails, is mended and meets its goal, in ${language}`, async ({ app: page, site }) => {
+    test(`each lesson fails, is mended and meets its goal, in ${language}`, async ({
+      app: page,
+      site,
+    }) => {
       test.slow();
       const ids = readJson(`public/lessons/${language}/index.json`).map(({ id }) => id);
       expect(ids).toEqual(Object.keys(LESSONS));
-      for (const id of language === "en" ? ids : ["weights", ...ids.filter((id) => id !== "weights")]) {
+      for (const id of language === "en"
+        ? ids
+        : ["weights", ...ids.filter((id) => id !== "weights")]) {
         await test.step(id, async () => {
-          const [lesson, { code, wrong, waits, prepare, mend }] = [readJson(`public/lessons/${language}/${id}.json`), LESSONS[id]];
+          const [lesson, { code, wrong, waits, prepare, mend }] = [
+            readJson(`public/lessons/${language}/${id}.json`),
+            LESSONS[id],
+          ];
           const own = student(page, language, lesson);
           const { t, goal } = own;
           await page.goto(`${site.url}#/lesson?id=${id}`);
-          await expect(page.getByRole("region", { name: t("Lesson"), exact: true })).toContainText(lesson.title);
+          await expect(page.getByRole("region", { name: t("Lesson"), exact: true })).toContainText(
+            lesson.title,
+          );
           await prepare?.({ ...own, site, lesson });
           await page.locator(".lesson").getByRole("button", { name: lesson.question }).click();
 
@@ -149,7 +209,11 @@ for (const [language, locale] of [["en", "en-GB"], ["zh-CN", "zh-CN"]]) {
   });
 }
 
-test("a lesson is kept as it was left until it is reset, and a workspace can be saved as one", async ({ app, site, browser }) => {
+test("a lesson is kept as it was left until it is reset, and a workspace can be saved as one", async ({
+  app,
+  site,
+  browser,
+}) => {
   const goal = (page) => page.getByRole("region", { name: "Goal" });
   await goTo(app, "Tools");
   await app.getByRole("checkbox", { name: "find_flights" }).uncheck();
@@ -157,7 +221,11 @@ test("a lesson is kept as it was left until it is reset, and a workspace can be 
   await press(app, "Save this workspace as a lesson");
   await press(app, "Save the lesson");
   await expect(app.getByRole("dialog")).toContainText("needs a title and a question");
-  await fill(app, { Title: "Grounded", Question: "Which flights go to Lisbon?", "A tool that must give a result": "find_flights" });
+  await fill(app, {
+    Title: "Grounded",
+    Question: "Which flights go to Lisbon?",
+    "A tool that must give a result": "find_flights",
+  });
   const file = await savedBy(app, "Save the lesson");
 
   const page = await open(await browser.newPage(), `${site.url}#/learn`);
@@ -182,10 +250,14 @@ test("a lesson is kept as it was left until it is reset, and a workspace can be 
   await page.close();
 });
 
-test("the manual's example opens by a link from beside the site, and can be passed", async ({ app, site }) => {
+test("the manual's example opens by a link from beside the site, and can be passed", async ({
+  app,
+  site,
+}) => {
   const [, example] = readFileSync(inProject("docs/teaching.md"), "utf8").match(/```json(.*?)```/s);
   const serve = site.serve;
-  site.serve = (request, response) => (request.url.endsWith("/week-2/library.json") ? response.end(example) : serve(request, response));
+  site.serve = (request, response) =>
+    request.url.endsWith("/week-2/library.json") ? response.end(example) : serve(request, response);
   await app.goto(`${site.url}#/lesson?id=week-2/library.json`);
   await press(app, "Ask: When does the library open?");
   await app.getByText("Show the diagnosis").click();

@@ -1,11 +1,18 @@
 import { askInPage, expect, test } from "./support/fixtures.js";
 import { calls, event, json, registerWeatherTools, says, stream } from "./support/scripted.js";
 
-const ask = (app, question, options) => app.evaluate(([question, options]) => limpid.ask(question, options), [question, options]);
-const results = (request) => request.body.messages.filter((message) => message.role === "tool").map((message) => message.content);
+const ask = (app, question, options) =>
+  app.evaluate(([question, options]) => limpid.ask(question, options), [question, options]);
+const results = (request) =>
+  request.body.messages
+    .filter((message) => message.role === "tool")
+    .map((message) => message.content);
 const search = (query) => ["search_knowledge", { query }];
 
-test("the trace shows the exact request, the arguments, the result and the tokens", async ({ app, model }) => {
+test("the trace shows the exact request, the arguments, the result and the tokens", async ({
+  app,
+  model,
+}) => {
   const server = await model([calls(search("tram 28")), says("Board early [1].")]);
   await askInPage(app, "How do I get on the tram?");
   await expect(app.locator(".answer")).toHaveText("Board early [1].");
@@ -23,42 +30,80 @@ test("the trace shows the exact request, the arguments, the result and the token
 });
 
 test("a passage is sent once a run and keeps its number in a follow-up", async ({ app, model }) => {
-  const server = await model([calls(search("tram 28"), search("Martim Moniz")), says("Early [1]."), says("As I said [1].")]);
+  const server = await model([
+    calls(search("tram 28"), search("Martim Moniz")),
+    says("Early [1]."),
+    says("As I said [1]."),
+  ]);
   const first = await ask(app, "Tram?");
-  expect(results(server.requests[1]).join().match(/board at Martim Moniz/g)).toHaveLength(1);
+  expect(
+    results(server.requests[1])
+      .join()
+      .match(/board at Martim Moniz/g),
+  ).toHaveLength(1);
 
   const second = await ask(app, "Again?", { conversation: first.conversation });
-  expect(server.requests[2].body.messages.map((message) => message.role).join()).toBe("system,user,assistant,tool,tool,assistant,user");
+  expect(server.requests[2].body.messages.map((message) => message.role).join()).toBe(
+    "system,user,assistant,tool,tool,assistant,user",
+  );
   expect(second.citations).toEqual(first.citations);
   await expect(app.locator(".question")).toHaveText(["Tram?", "Again?"]);
 });
 
-test("the model is told the cause of an empty search and of each mistake", async ({ app, model }) => {
+test("the model is told the cause of an empty search and of each mistake", async ({
+  app,
+  model,
+}) => {
   await app.evaluate(() => limpid.clear());
-  await app.evaluate(() => limpid.registerTool({ name: "flaky", description: "Prints a label.", parameters: {}, run: () => Promise.reject(new Error("out of ink")) }));
-  const server = await model([calls(search("x"), ["search_knowledge", { query: 5 }], ["serch", {}], ["flaky", {}]), says("Nothing.")]);
+  await app.evaluate(() =>
+    limpid.registerTool({
+      name: "flaky",
+      description: "Prints a label.",
+      parameters: {},
+      run: () => Promise.reject(new Error("out of ink")),
+    }),
+  );
+  const server = await model([
+    calls(search("x"), ["search_knowledge", { query: 5 }], ["serch", {}], ["flaky", {}]),
+    says("Nothing."),
+  ]);
   const run = await ask(app, "Anything?");
 
   const told = results(server.requests[1]).map((content) => JSON.parse(content));
-  expect(told.map((result) => result.cause)).toEqual(["index_empty", "bad_arguments", "unknown_tool", "tool_failed"]);
+  expect(told.map((result) => result.cause)).toEqual([
+    "index_empty",
+    "bad_arguments",
+    "unknown_tool",
+    "tool_failed",
+  ]);
   expect(told[1].message).toBe("“query” must be of type string, but it is 5.");
   expect(told[3].message).toContain("out of ink");
   expect(run.findings.map((finding) => finding.code)).toEqual(told.map((result) => result.cause));
 });
 
 test("at the step limit one last request goes out with no tools", async ({ app, model }) => {
-  const server = await model(({ body }) => (body.tools ? calls(["calculate", { expression: "1+1" }]) : says("Two.")));
+  const server = await model(({ body }) =>
+    body.tools ? calls(["calculate", { expression: "1+1" }]) : says("Two."),
+  );
   await app.evaluate(() => limpid.configure({ maxSteps: 2 }));
   const run = await ask(app, "Loop");
   expect(server.requests.map((request) => "tools" in request.body)).toEqual([true, true, false]);
-  expect(run).toMatchObject({ status: "answered", answer: "Two.", findings: [{ code: "step_limit" }] });
+  expect(run).toMatchObject({
+    status: "answered",
+    answer: "Two.",
+    findings: [{ code: "step_limit" }],
+  });
 });
 
 test("calls of one turn run together", async ({ app, model }) => {
   await app.evaluate(() => {
     const { promise, resolve } = Promise.withResolvers();
     limpid.registerTool({ name: "waits", parameters: {}, run: () => promise });
-    limpid.registerTool({ name: "releases", parameters: {}, run: () => (resolve("first"), "second") });
+    limpid.registerTool({
+      name: "releases",
+      parameters: {},
+      run: () => (resolve("first"), "second"),
+    });
   });
   const server = await model([calls(["waits", {}], ["releases", {}]), says("Done.")]);
   await ask(app, "Both");
@@ -66,7 +111,10 @@ test("calls of one turn run together", async ({ app, model }) => {
 });
 
 test("text and reasoning stream in, and Stop closes the connection", async ({ app, model }) => {
-  const server = await model([{ ...stream(event({ reasoning: "Hmm." }), event({ content: "So far" })), hang: true }, says("Fresh.")]);
+  const server = await model([
+    { ...stream(event({ reasoning: "Hmm." }), event({ content: "So far" })), hang: true },
+    says("Fresh."),
+  ]);
   await askInPage(app, "Go on");
   await expect(app.locator(".answer")).toHaveText("So far");
   await app.locator(".turn").getByText("Reasoning").click();
@@ -83,7 +131,11 @@ test("a signal cancels a run whose tool never returns", async ({ app, model }) =
   await model([calls(["stuck", {}])]);
   const run = await app.evaluate(async () => {
     const stop = new AbortController();
-    await limpid.registerTool({ name: "stuck", parameters: {}, run: () => new Promise(() => stop.abort()) });
+    await limpid.registerTool({
+      name: "stuck",
+      parameters: {},
+      run: () => new Promise(() => stop.abort()),
+    });
     return limpid.ask("Wait", { signal: stop.signal });
   });
   expect(run.status).toBe("cancelled");
@@ -91,7 +143,14 @@ test("a signal cancels a run whose tool never returns", async ({ app, model }) =
 });
 
 test("a tool that needs approval waits for the person at the page", async ({ app, model }) => {
-  await app.evaluate(() => limpid.registerTool({ name: "book", parameters: {}, approval: "always_require", run: () => (window.booked = true) }));
+  await app.evaluate(() =>
+    limpid.registerTool({
+      name: "book",
+      parameters: {},
+      approval: "always_require",
+      run: () => (window.booked = true),
+    }),
+  );
   const server = await model([calls(["book", {}]), calls(["book", {}]), says("Booked.")]);
   await askInPage(app, "Book it");
   await app.getByLabel("Reason, if you refuse").fill("Too dear");
@@ -106,24 +165,43 @@ test("a tool that needs approval waits for the person at the page", async ({ app
 
 test("retries are bounded and honour Retry-After", async ({ app, model }) => {
   const busy = json({ error: { message: "Slow down." } }, 429);
-  Object.assign(busy.headers, { "retry-after": "1.5", "access-control-expose-headers": "retry-after" });
+  Object.assign(busy.headers, {
+    "retry-after": "1.5",
+    "access-control-expose-headers": "retry-after",
+  });
   const server = await model(() => busy);
   const run = await ask(app, "Hello");
-  expect(run).toMatchObject({ status: "failed", error: { code: "rate_limited", message: expect.stringContaining("Slow down.") } });
+  expect(run).toMatchObject({
+    status: "failed",
+    error: { code: "rate_limited", message: expect.stringContaining("Slow down.") },
+  });
   expect(server.requests).toHaveLength(3);
   expect(server.requests[1].at - server.requests[0].at).toBeGreaterThanOrEqual(1490);
 });
 
-test("a stream that falls silent or just ends is a failure, never an answer", async ({ app, model }) => {
+test("a stream that falls silent or just ends is a failure, never an answer", async ({
+  app,
+  model,
+}) => {
   await model([{ ...stream(event({ content: "Half" })), hang: true }], { timeoutSeconds: 1 });
-  expect(await ask(app, "Hello")).toMatchObject({ status: "failed", answer: "", error: { message: "The server sent nothing for 1 second." } });
+  expect(await ask(app, "Hello")).toMatchObject({
+    status: "failed",
+    answer: "",
+    error: { message: "The server sent nothing for 1 second." },
+  });
   await model(() => stream(event({ content: "Half" })));
-  expect(await ask(app, "Hello")).toMatchObject({ status: "failed", answer: "", error: { code: "bad_reply" } });
+  expect(await ask(app, "Hello")).toMatchObject({
+    status: "failed",
+    answer: "",
+    error: { code: "bad_reply" },
+  });
   await expect(app.locator(".answer")).toBeEmpty();
 });
 
 test("a server that refuses stream_options is asked again without", async ({ app, model }) => {
-  await model(({ body }) => (body.stream_options ? json({ error: "Unknown name stream_options" }, 400) : says("Hello.")));
+  await model(({ body }) =>
+    body.stream_options ? json({ error: "Unknown name stream_options" }, 400) : says("Hello."),
+  );
   expect((await ask(app, "Hello")).answer).toBe("Hello.");
 });
 

@@ -2,26 +2,58 @@ import { answered, fill, lastMessage, press } from "./support/agent.js";
 import { askInPage, expect, goTo, reload, savedBy, test } from "./support/fixtures.js";
 import { calls, says } from "./support/scripted.js";
 
-const asked = (request) => request.body.messages.filter(({ role }) => role === "user").map(({ content }) => content);
+const asked = (request) =>
+  request.body.messages.filter(({ role }) => role === "user").map(({ content }) => content);
 
-test("the oldest turn is left out whole to keep the budget, and the trace says so", async ({ app, model }) => {
-  const server = await model([calls(["calculate", { expression: "1+1" }]), says("Two. ".repeat(3000)), says("Short."), says("Shorter.")]);
+test("the oldest turn is left out whole to keep the budget, and the trace says so", async ({
+  app,
+  model,
+}) => {
+  const server = await model([
+    calls(["calculate", { expression: "1+1" }]),
+    says("Two. ".repeat(3000)),
+    says("Short."),
+    says("Shorter."),
+  ]);
   await answered(app, "First");
   await answered(app, "Second");
-  expect(server.requests[2].body.messages.map(({ role }) => role)).toEqual(["system", "user", "assistant", "tool", "assistant", "user"]);
+  expect(server.requests[2].body.messages.map(({ role }) => role)).toEqual([
+    "system",
+    "user",
+    "assistant",
+    "tool",
+    "assistant",
+    "user",
+  ]);
   await goTo(app, "Settings");
   await app.getByLabel("Token budget").fill("3000");
   await goTo(app, "Ask");
   await expect(app.locator(".byline")).toHaveCount(2);
   await answered(app, "Third");
-  expect(server.requests[3].body.messages.slice(1).map(({ content }) => content)).toEqual(["Second", "Short.", "Third"]);
+  expect(server.requests[3].body.messages.slice(1).map(({ content }) => content)).toEqual([
+    "Second",
+    "Short.",
+    "Third",
+  ]);
   await app.locator(".item > summary").click();
-  await expect(app.locator(".item")).toContainText(/Left out1 earlier turn .* within 3,?000 tokens\.\s“First”/);
+  await expect(app.locator(".item")).toContainText(
+    /Left out1 earlier turn .* within 3,?000 tokens\.\s“First”/,
+  );
 });
 
-test("a note is kept with approval, edited by the user, recalled elsewhere and deleted", async ({ app, model }) => {
+test("a note is kept with approval, edited by the user, recalled elsewhere and deleted", async ({
+  app,
+  model,
+}) => {
   const recall = () => calls(["recall", { query: "seat" }]);
-  const server = await model([calls(["remember", { text: "Likes a window seat" }]), says("Noted."), recall(), says("Aisle."), recall(), says("No idea.")]);
+  const server = await model([
+    calls(["remember", { text: "Likes a window seat" }]),
+    says("Noted."),
+    recall(),
+    says("Aisle."),
+    recall(),
+    says("No idea."),
+  ]);
   await askInPage(app, "Remember my seat");
   await press(app, "Allow");
   await expect(app.locator(".byline")).toBeVisible();
@@ -45,8 +77,16 @@ test("a note is kept with approval, edited by the user, recalled elsewhere and d
   expect(lastMessage(server.requests[5]).content).not.toContain("aisle");
 });
 
-test("a conversation is renamed, exported, asked again from an edited question and deleted", async ({ app, model }) => {
-  const server = await model([calls(["search_knowledge", { query: "northern lights" }]), says("In winter [1]."), says("Cold."), says("Dark.")]);
+test("a conversation is renamed, exported, asked again from an edited question and deleted", async ({
+  app,
+  model,
+}) => {
+  const server = await model([
+    calls(["search_knowledge", { query: "northern lights" }]),
+    says("In winter [1]."),
+    says("Cold."),
+    says("Dark."),
+  ]);
   const listed = app.getByRole("navigation", { name: "Conversations" }).getByRole("link");
   await answered(app, "When are the lights?");
   const second = await answered(app, "Is it warm?");
@@ -58,7 +98,9 @@ test("a conversation is renamed, exported, asked again from an edited question a
   await press(app, "This conversation");
   const file = await savedBy(app, "Export as Markdown");
   expect(file.name).toBe("North.md");
-  expect(String(file.buffer)).toMatch(/^# North.*When are the lights\?.*In winter \[1\].*Tromsø.*Is it warm\?.*Cold\./s);
+  expect(String(file.buffer)).toMatch(
+    /^# North.*When are the lights\?.*In winter \[1\].*Tromsø.*Is it warm\?.*Cold\./s,
+  );
 
   await press(second, "Edit the question");
   await fill(app, { Question: "Is it light?" });

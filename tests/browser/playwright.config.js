@@ -9,5 +9,10 @@ export default defineConfig({
   timeout: 90_000,
   expect: { timeout: 15_000 },
   reporter: "dot",
-  use: { launchOptions: LAUNCH, locale: "en-GB", viewport: { width: 1280, height: 800 }, actionTimeout: 15_000 },
+  use: {
+    launchOptions: LAUNCH,
+    locale: "en-GB",
+    viewport: { width: 1280, height: 800 },
+    actionTimeout: 15_000,
+  },
 });

@@ -3,7 +3,10 @@ import { calls, json, says, scriptedServer } from "./support/scripted.js";
 
 const KEY = "sk-test-0123456789";
 
-test("markup in a document, a title or an answer runs nothing and fetches nothing", async ({ browser, site }) => {
+test("markup in a document, a title or an answer runs nothing and fetches nothing", async ({
+  browser,
+  site,
+}) => {
   const bait = await scriptedServer([]);
   const markup = [
     `<img src="${bait.origin}/a" onerror="window.ran = 1">`,
@@ -13,13 +16,23 @@ test("markup in a document, a title or an answer runs nothing and fetches nothin
     `<iframe src="${bait.origin}/c"></iframe> <link rel="stylesheet" href="${bait.origin}/d">`,
     `${">".repeat(3000)} deep`,
   ].join("\n\n");
-  const server = await scriptedServer([calls(["search_knowledge", { query: "marmot" }]), says(`${markup}\n\nSee [1].`)]);
+  const server = await scriptedServer([
+    calls(["search_knowledge", { query: "marmot" }]),
+    says(`${markup}\n\nSee [1].`),
+  ]);
   // Without the Content-Security-Policy, to show that the page does not lean on it.
   const context = await browser.newContext({ bypassCSP: true, locale: "en" });
   const page = await open(await context.newPage(), site.url);
   await page.evaluate(
     async ([markup, baseUrl]) => {
-      await limpid.addDocuments([{ id: markup.slice(0, 90), title: markup.slice(0, 200), text: `marmot ${markup}`, url: "javascript:window.ran=1" }]);
+      await limpid.addDocuments([
+        {
+          id: markup.slice(0, 90),
+          title: markup.slice(0, 200),
+          text: `marmot ${markup}`,
+          url: "javascript:window.ran=1",
+        },
+      ]);
       await limpid.configure({ endpoint: { baseUrl, model: "<b>m</b>" } });
       await limpid.ask(markup);
     },
@@ -27,7 +40,9 @@ test("markup in a document, a title or an answer runs nothing and fetches nothin
   );
   const expectInert = async (shown) => {
     await expect(shown).toContainText("<script>window.ran = 1</script>");
-    await expect(page.locator("body :is(script, iframe, link, img:not(.brand img), a[href^=javascript])")).toHaveCount(0);
+    await expect(
+      page.locator("body :is(script, iframe, link, img:not(.brand img), a[href^=javascript])"),
+    ).toHaveCount(0);
   };
   await expectInert(page.locator(".answer"));
   await page.locator(".answer").getByRole("button", { name: "[1]" }).click();
@@ -46,19 +61,33 @@ test("markup in a document, a title or an answer runs nothing and fetches nothin
 
 async function everythingKept(page) {
   return page.evaluate(async () => {
-    const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+    const done = (request) =>
+      new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
     const database = await done(indexedDB.open((await indexedDB.databases())[0].name));
     const values = await done(database.transaction("entries").objectStore("entries").getAll());
-    return [JSON.stringify(localStorage), location.href, ...values.map((value) => new TextDecoder().decode(value))].join();
+    return [
+      JSON.stringify(localStorage),
+      location.href,
+      ...values.map((value) => new TextDecoder().decode(value)),
+    ].join();
   });
 }
 
-test("a key lives for the tab and appears in no log, even when the server repeats it", async ({ app, model, site }) => {
-  const server = await model(() => json({ error: { message: `Incorrect key: ${KEY}` } }, 401), { apiKey: KEY });
+test("a key lives for the tab and appears in no log, even when the server repeats it", async ({
+  app,
+  model,
+  site,
+}) => {
+  const server = await model(() => json({ error: { message: `Incorrect key: ${KEY}` } }, 401), {
+    apiKey: KEY,
+  });
   await reload(app);
   const run = await app.evaluate(() => limpid.ask("Hello"));
   expect(server.requests[0].headers.authorization).toBe(`Bearer ${KEY}`);
-  expect(run.error).toMatchObject({ code: "auth_failed", message: "The server answered 401: Incorrect key: [key]" });
+  expect(run.error).toMatchObject({
+    code: "auth_failed",
+    message: "The server answered 401: Incorrect key: [key]",
+  });
   const kept = await everythingKept(app);
   expect(kept).toContain("Incorrect key");
   expect(JSON.stringify(run) + kept).not.toContain(KEY);
@@ -68,8 +97,13 @@ test("a key lives for the tab and appears in no log, even when the server repeat
   expect(server.requests[1].headers.authorization).toBeUndefined();
 });
 
-test("settings list the server's models, keep a key on request, and drop it when the origin changes", async ({ app, site }) => {
-  const server = await scriptedServer(({ url }) => (url.endsWith("/models") ? json({ data: [{ id: "b" }, { id: "a" }] }) : says("Hi.")));
+test("settings list the server's models, keep a key on request, and drop it when the origin changes", async ({
+  app,
+  site,
+}) => {
+  const server = await scriptedServer(({ url }) =>
+    url.endsWith("/models") ? json({ data: [{ id: "b" }, { id: "a" }] }) : says("Hi."),
+  );
   await goTo(app, "Settings");
   await app.getByLabel("Provider").selectOption("DeepSeek");
   await expect(app.getByLabel("Base URL")).toHaveValue("https://api.deepseek.com");
@@ -85,6 +119,9 @@ test("settings list the server's models, keep a key on request, and drop it when
 
   const otherTab = await open(await app.context().newPage(), site.url);
   await otherTab.evaluate(() => limpid.ask("Hello"));
-  expect(server.requests[1]).toMatchObject({ headers: { authorization: `Bearer ${KEY}` }, body: { model: "b" } });
+  expect(server.requests[1]).toMatchObject({
+    headers: { authorization: `Bearer ${KEY}` },
+    body: { model: "b" },
+  });
   server.close();
 });

@@ -37,7 +37,9 @@ const VIEWS = {
   },
   async library(page) {
     await show(page, "library");
-    await page.evaluate(() => limpid.addFiles([new File(["Tides"], "tides.txt"), new File([], "empty.md")]));
+    await page.evaluate(() =>
+      limpid.addFiles([new File(["Tides"], "tides.txt"), new File([], "empty.md")]),
+    );
     return page.locator(".report .finding");
   },
   async original(page) {
@@ -67,17 +69,35 @@ for (const { width, height, colorScheme, locale } of LOOKS) {
   test.describe(() => {
     test.use({ viewport: { width, height }, colorScheme, locale, reducedMotion: "reduce" });
 
-    test(`every view fits and is accessible at ${width} pixels, ${colorScheme}, in ${locale}`, async ({ app }) => {
+    test(`every view fits and is accessible at ${width} pixels, ${colorScheme}, in ${locale}`, async ({
+      app,
+    }) => {
       test.setTimeout(300_000);
       for (const [name, reach] of Object.entries(VIEWS)) {
         await expect(await reach(app)).toBeVisible();
-        await app.screenshot({ path: inProject(`test-results/views/${name}-${width}-${colorScheme}.png`) });
-        const overflow = await app.evaluate(() => [...document.querySelectorAll("html, main")].map((box) => box.scrollWidth - box.clientWidth));
+        await app.screenshot({
+          path: inProject(`test-results/views/${name}-${width}-${colorScheme}.png`),
+        });
+        const overflow = await app.evaluate(() =>
+          [...document.querySelectorAll("html, main")].map(
+            (box) => box.scrollWidth - box.clientWidth,
+          ),
+        );
         expect.soft(overflow, name).toEqual([0, 0]);
         // The other mode opens a second page for each view, which only frames need.
-        const { violations } = await new AxeBuilder({ page: app }).setLegacyMode().options({ resultTypes: ["violations"] }).analyze();
-        const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-        expect.soft(serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`)), name).toEqual([]);
+        const { violations } = await new AxeBuilder({ page: app })
+          .setLegacyMode()
+          .options({ resultTypes: ["violations"] })
+          .analyze();
+        const serious = violations.filter(
+          ({ impact }) => impact === "serious" || impact === "critical",
+        );
+        expect
+          .soft(
+            serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`)),
+            name,
+          )
+          .toEqual([]);
       }
     });
   });

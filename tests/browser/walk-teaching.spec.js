@@ -3,7 +3,10 @@ import { fill, press, wordsIn } from "./support/agent.js";
 import { expect, inProject, test } from "./support/fixtures.js";
 
 const t = wordsIn("zh-CN");
-const SCREENS = { projector: { viewport: { width: 1920, height: 1080 } }, phone: { viewport: { width: 360, height: 740 }, isMobile: true, hasTouch: true } };
+const SCREENS = {
+  projector: { viewport: { width: 1920, height: 1080 } },
+  phone: { viewport: { width: 360, height: 740 }, isMobile: true, hasTouch: true },
+};
 
 for (const [screen, options] of Object.entries(SCREENS)) {
   test.describe(() => {
@@ -16,15 +19,28 @@ for (const [screen, options] of Object.entries(SCREENS)) {
       async function look(name, subject) {
         await expect(subject).toBeInViewport();
         await app.screenshot({ path: inProject(`test-results/teaching/${screen}-${name}.png`) });
-        expect(await app.evaluate(() => [...document.querySelectorAll("html, main, .turns")].filter((box) => box.scrollWidth > box.clientWidth).length), name).toBe(0);
+        expect(
+          await app.evaluate(
+            () =>
+              [...document.querySelectorAll("html, main, .turns")].filter(
+                (box) => box.scrollWidth > box.clientWidth,
+              ).length,
+          ),
+          name,
+        ).toBe(0);
         // An English phrase would be one that was never translated. Tools are listed in the words that a model is sent.
-        expect(await app.locator(name.endsWith("editor") ? "dialog" : "body").innerText(), name).not.toMatch(/[A-Za-z]{2,} [a-z]{2,} [a-z]{2,}/);
+        expect(
+          await app.locator(name.endsWith("editor") ? "dialog" : "body").innerText(),
+          name,
+        ).not.toMatch(/[A-Za-z]{2,} [a-z]{2,} [a-z]{2,}/);
       }
 
       await app.getByRole("link", { name: t("Learn"), exact: true }).click();
       if (screen === "projector") {
         await app.getByLabel(t("Presentation mode: type large enough for a projector")).check();
-        expect(await app.evaluate(() => parseFloat(getComputedStyle(document.body).fontSize))).toBeGreaterThanOrEqual(28);
+        expect(
+          await app.evaluate(() => parseFloat(getComputedStyle(document.body).fontSize)),
+        ).toBeGreaterThanOrEqual(28);
       }
       await app.getByLabel(t("Step mode: pause before each thing that the agent does")).check();
       await look("1-lessons", app.locator(".lessons"));
@@ -40,7 +56,10 @@ for (const [screen, options] of Object.entries(SCREENS)) {
       await app.getByText(t("Show the diagnosis")).click();
       await look("5-diagnosis", app.locator(".path .broken"));
       await app.locator(".finding").getByRole("button", { name: "过敏原" }).click();
-      await look("6-compared", app.getByRole("region", { name: t("After"), exact: true }).locator(".source"));
+      await look(
+        "6-compared",
+        app.getByRole("region", { name: t("After"), exact: true }).locator(".source"),
+      );
       await press(app.getByRole("dialog"), t("Close"));
       await look("7-met", goal.getByText(t("Goal met")));
 

@@ -8,7 +8,10 @@ import { HARBOUR, bookPage, publish, searchInWidget } from "./support/book.js";
 import { run, writeFiles } from "./support/command.js";
 import { BASE, expect, inProject, test } from "./support/fixtures.js";
 
-test("the archive's command, away from the checkout, makes a book of 400 pages searchable to the heading", async ({ page, site }) => {
+test("the archive's command, away from the checkout, makes a book of 400 pages searchable to the heading", async ({
+  page,
+  site,
+}) => {
   test.setTimeout(400_000);
   const folder = mkdtempSync(join(tmpdir(), "limpid-archive-"));
   try {
@@ -16,19 +19,42 @@ test("the archive's command, away from the checkout, makes a book of 400 pages s
     expect(packaged.code, packaged.stderr).toBe(0);
     await run("tar", ["-xzf", packaged.stdout.trim(), "-C", folder, "--strip-components=1"]);
     // A debug command could fall back on the checkout's dist/, so the archive's files are marked.
-    writeFiles(folder, { "web/widget.js": `${readFileSync(`${folder}/web/widget.js`)}// From the archive.` });
-    const filler = (seed) => Array.from({ length: 120 }, (_, at) => `w${(seed * 31 + at * at) % 5003}`).join(" ");
-    const chapter = (at) => bookPage(`Chapter ${at}`, { Overview: filler(at), [`Topic ${at}`]: filler(at + 400) + (at === 237 ? " Dangling pointers." : "") }, { root: "../" });
-    writeFiles(`${folder}/book`, Object.fromEntries(Array.from({ length: 400 }, (_, at) => [`part ${at % 7}/ch${at}.html`, chapter(at)])));
-    const built = await run("./limpid", ["build", "book", "--out", "book/limpid", "--json"], { cwd: folder, env: {} });
+    writeFiles(folder, {
+      "web/widget.js": `${readFileSync(`${folder}/web/widget.js`)}// From the archive.`,
+    });
+    const filler = (seed) =>
+      Array.from({ length: 120 }, (_, at) => `w${(seed * 31 + at * at) % 5003}`).join(" ");
+    const chapter = (at) =>
+      bookPage(
+        `Chapter ${at}`,
+        {
+          Overview: filler(at),
+          [`Topic ${at}`]: filler(at + 400) + (at === 237 ? " Dangling pointers." : ""),
+        },
+        { root: "../" },
+      );
+    writeFiles(
+      `${folder}/book`,
+      Object.fromEntries(
+        Array.from({ length: 400 }, (_, at) => [`part ${at % 7}/ch${at}.html`, chapter(at)]),
+      ),
+    );
+    const built = await run("./limpid", ["build", "book", "--out", "book/limpid", "--json"], {
+      cwd: folder,
+      env: {},
+    });
     expect(JSON.parse(built.stdout)).toMatchObject({ documents: 400, refused: [] });
     expect(readFileSync(`${folder}/book/limpid/widget.js`, "utf8")).toContain("From the archive.");
 
     site.serve = staticFiles(`${folder}/book`, BASE);
     await page.goto(`${site.url}part 0/ch0.html`, { waitUntil: "networkidle" });
-    expect(site.requests.filter((url) => url.includes("/limpid/limpid/"))).toEqual([`${BASE}limpid/widget.js`]);
+    expect(site.requests.filter((url) => url.includes("/limpid/limpid/"))).toEqual([
+      `${BASE}limpid/widget.js`,
+    ]);
     expect(gzipSync(readFileSync(`${folder}/book/limpid/widget.js`)).length).toBeLessThan(10_000);
-    await expect(await searchInWidget(page, "dangling point")).toHaveText([/Chapter 237 › Topic 237/]);
+    await expect(await searchInWidget(page, "dangling point")).toHaveText([
+      /Chapter 237 › Topic 237/,
+    ]);
     const parts = site.requests.filter((url) => url.includes("/pack/parts/"));
     expect(parts.length).toBeLessThan(readdirSync(`${folder}/book/limpid/pack/parts`).length / 4);
     expect(site.requests.filter((url) => url.endsWith("app_bg.wasm"))).toEqual([]);
@@ -40,22 +66,36 @@ test("the archive's command, away from the checkout, makes a book of 400 pages s
   }
 });
 
-test("it works by keyboard, follows the page's colours, keeps content as text and names the cause of no hits", async ({ page, site }, info) => {
+test("it works by keyboard, follows the page's colours, keeps content as text and names the cause of no hits", async ({
+  page,
+  site,
+}, info) => {
   const head = `<style>body { background: #201c2b; color: #eee } a { color: #9cf } input, dialog { display: none !important }</style>
     <script>addEventListener("keydown", (event) => { if (event.key === "s") document.title = "Shortcut"; })</script>`;
   const markup = bookPage("Markup", { Ferry: "&lt;img src=x onerror=alert(1)&gt; ferry" });
-  await publish(site, info.outputPath("docs"), { ...HARBOUR, "dark.html": bookPage("Dark", { Night: "Stars." }, { head }), "markup.html": markup });
+  await publish(site, info.outputPath("docs"), {
+    ...HARBOUR,
+    "dark.html": bookPage("Dark", { Night: "Stars." }, { head }),
+    "markup.html": markup,
+  });
   await page.goto(`${site.url}dark.html`);
   await page.getByRole("button", { name: "Search or ask" }).click();
   const box = page.getByRole("combobox", { name: "Search or ask" });
   await box.pressSequentially("ferry sails");
-  await expect(page.getByRole("option")).toHaveText([/Ferry › Times/, /<img src=x/, /Ferry › Fares/]);
+  await expect(page.getByRole("option")).toHaveText([
+    /Ferry › Times/,
+    /<img src=x/,
+    /Ferry › Fares/,
+  ]);
   await expect(page.getByRole("status")).toHaveText("3 results");
   await expect(page.getByRole("dialog")).toHaveCSS("background-color", "rgb(32, 28, 43)");
   await expect(box).toHaveCSS("color", "rgb(238, 238, 238)");
   await expect(page).toHaveTitle(/Dark/);
   await box.press("ArrowDown");
-  await expect(box).toHaveAttribute("aria-activedescendant", await page.getByRole("option", { name: /Markup/, selected: true }).getAttribute("id"));
+  await expect(box).toHaveAttribute(
+    "aria-activedescendant",
+    await page.getByRole("option", { name: /Markup/, selected: true }).getAttribute("id"),
+  );
   expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
   await page.screenshot({ path: info.outputPath("widget.png") });
 
@@ -66,8 +106,13 @@ test("it works by keyboard, follows the page's colours, keeps content as text an
   await expect(page.getByRole("button", { name: "Search or ask" })).toBeFocused();
 });
 
-test("on a Chinese page it speaks Chinese, and the Enter of an input method opens nothing", async ({ page, site }, info) => {
-  await publish(site, info.outputPath("docs"), { "index.html": bookPage("手册", { 续航: "长续航版的续航里程是 610 公里。" }, { lang: "zh-CN" }) });
+test("on a Chinese page it speaks Chinese, and the Enter of an input method opens nothing", async ({
+  page,
+  site,
+}, info) => {
+  await publish(site, info.outputPath("docs"), {
+    "index.html": bookPage("手册", { 续航: "长续航版的续航里程是 610 公里。" }, { lang: "zh-CN" }),
+  });
   await page.goto(site.url);
   await expect(await searchInWidget(page, "续航")).toHaveCount(1);
   const box = page.getByRole("combobox", { name: "搜索或提问" });
@@ -81,15 +126,24 @@ test("on a Chinese page it speaks Chinese, and the Enter of an input method open
   await expect(page.getByRole("status")).toHaveText(/^[^a-z]*海象[^a-z]*$/);
 });
 
-test("a page on another origin can use it, and a failure is shown and can be tried again", async ({ page, site }, info) => {
+test("a page on another origin can use it, and a failure is shown and can be tried again", async ({
+  page,
+  site,
+}, info) => {
   await publish(site, info.outputPath("docs"), { "ferry.md": "# Ferry\n\nIt sails at noon." });
   const files = site.serve;
   let isBroken = true;
   site.serve = (request, response) => {
     response.setHeader("access-control-allow-origin", "*");
-    return isBroken && request.url.endsWith("pack.json") ? response.writeHead(503).end() : files(request, response);
+    return isBroken && request.url.endsWith("pack.json")
+      ? response.writeHead(503).end()
+      : files(request, response);
   };
-  const host = await listen((_, response) => response.writeHead(200, { "content-type": "text/html" }).end(bookPage("Host", {}, { widget: `${site.url}limpid/widget.js` })));
+  const host = await listen((_, response) =>
+    response
+      .writeHead(200, { "content-type": "text/html" })
+      .end(bookPage("Host", {}, { widget: `${site.url}limpid/widget.js` })),
+  );
   await page.goto(host.origin);
   const options = await searchInWidget(page, "noon");
   await expect(page.getByRole("status")).toContainText("pack.json could not be loaded (503)");

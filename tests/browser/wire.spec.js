@@ -11,7 +11,10 @@ test("every scripted habit of a real server gives its right outcome", async ({ a
     await test.step(`${file}: ${about}`, async () => {
       const server = await model(replies);
       await app.evaluate(registerWeatherTools);
-      const run = await app.evaluate((question) => limpid.ask(question, { tools: ["get_weather", "list_cities"] }), question);
+      const run = await app.evaluate(
+        (question) => limpid.ask(question, { tools: ["get_weather", "list_cities"] }),
+        question,
+      );
 
       expect(run.status).toBe(expected.status);
       expect(await app.evaluate(() => window.handled)).toEqual(expected.calls);
@@ -22,7 +25,9 @@ test("every scripted habit of a real server gives its right outcome", async ({ a
       for (const { request, text } of expected.request_includes ?? []) {
         expect(JSON.stringify(server.requests[request].body)).toContain(text);
       }
-      const ids = server.requests.at(-1).body.messages.flatMap((message) => message.tool_call_id ?? []);
+      const ids = server.requests
+        .at(-1)
+        .body.messages.flatMap((message) => message.tool_call_id ?? []);
       expect(new Set(ids.filter(Boolean)).size).toBe(expected.calls.length);
     });
   }

@@ -2,13 +2,12 @@ use crate::{support::*, world::*};
 use futures::{executor::block_on, future::pending};
 use limpid::{
     Tool,
-    finding::Code,
+    base::finding::Code,
     http::{Failure, Retry},
-    llm::Endpoint,
-    message::{Reply, ToolSpec},
+    llm::{Endpoint, message::Reply},
     phrase,
-    tools::{Performed, ToolResult},
-    trace::{self, Ending, Event, Run, Setup, Verdict},
+    tools::{Performed, ToolResult, ToolSpec},
+    trace::{self, Decision, Ending, Event, Run, Setup},
 };
 use proptest::prelude::*;
 use serde_json::json;
@@ -30,9 +29,23 @@ const TEXTS: [&str; 11] = [
 
 fn any_reply() -> impl Strategy<Value = Result<Reply, Failure>> {
     let one_of = |options: &'static [&'static str]| prop::sample::select(options);
-    let call = (one_of(&["", "a", "call00002"]), one_of(&["book", "fail", "absent"]), one_of(&["", "{}", "[", "7"]));
-    let failure = |retry| Err(Failure { finding: Code::ServerError.because(phrase!("The request failed")), retry });
-    let retries = vec![Retry::Soon, Retry::Soon, Retry::Without("response_format".into()), Retry::No];
+    let call = (
+        one_of(&["", "a", "call00002"]),
+        one_of(&["book", "fail", "absent"]),
+        one_of(&["", "{}", "[", "7"]),
+    );
+    let failure = |retry| {
+        Err(Failure {
+            finding: Code::ServerError.because(phrase!("The request failed")),
+            retry,
+        })
+    };
+    let retries = vec![
+        Retry::Soon,
+        Retry::Soon,
+        Retry::Without("response_format".into()),
+        Retry::No,
+    ];
     prop_oneof![
         3 => prop::collection::vec(call, 0..4).prop_map(|calls| Ok(calling(&calls))),
         8 => one_of(&TEXTS).prop_map(|text| Ok(Reply::saying(text))),
@@ -40,10 +53,17 @@ fn any_reply() -> impl Strategy<Value = Result<Reply, Failure>> {
     ]
 }
 
-fn any_verdict() -> impl Strategy<Value = Verdict> {
-    let edit = |arguments| Verdict::Edit { arguments };
-    let refuse = Verdict::Refuse { reason: String::new() };
-    prop::sample::select(vec![Verdict::Allow, refuse, edit(json!({"seats": 9})), edit(json!({"seats": "x"}))])
+fn any_verdict() -> impl Strategy<Value = Decision> {
+    let edit = |arguments| Decision::Edit { arguments };
+    let refuse = Decision::Refuse {
+        reason: String::new(),
+    };
+    prop::sample::select(vec![
+        Decision::Allow,
+        refuse,
+        edit(json!({"seats": 9})),
+        edit(json!({"seats": "x"})),
+    ])
 }
 
 proptest! {
@@ -83,19 +103,39 @@ proptest! {
     }
 }
 
-fn booking(verdict: Verdict) -> World {
-    World { verdicts: vec![verdict].into(), ..World::replying([calling(&[("a", "book", r#"{"seats": 1}"#)])]) }
+fn booking(verdict: Decision) -> World {
+    World {
+        verdicts: vec![verdict].into(),
+        ..World::replying([calling(&[("a", "book", r#"{"seats": 1}"#)])])
+    }
 }
 
 #[test]
 fn a_run_resumes_from_any_stored_log_and_never_starts_a_tool_twice() {
-    let first = booking(Verdict::Allow);
+    let first = booking(Decision::Allow);
     first.ask("Go");
-    assert_eq!(first.stored.borrow().iter().filter(|run| run.is_awaiting_approval()).count(), 1);
+    assert_eq!(
+        first
+            .stored
+            .borrow()
+            .iter()
+            .filter(|run| run.is_awaiting_approval())
+            .count(),
+        1
+    );
     for stored in first.stored.take().into_iter().skip(2) {
         let had_started = stored.steps()[0].calls[0].started.is_some();
-        let resumed = World { verdicts: vec![Verdict::Allow].into(), ..World::new() };
-        assert_eq!(resumed.drive(stored, &[], pending::<()>()).unwrap().ending(), Some(&Ending::Answered));
+        let resumed = World {
+            verdicts: vec![Decision::Allow].into(),
+            ..World::new()
+        };
+        assert_eq!(
+            resumed
+                .drive(stored, &[], pending::<()>())
+                .unwrap()
+                .ending(),
+            Some(&Ending::Answered)
+        );
         assert_eq!(resumed.bookings.borrow().len(), usize::from(!had_started));
     }
 }
@@ -104,21 +144,35 @@ fn a_run_resumes_from_any_stored_log_and_never_starts_a_tool_twice() {
 fn nothing_happens_after_an_event_that_could_not_be_stored() {
     // The sixth event is the start of the tool.
     for room in 0..9 {
-        let world = World { room: Some(room), ..booking(Verdict::Allow) };
-        let halted = world.drive(start(world.setup("Go")), &[], pending::<()>()).unwrap_err();
-        assert_eq!((halted.code, world.bookings.borrow().len()), (Code::StorageFull, usize::from(room >= 6)));
+        let world = World {
+            room: Some(room),
+            ..booking(Decision::Allow)
+        };
+        let halted = world
+            .drive(start(world.setup("Go")), &[], pending::<()>())
+            .unwrap_err();
+        assert_eq!(
+            (halted.code, world.bookings.borrow().len()),
+            (Code::StorageFull, usize::from(room >= 6))
+        );
     }
 }
 
 #[test]
 fn edited_arguments_are_checked_again_and_the_model_is_told() {
-    for (seats, booked, told) in [(json!(4), vec![Some(4)], "booked"), (json!("four"), vec![], "bad_arguments")] {
-        let world = booking(Verdict::Edit { arguments: json!({"seats": seats}) });
+    for (seats, booked, told) in [
+        (json!(4), vec![Some(4)], "booked"),
+        (json!("four"), vec![], "bad_arguments"),
+    ] {
+        let world = booking(Decision::Edit {
+            arguments: json!({"seats": seats}),
+        });
         world.ask("Go");
         let result = &results(&world.requests.borrow()[1])[0];
         assert_eq!(*world.bookings.borrow(), booked);
         assert!(
-            result.contains(&format!(r#""edited_arguments":{{"seats":{seats}}}"#)) && result.contains(told),
+            result.contains(&format!(r#""edited_arguments":{{"seats":{seats}}}"#))
+                && result.contains(told),
             "{result}"
         );
     }
@@ -127,30 +181,53 @@ fn edited_arguments_are_checked_again_and_the_model_is_told() {
 #[test]
 fn raw_messages_and_deep_values_are_logged_within_bounds() {
     let deep = (0..127).fold(json!(1), |inner, _| json!([inner]));
-    let raw: Vec<_> = [json!("x".repeat(99_000)), deep.clone()].into_iter().chain((0..99).map(|n| json!(n))).collect();
+    let raw: Vec<_> = [json!("x".repeat(99_000)), deep.clone()]
+        .into_iter()
+        .chain((0..99).map(|n| json!(n)))
+        .collect();
     let spec = ToolSpec {
         name: "server".into(),
         description: String::new(),
         parameters: json!({}),
         approval: Default::default(),
     };
-    let performed = Performed { result: ToolResult::Value(deep), raw };
+    let performed = Performed {
+        result: ToolResult::Value(deep),
+        raw,
+    };
     let tool = Tool::exchanging(spec, async move |_| performed.clone()).unwrap();
     assert_eq!(block_on(tool.run(json!({}))).raw.len(), 101);
-    let run = World { tools: vec![tool], ..World::replying([calling(&[("a", "server", "")])]) }.ask("Go");
+    let run = World {
+        tools: vec![tool],
+        ..World::replying([calling(&[("a", "server", "")])])
+    }
+    .ask("Go");
     let raw = run.results()[0].raw;
-    assert_eq!((raw.len(), &raw[10], &raw[19]), (20, &json!({"left_out": 82}), &json!(98)));
+    assert_eq!(
+        (raw.len(), &raw[10], &raw[19]),
+        (20, &json!({"left_out": 82}), &json!(98))
+    );
     assert!(raw[0].to_string().len() < 17_000);
 }
 
 #[test]
 fn a_signature_goes_back_only_to_the_model_that_wrote_it() {
-    let signed = Reply { reasoning_member: Some("reasoning_content".into()), ..Reply::saying("Hello.") };
+    let signed = Reply {
+        reasoning_member: Some("reasoning_content".into()),
+        ..Reply::saying("Hello.")
+    };
     let world = World::replying([signed]);
     let history = [Arc::new(world.ask("Go"))];
     for endpoint in [None, Some(Endpoint::default())] {
         let is_same = endpoint.is_none();
-        let next = Run::start("next".into(), 0, Setup { endpoint, ..Setup::default() });
+        let next = Run::start(
+            "next".into(),
+            0,
+            Setup {
+                endpoint,
+                ..Setup::default()
+            },
+        );
         world.drive(next, &history, pending::<()>()).unwrap();
         let body = limpid::llm::chat::body("m", world.requests.borrow().last().unwrap());
         assert_eq!(body.to_string().contains("reasoning_content"), is_same);

@@ -4,9 +4,21 @@ use proptest::prelude::*;
 
 /// The query, a text that it must find first, and the words marked in that text.
 const FINDS: &[(&str, &str, &[&str])] = &[
-    ("charging batteries", "The battery is charged overnight.", &["battery", "charged"]),
-    ("creme brulee", "We serve Crème Brûlée.", &["Crème", "Brûlée"]),
-    ("jalapeño", "One jalapen\u{303}o each.", &["jalapen\u{303}o"]),
+    (
+        "charging batteries",
+        "The battery is charged overnight.",
+        &["battery", "charged"],
+    ),
+    (
+        "creme brulee",
+        "We serve Crème Brûlée.",
+        &["Crème", "Brûlée"],
+    ),
+    (
+        "jalapeño",
+        "One jalapen\u{303}o each.",
+        &["jalapen\u{303}o"],
+    ),
     ("px750", "投影仪ＰＸ７５０在讲台", &["ＰＸ７５０"]),
     ("ES9", "蔚蓝es9停在车库", &["es9"]),
     ("总闸", "停电时先关总闸再报修", &["总闸"]),
@@ -16,9 +28,21 @@ const FINDS: &[(&str, &str, &[&str])] = &[
     ("カメラ", "新しいｶﾒﾗを買いました", &["ｶﾒﾗ"]),
     ("서울", "서울에서 만나요", &["서울"]),
     ("ข้าว", "ฉันชอบกินข้าวผัด", &["ข้าว"]),
-    ("Häuser", "Das Haus ist nicht mit der Bahn zu erreichen.", &["Haus"]),
-    ("cheval", "Les chevaux sont dans le pré avec nous.", &["chevaux"]),
-    ("canción", "Las canciones de la niña son para el abuelo.", &["canciones"]),
+    (
+        "Häuser",
+        "Das Haus ist nicht mit der Bahn zu erreichen.",
+        &["Haus"],
+    ),
+    (
+        "cheval",
+        "Les chevaux sont dans le pré avec nous.",
+        &["chevaux"],
+    ),
+    (
+        "canción",
+        "Las canciones de la niña son para el abuelo.",
+        &["canciones"],
+    ),
     ("книга", "Это не все книги, что у него были.", &["книги"]),
     ("strasse", "Die Straße ist für uns zu eng.", &["Straße"]),
     ("C++", "Learn C++ today", &["C++"]),
@@ -40,16 +64,25 @@ fn a_query_finds_the_other_forms_of_its_words_and_marks_them() {
     for (query, text, marked) in FINDS {
         let found = search(&library, query);
         assert_eq!(ids(&found).first(), Some(text), "{query}");
-        let marks: Vec<_> = found.hits[0].marks.iter().map(|mark| &text[mark.clone()]).collect();
+        let marks: Vec<_> = found.hits[0]
+            .marks
+            .iter()
+            .map(|mark| &text[mark.clone()])
+            .collect();
         assert_eq!(marks, *marked, "{query}");
     }
 }
 
 #[test]
 fn a_stop_word_of_one_language_is_a_word_in_another() {
-    let library =
-        library_of_texts(&["Plants die if they are not watered.", "Die Katze ist auf dem Dach und die Maus auch."]);
-    assert_eq!(ids(&search(&library, "why do they die")), ["Plants die if they are not watered."]);
+    let library = library_of_texts(&[
+        "Plants die if they are not watered.",
+        "Die Katze ist auf dem Dach und die Maus auch.",
+    ]);
+    assert_eq!(
+        ids(&search(&library, "why do they die")),
+        ["Plants die if they are not watered."]
+    );
     assert_eq!(search(&library, "wo ist die Katze").hits.len(), 1);
 }
 
@@ -62,7 +95,13 @@ fn the_version_is_raised_with_every_change_to_the_terms() {
             terms += &format!("{:?}", analyzer::term(token.text, Language::of(text)))
         });
     }
-    assert_eq!((analyzer::VERSION, xxhash_rust::xxh3::xxh3_64(terms.as_bytes())), (1, 18041630669402989338));
+    assert_eq!(
+        (
+            analyzer::VERSION,
+            xxhash_rust::xxh3::xxh3_64(terms.as_bytes())
+        ),
+        (1, 18041630669402989338)
+    );
 }
 
 proptest! {

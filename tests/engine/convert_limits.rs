@@ -2,12 +2,11 @@
 
 use crate::{convert::*, support::seeded};
 use limpid::{
-    finding::Code,
+    base::{finding::Code, limits::FILE_BYTES},
     ingest::{
         chunk::chunk,
         convert::{Converted, pdf},
     },
-    limits::FILE_BYTES,
 };
 use proptest::{prelude::*, sample::Index};
 use std::io::{Cursor, Read};
@@ -15,27 +14,56 @@ use std::io::{Cursor, Read};
 #[test]
 fn each_refusal_names_its_cause_and_a_remedy() {
     let container = b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1".to_vec();
-    let locked = container.iter().copied().chain("EncryptedPackage".bytes().flat_map(|byte| [byte, 0])).collect();
+    let locked = container
+        .iter()
+        .copied()
+        .chain("EncryptedPackage".bytes().flat_map(|byte| [byte, 0]))
+        .collect();
     let cases: [(&str, Vec<u8>, &str); 12] = [
         ("a.doc", container, "office format"),
         ("a.docx", locked, "password"),
-        ("a.docx", sample("hall-hire-table.docx")[..9000].to_vec(), "damaged"),
-        ("a.docx", zip(&[("word/document.xml", b"<d><p/></d>")]), "no text"),
+        (
+            "a.docx",
+            sample("hall-hire-table.docx")[..9000].to_vec(),
+            "damaged",
+        ),
+        (
+            "a.docx",
+            zip(&[("word/document.xml", b"<d><p/></d>")]),
+            "no text",
+        ),
         ("a.md", b"\x89PNG\r\n".to_vec(), "picture"),
-        ("a.txt", (0..=255).cycle().take(4000).collect(), "not a document"),
+        (
+            "a.txt",
+            (0..=255).cycle().take(4000).collect(),
+            "not a document",
+        ),
         ("a.csv", b",,\n,,\n".to_vec(), "no text"),
         ("a.md", Vec::new(), "no text"),
         ("a.json", b"[]".to_vec(), "no text"),
         ("a.json", b"{\"a\": ".to_vec(), "not valid JSON"),
-        ("a.html", b"<html><script>start()</script><div id=app></div>".to_vec(), "scripts"),
+        (
+            "a.html",
+            b"<html><script>start()</script><div id=app></div>".to_vec(),
+            "scripts",
+        ),
         ("a.zip", zip(&[(".DS_Store", b"x")]), "no text"),
     ];
     for (path, bytes, cause) in cases {
         let refusal = attempt(path, bytes).unwrap_err();
-        assert!(refusal.code == Code::Unreadable && refusal.fix.is_some(), "{refusal}");
-        assert!(refusal.message.to_string().contains(cause), "{path}: {refusal}");
+        assert!(
+            refusal.code == Code::Unreadable && refusal.fix.is_some(),
+            "{refusal}"
+        );
+        assert!(
+            refusal.message.to_string().contains(cause),
+            "{path}: {refusal}"
+        );
     }
-    assert_eq!(attempt("a.csv", vec![0; FILE_BYTES + 1]).unwrap_err().code, Code::LimitExceeded);
+    assert_eq!(
+        attempt("a.csv", vec![0; FILE_BYTES + 1]).unwrap_err().code,
+        Code::LimitExceeded
+    );
 }
 
 #[test]
@@ -43,42 +71,78 @@ fn a_zip_that_declares_too_much_or_too_little_is_refused() {
     for name in ["a.txt", "word/document.xml", "xl/workbook.xml"] {
         for declared in [600_000_000_u32, 10] {
             let mut bytes = zip(&[(name, &vec![b' '; 100_000])]);
-            let directory = bytes.windows(4).rposition(|window| window == b"PK\x01\x02").unwrap();
+            let directory = bytes
+                .windows(4)
+                .rposition(|window| window == b"PK\x01\x02")
+                .unwrap();
             for at in [22, directory + 24] {
                 bytes[at..at + 4].copy_from_slice(&declared.to_le_bytes());
             }
-            assert_eq!(attempt("a.zip", bytes).unwrap_err().code, Code::LimitExceeded, "{name} {declared}");
+            assert_eq!(
+                attempt("a.zip", bytes).unwrap_err().code,
+                Code::LimitExceeded,
+                "{name} {declared}"
+            );
         }
     }
 }
 
 #[test]
 fn deep_nesting_fits_a_small_stack() {
-    let deep = |open: &str, close: &str| format!("{}needle{}", open.repeat(3000), close.repeat(3000));
+    let deep =
+        |open: &str, close: &str| format!("{}needle{}", open.repeat(3000), close.repeat(3000));
     let test = move || {
-        for tags in ["<div>", "<ul><li>", "<table><tr><td>", "<h2><span>", "<pre><span>", "<a href=http://a.test><q>"] {
-            assert!(read("a.html", deep(tags, "")).text.contains("needle"), "{tags}");
+        for tags in [
+            "<div>",
+            "<ul><li>",
+            "<table><tr><td>",
+            "<h2><span>",
+            "<pre><span>",
+            "<a href=http://a.test><q>",
+        ] {
+            assert!(
+                read("a.html", deep(tags, "")).text.contains("needle"),
+                "{tags}"
+            );
         }
         let word = format!(
             "<d><p><t>needle</t></p>{}</d>",
-            deep("<tbl><tr><tc><p><txbxContent>", "</txbxContent></p></tc></tr></tbl>")
+            deep(
+                "<tbl><tr><tc><p><txbxContent>",
+                "</txbxContent></p></tc></tr></tbl>"
+            )
         );
-        assert!(read("a.docx", zip(&[("word/document.xml", word.as_bytes())])).text.contains("needle"));
-        assert_eq!(attempt("a.json", deep("[", "]")).unwrap_err().code, Code::LimitExceeded);
-        for front in
-            [format!("---\na: {}\n---\nBody", deep("[", "]")), format!("+++\na = {}\n+++\nBody", deep("[", "]"))]
-        {
+        assert!(
+            read("a.docx", zip(&[("word/document.xml", word.as_bytes())]))
+                .text
+                .contains("needle")
+        );
+        assert_eq!(
+            attempt("a.json", deep("[", "]")).unwrap_err().code,
+            Code::LimitExceeded
+        );
+        for front in [
+            format!("---\na: {}\n---\nBody", deep("[", "]")),
+            format!("+++\na = {}\n+++\nBody", deep("[", "]")),
+        ] {
             assert_eq!(only(attempt("a.md", front).unwrap()).1.len(), 1);
         }
     };
-    std::thread::Builder::new().stack_size(1 << 20).spawn(test).unwrap().join().unwrap();
+    std::thread::Builder::new()
+        .stack_size(1 << 20)
+        .spawn(test)
+        .unwrap()
+        .join()
+        .unwrap();
 }
 
 type Edit = (Index, Index, u8);
 
 fn mutated(mut bytes: Vec<u8>, edits: &[Edit]) -> Vec<u8> {
     for (at, other, byte) in edits {
-        let Some(length) = Some(bytes.len()).filter(|&length| length > 0) else { break };
+        let Some(length) = Some(bytes.len()).filter(|&length| length > 0) else {
+            break;
+        };
         let (at, other) = (at.index(length), other.index(length));
         match byte % 5 {
             0 => bytes[at] = *byte,
@@ -86,7 +150,10 @@ fn mutated(mut bytes: Vec<u8>, edits: &[Edit]) -> Vec<u8> {
             2 => _ = bytes.drain(at..length.min(at + usize::from(*byte))),
             3 => _ = bytes.splice(at..at, bytes[other..length.min(other + 40)].to_vec()),
             _ => {
-                let digit = bytes[at..].iter().position(u8::is_ascii_digit).map_or(at, |digit| at + digit);
+                let digit = bytes[at..]
+                    .iter()
+                    .position(u8::is_ascii_digit)
+                    .map_or(at, |digit| at + digit);
                 bytes.splice(digit..=digit, *b"4294967295");
             }
         }
@@ -102,7 +169,9 @@ fn with_mutated_part(bytes: Vec<u8>, edits: &[Edit]) -> Vec<u8> {
         let mut file = archive.by_index(index).unwrap();
         let (name, mut bytes) = (file.name().unwrap().into_owned(), Vec::new());
         if name.starts_with("xl/") && !name.contains("theme")
-            || ["document", "slides/", "presentation", "_rels/."].iter().any(|part| name.contains(part))
+            || ["document", "slides/", "presentation", "_rels/."]
+                .iter()
+                .any(|part| name.contains(part))
         {
             file.read_to_end(&mut bytes).unwrap();
             parts.push((name, bytes));
@@ -110,7 +179,10 @@ fn with_mutated_part(bytes: Vec<u8>, edits: &[Edit]) -> Vec<u8> {
     }
     let chosen = edits[0].1.get_mut(&mut parts);
     chosen.1 = mutated(chosen.1.clone(), edits);
-    zip(&parts.iter().map(|(name, bytes)| (&**name, &**bytes)).collect::<Vec<_>>())
+    zip(&parts
+        .iter()
+        .map(|(name, bytes)| (&**name, &**bytes))
+        .collect::<Vec<_>>())
 }
 
 proptest! {

@@ -17,7 +17,10 @@ fn built_documentation_keeps_its_anchors_and_loses_its_furniture() {
     ];
     for page in pages {
         let document = read("a.html", page);
-        assert_eq!(document.text, "## Set up {#set-up}\n\nRun it.\n\n", "{page}");
+        assert_eq!(
+            document.text, "## Set up {#set-up}\n\nRun it.\n\n",
+            "{page}"
+        );
         assert_eq!(chunk(&document)[0].anchor.as_deref(), Some("set-up"));
     }
 }
@@ -25,7 +28,10 @@ fn built_documentation_keeps_its_anchors_and_loses_its_furniture() {
 #[test]
 fn a_label_before_a_heading_does_not_take_its_anchor() {
     let page = "<main><section id=method.set><span>1.0.0</span><h4>fn set</h4></section></main>";
-    assert_eq!(read("a.html", page).text, "1.0.0\n\n#### fn set {#method.set}\n\n");
+    assert_eq!(
+        read("a.html", page).text,
+        "1.0.0\n\n#### fn set {#method.set}\n\n"
+    );
 }
 
 #[test]
@@ -49,8 +55,14 @@ fn a_declared_charset_counts_unless_the_bytes_contradict_it() {
 #[test]
 fn word_is_read_with_its_changes_accepted() {
     let text = |words: &str| format!("<w:r><w:t>{words}</w:t></w:r>");
-    let boxed = format!("<w:txbxContent><w:p>{}</w:p></w:txbxContent>", text("Boxed"));
-    let item = format!("<w:p><w:pPr><w:numPr><w:numId w:val='1'/></w:numPr></w:pPr>{}</w:p>", text("Step"));
+    let boxed = format!(
+        "<w:txbxContent><w:p>{}</w:p></w:txbxContent>",
+        text("Boxed")
+    );
+    let item = format!(
+        "<w:p><w:pPr><w:numPr><w:numId w:val='1'/></w:numPr></w:pPr>{}</w:p>",
+        text("Step")
+    );
     let body = format!(
         "<w:document><w:body><w:p><w:pPr><w:pStyle w:val='berschrift2'/></w:pPr>{}</w:p>\
          <w:p>{}<w:del><w:r><w:delText>ten</w:delText></w:r></w:del><w:ins>{}</w:ins><w:moveFrom>{}</w:moveFrom>\
@@ -61,7 +73,10 @@ fn word_is_read_with_its_changes_accepted() {
         text("five"),
         text("moved"),
     );
-    let notes = format!("<w:footnotes><w:footnote w:id='2'><w:p>{}</w:p></w:footnote></w:footnotes>", text("In cash"));
+    let notes = format!(
+        "<w:footnotes><w:footnote w:id='2'><w:p>{}</w:p></w:footnote></w:footnotes>",
+        text("In cash")
+    );
     let file = zip(&[
         ("word/document.xml", body.as_bytes()),
         ("word/footnotes.xml", notes.as_bytes()),
@@ -89,7 +104,9 @@ fn slides_come_in_the_order_shown_with_their_notes() {
         )
     };
     let part = |shapes: &[String]| format!("<p:sld>{}</p:sld>", shapes.concat()).into_bytes();
-    let relations: String = (1..=3).map(|n| format!("<R Id='r{n}' Type='x/slide' Target='slides/{n}.xml'/>")).collect();
+    let relations: String = (1..=3)
+        .map(|n| format!("<R Id='r{n}' Type='x/slide' Target='slides/{n}.xml'/>"))
+        .collect();
     let file = zip(&[
         (
             "ppt/presentation.xml",
@@ -103,7 +120,19 @@ fn slides_come_in_the_order_shown_with_their_notes() {
         ("ppt/notes/1.xml", &part(&[shape("body", "Speak up")])),
     ]);
     let (document, warnings) = only(attempt("a.pptx", file).unwrap());
-    let slides: Vec<_> = chunk(&document).iter().map(|chunk| (chunk.page.unwrap(), chunk.text())).collect();
-    assert_eq!(slides, [(1, "## First\n\n- Point\n\nSpeak up".into()), (3, "## 3\n\n- Last".into())]);
-    assert_eq!(warnings[0].message.to_string(), "These slides have no text: 2.");
+    let slides: Vec<_> = chunk(&document)
+        .iter()
+        .map(|chunk| (chunk.page.unwrap(), chunk.text()))
+        .collect();
+    assert_eq!(
+        slides,
+        [
+            (1, "## First\n\n- Point\n\nSpeak up".into()),
+            (3, "## 3\n\n- Last".into())
+        ]
+    );
+    assert_eq!(
+        warnings[0].message.to_string(),
+        "These slides have no text: 2."
+    );
 }

@@ -1,7 +1,7 @@
 use crate::{fake::*, support::*};
 use limpid::{
     Tool,
-    finding::Code,
+    base::finding::Code,
     tools::{
         ToolResult, ToolStatus,
         custom::{Backing, CustomTool, Field, Secret, Table},
@@ -15,7 +15,8 @@ const ORIGIN: &str = "http://127.0.0.1:1";
 const SECRET: &str = "s3cr3t/+key";
 
 fn custom(parameters: Value, backing: Value) -> CustomTool {
-    serde_json::from_value(json!({"name": "t", "parameters": parameters, "backing": backing})).unwrap()
+    serde_json::from_value(json!({"name": "t", "parameters": parameters, "backing": backing}))
+        .unwrap()
 }
 
 fn http_tool(server: &Rc<Fake>, secret_origin: &str) -> Tool {
@@ -25,15 +26,29 @@ fn http_tool(server: &Rc<Fake>, secret_origin: &str) -> Tool {
         "headers": [["X-Value", "{v}"], ["X-Count", "{n}"]],
         "body": r#"{"whole": {v}, "inside": "say \"{v}\"", "count": {n}}"#,
     }});
-    let tool = custom(json!([{"name": "v", "required": true}, {"name": "n", "kind": "integer"}]), backing);
-    tool.tool(&server.net(), Some(Secret { origin: secret_origin.into(), value: SECRET.into() })).unwrap()
+    let tool = custom(
+        json!([{"name": "v", "required": true}, {"name": "n", "kind": "integer"}]),
+        backing,
+    );
+    tool.tool(
+        &server.net(),
+        Some(Secret {
+            origin: secret_origin.into(),
+            value: SECRET.into(),
+        }),
+    )
+    .unwrap()
 }
 
 fn decoded(text: &str) -> String {
     let mut parts = text.split('%');
     let mut bytes = parts.next().unwrap().as_bytes().to_vec();
     parts.for_each(|part| {
-        bytes.extend([u8::from_str_radix(&part[..2], 16).unwrap()].into_iter().chain(part[2..].bytes()))
+        bytes.extend(
+            [u8::from_str_radix(&part[..2], 16).unwrap()]
+                .into_iter()
+                .chain(part[2..].bytes()),
+        )
     });
     String::from_utf8(bytes).unwrap()
 }
@@ -66,11 +81,18 @@ proptest! {
 #[test]
 fn a_secret_goes_only_to_its_origin_and_is_never_shown() {
     for status in [200, 401] {
-        let server =
-            Fake::new(move |request, _| reply(status, json!({"message": format!("{} {SECRET}", request.url)})));
+        let server = Fake::new(move |request, _| {
+            reply(
+                status,
+                json!({"message": format!("{} {SECRET}", request.url)}),
+            )
+        });
         let performed = call(&http_tool(&server, ORIGIN), json!({"v": "a", "n": 2}));
         let shown = json!([performed.result, performed.raw]).to_string();
-        assert!(shown.contains("n=2&key=[key] [key]") && !shown.contains("s3cr3t"), "{shown}");
+        assert!(
+            shown.contains("n=2&key=[key] [key]") && !shown.contains("s3cr3t"),
+            "{shown}"
+        );
     }
     let server = Fake::always(200, json!({}));
     assert_eq!(
@@ -88,30 +110,76 @@ fn each_mistake_is_reported_at_its_field() {
         http["url"] = url.replace("@@", ORIGIN).into();
         custom(one(), json!({"http": http}))
     };
-    let table = |text: &str| CustomTool { backing: Backing::Table(Table::parse(text).unwrap()), ..http("", json!({})) };
+    let table = |text: &str| CustomTool {
+        backing: Backing::Table(Table::parse(text).unwrap()),
+        ..http("", json!({}))
+    };
     let reply = || json!({"reply": {"template": "Hi"}});
     for (tool, field) in [
-        (CustomTool { name: "has space".into(), ..custom(one(), reply()) }, Field::Name),
-        (custom(json!([{"name": "v"}, {"name": "v"}]), reply()), Field::Parameter(1)),
-        (custom(json!([{"name": "secret"}]), reply()), Field::Parameter(0)),
-        (custom(json!([{"name": "v", "kind": "integer", "choices": ["1", "two"]}]), reply()), Field::Parameter(0)),
-        (custom(one(), json!({"reply": {"template": "{secret}"}})), Field::Template),
+        (
+            CustomTool {
+                name: "has space".into(),
+                ..custom(one(), reply())
+            },
+            Field::Name,
+        ),
+        (
+            custom(json!([{"name": "v"}, {"name": "v"}]), reply()),
+            Field::Parameter(1),
+        ),
+        (
+            custom(json!([{"name": "secret"}]), reply()),
+            Field::Parameter(0),
+        ),
+        (
+            custom(
+                json!([{"name": "v", "kind": "integer", "choices": ["1", "two"]}]),
+                reply(),
+            ),
+            Field::Parameter(0),
+        ),
+        (
+            custom(one(), json!({"reply": {"template": "{secret}"}})),
+            Field::Template,
+        ),
         (http("@@{v}", json!({})), Field::Url),
         (http("http://{v}.invalid/", json!({})), Field::Url),
         (http("@@/{v}/{w}", json!({})), Field::Url),
         (http("@@/{v}?api_key=abc", json!({})), Field::Url),
         (http("@@/", json!({})), Field::Parameter(0)),
-        (http("@@/{v}", json!({"headers": [["Cookie", "a"]]})), Field::Header(0)),
-        (http("@@/{v}", json!({"headers": [["Authorization", "Bearer abc"]]})), Field::Header(0)),
+        (
+            http("@@/{v}", json!({"headers": [["Cookie", "a"]]})),
+            Field::Header(0),
+        ),
+        (
+            http(
+                "@@/{v}",
+                json!({"headers": [["Authorization", "Bearer abc"]]}),
+            ),
+            Field::Header(0),
+        ),
         (http("@@/{v}", json!({"body": "{}"})), Field::Body),
-        (http("@@/", json!({"method": "POST", "body": "{\"a\": {v}"})), Field::Body),
+        (
+            http("@@/", json!({"method": "POST", "body": "{\"a\": {v}"})),
+            Field::Body,
+        ),
         (table("v"), Field::Table),
         (table("v,w\n1,2,3"), Field::Table),
         (table("w\n1"), Field::Parameter(0)),
     ] {
-        assert_eq!(tool.problems().iter().map(|problem| problem.field).collect::<Vec<_>>(), [field], "{tool:?}");
+        assert_eq!(
+            tool.problems()
+                .iter()
+                .map(|problem| problem.field)
+                .collect::<Vec<_>>(),
+            [field],
+            "{tool:?}"
+        );
     }
-    let waived = CustomTool { approval: Some(Default::default()), ..http("@@/{v}", json!({})) };
+    let waived = CustomTool {
+        approval: Some(Default::default()),
+        ..http("@@/{v}", json!({}))
+    };
     assert!(!waived.needs_approval() && waived.untrusted().needs_approval());
 }
 
@@ -121,19 +189,31 @@ fn a_lookup_forgives_spelling_and_says_which_value_matched_nothing() {
         "\u{feff}Home Town,size,code\r\nTromsø,2.00,007\r\n\r\nOslo,3,8\r\n",
         "Home Town\tsize\tcode\t\nTromsø\t2.00\t007\t\nOslo\t3\t8",
     ] {
-        let described =
-            custom(json!([{"name": "home_town"}, {"name": "size", "kind": "number"}]), json!({"table": {}}));
-        let described = CustomTool { backing: Backing::Table(Table::parse(text).unwrap()), ..described };
+        let described = custom(
+            json!([{"name": "home_town"}, {"name": "size", "kind": "number"}]),
+            json!({"table": {}}),
+        );
+        let described = CustomTool {
+            backing: Backing::Table(Table::parse(text).unwrap()),
+            ..described
+        };
         let tool = described.tool(&Fake::new(|_, _| None).net(), None).unwrap();
-        let rows = json!({"matches": 1, "rows": [{"Home Town": "Tromsø", "size": "2.00", "code": "007"}]});
-        assert_eq!(call(&tool, json!({"home_town": " TROMSO", "size": 2})).result, ToolResult::Value(rows));
+        let rows =
+            json!({"matches": 1, "rows": [{"Home Town": "Tromsø", "size": "2.00", "code": "007"}]});
+        assert_eq!(
+            call(&tool, json!({"home_town": " TROMSO", "size": 2})).result,
+            ToolResult::Value(rows)
+        );
         let empty = call(&tool, json!({"home_town": "Oslo", "size": 2})).result;
         assert_eq!(empty.status(), ToolStatus::Empty);
         assert_eq!(
             empty.findings()[0].to_string(),
             "No row has home_town = “Oslo”, size = “2”. For “size” there are: “3”"
         );
-        assert_eq!(codes(&call(&tool, json!({"town": "Oslo"})).result), [Code::BadArguments]);
+        assert_eq!(
+            codes(&call(&tool, json!({"town": "Oslo"})).result),
+            [Code::BadArguments]
+        );
     }
     assert!(Table::parse("a\n\"b").is_err());
 }
@@ -141,8 +221,15 @@ fn a_lookup_forgives_spelling_and_says_which_value_matched_nothing() {
 #[test]
 fn the_travel_sample_works_and_only_booking_needs_approval() {
     let sample: Vec<CustomTool> =
-        serde_json::from_slice(&std::fs::read(in_project("public/sample/tools.json")).unwrap()).unwrap();
-    assert_eq!(sample.iter().map(CustomTool::needs_approval).collect::<Vec<_>>(), [false, false, false, true]);
+        serde_json::from_slice(&std::fs::read(in_project("public/sample/tools.json")).unwrap())
+            .unwrap();
+    assert_eq!(
+        sample
+            .iter()
+            .map(CustomTool::needs_approval)
+            .collect::<Vec<_>>(),
+        [false, false, false, true]
+    );
     let stay = json!({"destination": "Tromsø", "month": "March"});
     let calls = [
         (json!({}), "Kyoto"),
@@ -151,7 +238,11 @@ fn the_travel_sample_works_and_only_booking_needs_approval() {
         (stay, "Tromsø in March"),
     ];
     for (described, (arguments, expected)) in sample.iter().zip(calls) {
-        let result = call(&described.tool(&Fake::new(|_, _| None).net(), None).unwrap(), arguments).result;
+        let result = call(
+            &described.tool(&Fake::new(|_, _| None).net(), None).unwrap(),
+            arguments,
+        )
+        .result;
         assert!(json!(result).to_string().contains(expected), "{result:?}");
     }
 }

@@ -12,57 +12,84 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 const WIDTH: usize = 32;
 const HEAD: usize = 16;
-const WORDS: [&str; 8] = ["[UNK]", "[CLS]", "[SEP]", "ferry", "tram", "noon", "query", ":"];
+const WORDS: [&str; 8] = [
+    "[UNK]", "[CLS]", "[SEP]", "ferry", "tram", "noon", "query", ":",
+];
 
 type Matrix = Vec<Vec<f32>>;
 
-static TENSORS: LazyLock<BTreeMap<String, Matrix>> = LazyLock::new(|| {
-    let mut shapes = vec![
-        ("embeddings.word_embeddings".to_owned(), WORDS.len(), WIDTH),
-        ("embeddings.position_embeddings".to_owned(), 24, WIDTH),
-        ("embeddings.token_type_embeddings".to_owned(), 2, WIDTH),
-        ("embeddings.LayerNorm".to_owned(), 1, WIDTH),
-    ];
-    for layer in 0..2 {
-        let square = ["self.query", "self.key", "self.value", "output.dense"]
-            .map(|name| (format!("attention.{name}"), WIDTH, WIDTH));
-        let others = [
-            ("attention.output.LayerNorm", 1, WIDTH),
-            ("intermediate.dense", 48, WIDTH),
-            ("output.dense", WIDTH, 48),
-            ("output.LayerNorm", 1, WIDTH),
+static TENSORS: LazyLock<BTreeMap<String, Matrix>> =
+    LazyLock::new(|| {
+        let mut shapes = vec![
+            ("embeddings.word_embeddings".to_owned(), WORDS.len(), WIDTH),
+            ("embeddings.position_embeddings".to_owned(), 24, WIDTH),
+            ("embeddings.token_type_embeddings".to_owned(), 2, WIDTH),
+            ("embeddings.LayerNorm".to_owned(), 1, WIDTH),
         ];
-        let all = square.into_iter().chain(others.map(|(name, rows, columns)| (name.to_owned(), rows, columns)));
-        shapes.extend(all.map(|(name, rows, columns)| (format!("encoder.layer.{layer}.{name}"), rows, columns)));
-    }
-    let mut state = 1_u32;
-    let mut random = |rows: usize, columns: usize, size: f32| -> Matrix {
-        let mut next = || {
-            state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-            (state as f32 / u32::MAX as f32 - 0.5) * size
+        for layer in 0..2 {
+            let square = ["self.query", "self.key", "self.value", "output.dense"]
+                .map(|name| (format!("attention.{name}"), WIDTH, WIDTH));
+            let others = [
+                ("attention.output.LayerNorm", 1, WIDTH),
+                ("intermediate.dense", 48, WIDTH),
+                ("output.dense", WIDTH, 48),
+                ("output.LayerNorm", 1, WIDTH),
+            ];
+            let all = square
+                .into_iter()
+                .chain(others.map(|(name, rows, columns)| (name.to_owned(), rows, columns)));
+            shapes.extend(all.map(|(name, rows, columns)| {
+                (format!("encoder.layer.{layer}.{name}"), rows, columns)
+            }));
+        }
+        let mut state = 1_u32;
+        let mut random = |rows: usize, columns: usize, size: f32| -> Matrix {
+            let mut next = || {
+                state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+                (state as f32 / u32::MAX as f32 - 0.5) * size
+            };
+            (0..rows)
+                .map(|_| (0..columns).map(|_| next()).collect())
+                .collect()
         };
-        (0..rows).map(|_| (0..columns).map(|_| next()).collect()).collect()
-    };
-    let mut tensors = BTreeMap::new();
-    for (name, rows, columns) in shapes {
-        tensors.insert(format!("{name}.weight"), random(rows, columns, if rows == 1 { 3.0 } else { 0.8 }));
-        tensors.insert(format!("{name}.bias"), random(1, if rows == 1 { columns } else { rows }, 0.2));
-    }
-    tensors
-});
+        let mut tensors = BTreeMap::new();
+        for (name, rows, columns) in shapes {
+            tensors.insert(
+                format!("{name}.weight"),
+                random(rows, columns, if rows == 1 { 3.0 } else { 0.8 }),
+            );
+            tensors.insert(
+                format!("{name}.bias"),
+                random(1, if rows == 1 { columns } else { rows }, 0.2),
+            );
+        }
+        tensors
+    });
 
-fn converted(changes: Value, without: &str) -> limpid::finding::Result<(ModelInfo, Vec<u8>)> {
-    let bytes = |matrix: &Matrix| matrix.concat().iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>();
+fn converted(changes: Value, without: &str) -> limpid::base::finding::Result<(ModelInfo, Vec<u8>)> {
+    let bytes = |matrix: &Matrix| {
+        matrix
+            .concat()
+            .iter()
+            .flat_map(|value| value.to_le_bytes())
+            .collect::<Vec<_>>()
+    };
     let data: Vec<_> = TENSORS
         .iter()
         .filter(|(name, _)| *name != without)
         .map(|(name, matrix)| (name, matrix, bytes(matrix)))
         .collect();
     let views = data.iter().map(|(name, matrix, bytes)| {
-        (name, TensorView::new(Dtype::F32, vec![matrix.len(), matrix[0].len()], bytes).unwrap())
+        (
+            name,
+            TensorView::new(Dtype::F32, vec![matrix.len(), matrix[0].len()], bytes).unwrap(),
+        )
     });
     let mut config = json!({"hidden_size": WIDTH, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 48, "max_position_embeddings": 24});
-    config.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    config
+        .as_object_mut()
+        .unwrap()
+        .extend(changes.as_object().unwrap().clone());
     let special = |id: usize| json!({"id": id, "content": WORDS[id], "special": true, "single_word": false, "lstrip": false, "rstrip": false, "normalized": false});
     let vocab: Value = WORDS.into_iter().zip(0..).collect();
     let model = json!({"type": "WordPiece", "unk_token": "[UNK]", "continuing_subword_prefix": "##", "max_input_chars_per_word": 100, "vocab": vocab});
@@ -102,39 +129,70 @@ fn plain_bert(ids: &[usize]) -> Vec<f32> {
         let centred = add(&row, &[-row.iter().sum::<f32>() / WIDTH as f32; WIDTH]);
         let spread = (dot(&centred, &centred) / WIDTH as f32).sqrt();
         (0..WIDTH)
-            .map(|at| centred[at] / spread * tensor(name, "weight")[0][at] + tensor(name, "bias")[0][at])
+            .map(|at| {
+                centred[at] / spread * tensor(name, "weight")[0][at] + tensor(name, "bias")[0][at]
+            })
             .collect()
     };
     // x times the normal distribution up to x, by numerical integration.
     let gelu = |x: f32| {
-        let area: f32 = (0..200).map(|step| (-((step as f32 + 0.5) * x / 200.0).powi(2) / 2.0).exp() * x / 200.0).sum();
+        let area: f32 = (0..200)
+            .map(|step| (-((step as f32 + 0.5) * x / 200.0).powi(2) / 2.0).exp() * x / 200.0)
+            .sum();
         x * (0.5 + area / std::f32::consts::TAU.sqrt())
     };
-    let table = |name: &str, row: usize| &tensor(&format!("embeddings.{name}_embeddings"), "weight")[row];
+    let table =
+        |name: &str, row: usize| &tensor(&format!("embeddings.{name}_embeddings"), "weight")[row];
     let start = |(at, &id)| {
-        norm("embeddings.LayerNorm", add(&add(table("word", id), table("position", at)), table("token_type", 0)))
+        norm(
+            "embeddings.LayerNorm",
+            add(
+                &add(table("word", id), table("position", at)),
+                table("token_type", 0),
+            ),
+        )
     };
     let mut states: Matrix = ids.iter().enumerate().map(start).collect();
     for layer in 0..2 {
         let name = |part: &str| format!("encoder.layer.{layer}.{part}");
         let [queries, keys, values] = ["query", "key", "value"].map(|part| {
-            states.iter().map(|row| linear(&name(&format!("attention.self.{part}")), row)).collect::<Matrix>()
+            states
+                .iter()
+                .map(|row| linear(&name(&format!("attention.self.{part}")), row))
+                .collect::<Matrix>()
         });
         for (state, query) in states.iter_mut().zip(queries) {
             let attend = |at: usize| {
                 let head = at / HEAD * HEAD..(at / HEAD + 1) * HEAD;
-                let weights: Vec<_> =
-                    keys.iter().map(|key| (dot(&query[head.clone()], &key[head.clone()]) / 4.0).exp()).collect();
-                weights.iter().zip(&values).map(|(weight, value)| weight * value[at]).sum::<f32>()
+                let weights: Vec<_> = keys
+                    .iter()
+                    .map(|key| (dot(&query[head.clone()], &key[head.clone()]) / 4.0).exp())
+                    .collect();
+                weights
+                    .iter()
+                    .zip(&values)
+                    .map(|(weight, value)| weight * value[at])
+                    .sum::<f32>()
                     / weights.iter().sum::<f32>()
             };
-            let attended = linear(&name("attention.output.dense"), &(0..WIDTH).map(attend).collect::<Vec<_>>());
+            let attended = linear(
+                &name("attention.output.dense"),
+                &(0..WIDTH).map(attend).collect::<Vec<_>>(),
+            );
             let middle = norm(&name("attention.output.LayerNorm"), add(state, &attended));
-            let wide: Vec<_> = linear(&name("intermediate.dense"), &middle).into_iter().map(gelu).collect();
-            *state = norm(&name("output.LayerNorm"), add(&middle, &linear(&name("output.dense"), &wide)));
+            let wide: Vec<_> = linear(&name("intermediate.dense"), &middle)
+                .into_iter()
+                .map(gelu)
+                .collect();
+            *state = norm(
+                &name("output.LayerNorm"),
+                add(&middle, &linear(&name("output.dense"), &wide)),
+            );
         }
     }
-    states.iter().fold(vec![0.0; WIDTH], |sum, row| add(&sum, row))
+    states
+        .iter()
+        .fold(vec![0.0; WIDTH], |sum, row| add(&sum, row))
 }
 
 fn cosine(a: &[f32], b: &[f32]) -> f32 {
@@ -179,7 +237,11 @@ fn a_model_that_cannot_run_is_refused_by_name() {
         (json!({"model_type": "mpnet"}), "", "mpnet"),
         (json!({"hidden_size": 64}), "", "word_embeddings"),
         (json!({"num_attention_heads": 0}), "", "heads: 0"),
-        (json!({}), "encoder.layer.1.output.dense.bias", "layer.1.output.dense.bias"),
+        (
+            json!({}),
+            "encoder.layer.1.output.dense.bias",
+            "layer.1.output.dense.bias",
+        ),
     ] {
         let refusal = converted(changes, without).unwrap_err().to_string();
         assert!(refusal.contains(named), "{refusal}");

@@ -7,8 +7,10 @@ use futures::{
 };
 use limpid::{
     Tool,
-    clock::{Clock, LocalTime},
-    finding::Code,
+    base::{
+        clock::{Clock, LocalTime},
+        finding::Code,
+    },
     http::{Net, NetworkError, Request, Response, Transport},
     tools::{Performed, ToolResult, check_call},
 };
@@ -47,7 +49,10 @@ pub struct Fake {
 impl Fake {
     /// `answer` is given each request and its JSON. `None` is a failed fetch.
     pub fn new(answer: impl Fn(&Request, Value) -> Option<Response> + 'static) -> Rc<Self> {
-        Rc::new(Self { answer: Box::new(answer), requests: RefCell::default() })
+        Rc::new(Self {
+            answer: Box::new(answer),
+            requests: RefCell::default(),
+        })
     }
 
     pub fn always(status: u16, body: Value) -> Rc<Self> {
@@ -55,7 +60,10 @@ impl Fake {
     }
 
     pub fn net(self: &Rc<Self>) -> Net {
-        Net { transport: self.clone(), clock: self.clone() }
+        Net {
+            transport: self.clone(),
+            clock: self.clone(),
+        }
     }
 
     pub fn last(&self) -> Request {
@@ -71,7 +79,9 @@ impl Transport for Fake {
     fn send(&self, request: Request) -> LocalBoxFuture<'_, Result<Response, NetworkError>> {
         request.check().expect("fetch would refuse this request");
         self.requests.borrow_mut().push(request.clone());
-        Box::pin(ready((self.answer)(&request, body_of(&request)).ok_or(NetworkError)))
+        Box::pin(ready(
+            (self.answer)(&request, body_of(&request)).ok_or(NetworkError),
+        ))
     }
 }
 
@@ -82,7 +92,13 @@ impl Clock for Fake {
 
     fn sleep(&self, duration: Duration) -> LocalBoxFuture<'static, ()> {
         let end = NOW.get() + duration.as_millis() as u64;
-        Box::pin(poll_fn(move |_| if NOW.get() >= end { Poll::Ready(()) } else { Poll::Pending }))
+        Box::pin(poll_fn(move |_| {
+            if NOW.get() >= end {
+                Poll::Ready(())
+            } else {
+                Poll::Pending
+            }
+        }))
     }
 
     fn local_time(&self, _: Option<&str>) -> Option<LocalTime> {
@@ -95,34 +111,63 @@ pub fn body_of(request: &Request) -> Value {
 }
 
 pub fn header<'a>(request: &'a Request, name: &str) -> Option<&'a str> {
-    request.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    request
+        .headers
+        .iter()
+        .find(|(known, _)| known.eq_ignore_ascii_case(name))
+        .map(|(_, value)| value.as_str())
 }
 
 pub fn reply(status: u16, body: Value) -> Option<Response> {
-    Some(Response::whole(status, "application/json", body.to_string()))
+    Some(Response::whole(
+        status,
+        "application/json",
+        body.to_string(),
+    ))
 }
 
 pub fn event_text(events: &[Value]) -> String {
-    events.iter().map(|event| format!("event: message\ndata: {event}\n\n")).collect()
+    events
+        .iter()
+        .map(|event| format!("event: message\ndata: {event}\n\n"))
+        .collect()
 }
 
 pub fn events(events: &[Value]) -> Option<Response> {
-    Some(Response::whole(200, "text/event-stream", event_text(events)))
+    Some(Response::whole(
+        200,
+        "text/event-stream",
+        event_text(events),
+    ))
 }
 
 /// A stream that never ends.
 pub fn hanging(first: &[Value]) -> Option<Response> {
-    events(first).map(|response| Response { body: Box::pin(response.body.chain(stream::pending())), ..response })
+    events(first).map(|response| Response {
+        body: Box::pin(response.body.chain(stream::pending())),
+        ..response
+    })
 }
 
 /// Calls a tool as a run would, with its arguments checked first.
 pub fn call(tool: &Tool, arguments: Value) -> Performed {
-    match check_call(std::slice::from_ref(tool.spec()), &tool.spec().name, &arguments.to_string()) {
+    match check_call(
+        std::slice::from_ref(tool.spec()),
+        &tool.spec().name,
+        &arguments.to_string(),
+    ) {
         Ok(arguments) => run(tool.run(arguments)),
-        Err(findings) => Performed { result: ToolResult::Error(findings), raw: Vec::new() },
+        Err(findings) => Performed {
+            result: ToolResult::Error(findings),
+            raw: Vec::new(),
+        },
     }
 }
 
 pub fn codes(result: &ToolResult) -> Vec<Code> {
-    result.findings().iter().map(|finding| finding.code).collect()
+    result
+        .findings()
+        .iter()
+        .map(|finding| finding.code)
+        .collect()
 }

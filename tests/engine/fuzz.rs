@@ -3,18 +3,19 @@
 use crate::support::*;
 use futures::executor::block_on;
 use limpid::{
-    finding::{Code, Result},
+    base::{
+        finding::{Code, Result},
+        json,
+        store::MemoryStore,
+    },
     ingest::{Format, chunk::chunk, text::to_document},
-    json,
-    library::{Library, NewVectors, PartId},
+    library::{Library, NewVectors, PartId, pack::Pack},
     llm::{Api, Endpoint, ReplyReader},
-    pack::Pack,
     search::{
         SearchRequest,
         snippet::snippet,
         vectors::{Embedder, QueryVector},
     },
-    store::MemoryStore,
     tools::builtin::arithmetic::evaluate,
 };
 use proptest::{prelude::*, sample::Index};
@@ -24,7 +25,10 @@ use std::{fs, rc::Rc};
 type Edit = (Index, u8, u8);
 
 fn edits() -> impl Strategy<Value = Vec<Edit>> {
-    let byte = prop_oneof![any::<u8>(), prop::sample::select(b"\0\x01\x7f\xff\n\"{}[]:,09-\\".to_vec())];
+    let byte = prop_oneof![
+        any::<u8>(),
+        prop::sample::select(b"\0\x01\x7f\xff\n\"{}[]:,09-\\".to_vec())
+    ];
     prop::collection::vec((any::<Index>(), byte, 0..8_u8), 1..5)
 }
 
@@ -44,7 +48,10 @@ fn damaged(bytes: &[u8], edits: &[Edit]) -> Vec<u8> {
 }
 
 fn files_in(folder: &str, extension: &str) -> Vec<String> {
-    let mut paths: Vec<_> = fs::read_dir(in_project(folder)).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut paths: Vec<_> = fs::read_dir(in_project(folder))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     paths.sort();
     paths
         .iter()
@@ -58,9 +65,16 @@ fn small_library() -> Library {
         json!([{"id": "a", "title": "Ferry", "text": "# Times\n\nIt sails at noon. 电池 ERR-21", "deck": 2}, {"id": "b", "text": "Tram"}]),
     );
     let passages = block_on(library.unembedded("e", 9)).unwrap();
-    let embedder = Embedder { id: "e".into(), name: "e".into(), multilingual: true };
-    block_on(library.add_vectors(&embedder, &NewVectors::of(&passages, &[vec![vec![1.0, 2.0]], vec![vec![2.0, 1.0]]])))
-        .unwrap();
+    let embedder = Embedder {
+        id: "e".into(),
+        name: "e".into(),
+        multilingual: true,
+    };
+    block_on(library.add_vectors(
+        &embedder,
+        &NewVectors::of(&passages, &[vec![vec![1.0, 2.0]], vec![vec![2.0, 1.0]]]),
+    ))
+    .unwrap();
     library
 }
 
@@ -73,15 +87,24 @@ fn small_pack() -> Pack {
 }
 
 fn read_pack(file: &[u8]) -> Result<Pack> {
-    block_on(Pack::read(file.len() as u64, async |range| Ok(file[range.start as usize..range.end as usize].into())))
+    block_on(Pack::read(file.len() as u64, async |range| {
+        Ok(file[range.start as usize..range.end as usize].into())
+    }))
 }
 
 /// Does to a library all that the page would.
 async fn use_library(library: &Library) -> Result<()> {
     for query in ["ferry 电池 err-21", "\"sails at\"", "tarm", "2"] {
-        let vector = Some(QueryVector { embedder: "e".into(), values: vec![1.0, 1.0] });
+        let vector = Some(QueryVector {
+            embedder: "e".into(),
+            values: vec![1.0, 1.0],
+        });
         library
-            .search(&SearchRequest { vector, prefix: true, ..SearchRequest::new(query) })
+            .search(&SearchRequest {
+                vector,
+                prefix: true,
+                ..SearchRequest::new(query)
+            })
             .await?
             .hits
             .iter()
@@ -176,6 +199,15 @@ proptest! {
 
 #[test]
 fn an_undamaged_pack_passes_all_of_that() {
-    let (pack, opened) = (read_pack(&small_pack().into_file().unwrap().concat()).unwrap(), library_in(&Rc::default()));
-    block_on(async { opened.import(&pack.library).await.and(use_library(&opened).await) }).unwrap();
+    let (pack, opened) = (
+        read_pack(&small_pack().into_file().unwrap().concat()).unwrap(),
+        library_in(&Rc::default()),
+    );
+    block_on(async {
+        opened
+            .import(&pack.library)
+            .await
+            .and(use_library(&opened).await)
+    })
+    .unwrap();
 }

@@ -1,17 +1,28 @@
 use crate::support::*;
 use futures::executor::block_on;
 use limpid::{
-    finding::Code,
+    base::{finding::Code, store::MemoryStore},
     ingest::Document,
     library::{Chunked, Library},
     search::SearchRequest,
-    store::MemoryStore,
 };
 use proptest::prelude::*;
 use std::rc::Rc;
 
-const WORDS: [&str; 12] =
-    ["ferry", "ferries", "tram", "noon", "the", "der", "und", "Häuser", "电池", "容量", "ERR-21", "\n\n# Part\n\n"];
+const WORDS: [&str; 12] = [
+    "ferry",
+    "ferries",
+    "tram",
+    "noon",
+    "the",
+    "der",
+    "und",
+    "Häuser",
+    "电池",
+    "容量",
+    "ERR-21",
+    "\n\n# Part\n\n",
+];
 
 fn add(library: &Library, id: &str, text: &str) {
     block_on(library.add(&[Chunked::new(document(id, text))])).unwrap();
@@ -19,7 +30,9 @@ fn add(library: &Library, id: &str, text: &str) {
 
 fn edit_manifest(store: &MemoryStore, from: &str, to: &str) {
     let mut entries = store.entries.borrow_mut();
-    let manifest = str::from_utf8(&entries["test/manifest"]).unwrap().replace(from, to);
+    let manifest = str::from_utf8(&entries["test/manifest"])
+        .unwrap()
+        .replace(from, to);
     entries.insert("test/manifest".into(), manifest.into_bytes().into());
 }
 
@@ -92,10 +105,13 @@ fn a_damaged_part_is_reported_and_the_library_can_be_cleared() {
     add(&library_in(&store), "a", "ferry");
     let keys: Vec<_> = store.entries.borrow().keys().cloned().collect();
     for key in keys {
-        let damaged = Rc::new(MemoryStore { entries: store.entries.clone() });
+        let damaged = Rc::new(MemoryStore {
+            entries: store.entries.clone(),
+        });
         damaged.entries.borrow_mut().insert(key, [1, 2, 3].into());
         let library = library_in(&damaged);
-        let read = block_on(library.search(&SearchRequest::new("ferry"))).and(block_on(library.unembedded("", 1)));
+        let read = block_on(library.search(&SearchRequest::new("ferry")))
+            .and(block_on(library.unembedded("", 1)));
         assert_eq!(read.unwrap_err().code, Code::Damaged);
         block_on(library.clear()).unwrap();
         add(&library, "b", "ferry");
@@ -109,8 +125,16 @@ fn a_library_from_a_newer_version_is_left_untouched() {
     add(&library_in(&store), "a", "ferry");
     edit_manifest(&store, "\"version\":1", "\"version\":2");
     let (before, library) = (store.entries.borrow().clone(), library_in(&store));
-    assert_eq!(block_on(library.add(&[Chunked::new(document("b", "tram"))])).unwrap_err().code, Code::NewerVersion);
-    assert_eq!(block_on(library.clear()).unwrap_err().code, Code::NewerVersion);
+    assert_eq!(
+        block_on(library.add(&[Chunked::new(document("b", "tram"))]))
+            .unwrap_err()
+            .code,
+        Code::NewerVersion
+    );
+    assert_eq!(
+        block_on(library.clear()).unwrap_err().code,
+        Code::NewerVersion
+    );
     assert_eq!(*store.entries.borrow(), before);
 }
 

@@ -1,11 +1,12 @@
 use crate::fake::*;
 use futures::FutureExt;
 use limpid::{
-    finding::{Code, Result},
+    base::finding::{Code, Result},
     http::{Method, Net, Request, Response},
-    mcp::{self, Connection, Server, demo},
-    message::Approval,
-    tools::ToolResult,
+    tools::{
+        Approval, ToolResult,
+        mcp::{self, Connection, Server, demo},
+    },
 };
 use serde_json::{Value, json};
 use std::{cell::Cell, rc::Rc};
@@ -15,8 +16,12 @@ const TOKEN: &str = "token-12345678";
 fn connect(net: Net) -> Result<Connection> {
     let server = json!({"name": "my server", "url": "http://127.0.0.1:1/mcp", "token": TOKEN});
     let server: Server = serde_json::from_value(server).unwrap();
-    assert!(!limpid::json::write(&server).contains(TOKEN));
-    run(mcp::connect(server, net, Rc::new(|work| work.now_or_never().unwrap())))
+    assert!(!limpid::base::json::write(&server).contains(TOKEN));
+    run(mcp::connect(
+        server,
+        net,
+        Rc::new(|work| work.now_or_never().unwrap()),
+    ))
 }
 
 fn result(message: &Value, result: Value) -> Value {
@@ -24,31 +29,44 @@ fn result(message: &Value, result: Value) -> Value {
 }
 
 fn saying(message: &Value, text: &str) -> Value {
-    result(message, json!({"content": [{"type": "text", "text": text}]}))
+    result(
+        message,
+        json!({"content": [{"type": "text", "text": text}]}),
+    )
 }
 
 /// A server of a handshake revision with one tool. `rest` answers whatever follows the discovery.
 fn older(rest: impl Fn(&Request, Value) -> Option<Response> + 'static) -> Rc<Fake> {
     let sessions = Cell::new(0);
-    Fake::new(move |request, message| match message["method"].as_str().unwrap_or_default() {
-        "server/discover" => None,
-        "initialize" => {
-            sessions.set(sessions.get() + 1);
-            let mut response =
-                events(&[result(&message, json!({"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}}))])?;
-            response.headers.push(("mcp-session-id".into(), format!("s{}", sessions.get())));
-            Some(response)
-        }
-        "tools/list" => {
-            events(&[result(&message, json!({"tools": [{"name": "echo", "inputSchema": {"type": "object"}}]}))])
-        }
-        "tools/call" => rest(request, message),
-        _ if request.method == Method::Get => rest(request, message),
-        _ => Some(Response::whole(202, "", "")),
-    })
+    Fake::new(
+        move |request, message| match message["method"].as_str().unwrap_or_default() {
+            "server/discover" => None,
+            "initialize" => {
+                sessions.set(sessions.get() + 1);
+                let mut response = events(&[result(
+                    &message,
+                    json!({"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}}),
+                )])?;
+                response
+                    .headers
+                    .push(("mcp-session-id".into(), format!("s{}", sessions.get())));
+                Some(response)
+            }
+            "tools/list" => events(&[result(
+                &message,
+                json!({"tools": [{"name": "echo", "inputSchema": {"type": "object"}}]}),
+            )]),
+            "tools/call" => rest(request, message),
+            _ if request.method == Method::Get => rest(request, message),
+            _ => Some(Response::whole(202, "", "")),
+        },
+    )
 }
 
-fn stateless(list: impl Fn(&Value) -> Value + 'static, call: impl Fn(&Value) -> Value + 'static) -> Rc<Fake> {
+fn stateless(
+    list: impl Fn(&Value) -> Value + 'static,
+    call: impl Fn(&Value) -> Value + 'static,
+) -> Rc<Fake> {
     Fake::new(move |request, message| {
         assert_eq!(header(request, "mcp-method"), message["method"].as_str());
         assert_eq!(
@@ -56,7 +74,9 @@ fn stateless(list: impl Fn(&Value) -> Value + 'static, call: impl Fn(&Value) -> 
             message["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"].as_str()
         );
         let answer = match message["method"].as_str().unwrap() {
-            "server/discover" => json!({"supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}}}),
+            "server/discover" => {
+                json!({"supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}}})
+            }
             "tools/list" => list(&message["params"]["cursor"]),
             _ => call(&message["params"]),
         };
@@ -70,19 +90,38 @@ fn call_first(server: &Rc<Fake>, arguments: Value) -> limpid::tools::Performed {
 
 #[test]
 fn the_simulated_campus_is_discovered_page_by_page_and_called() {
-    let connection = connect(Net { transport: Rc::new(demo::Campus), clock: Fake::new(|_, _| None) }).unwrap();
+    let connection = connect(Net {
+        transport: Rc::new(demo::Campus),
+        clock: Fake::new(|_, _| None),
+    })
+    .unwrap();
     let tools = connection.tools(&[]);
-    assert_eq!((tools.len(), connection.raw.len(), connection.findings.len()), (3, 6, 0));
-    assert!(tools.iter().all(|tool| tool.spec().approval == Approval::AlwaysRequire));
-    let ToolResult::Value(free) = call(&tools[0], json!({"day": "Wednesday", "seats": 20})).result else { panic!() };
-    assert_eq!(free["free_rooms"], json!([{"room": "Birch 204", "seats": 30}]));
+    assert_eq!(
+        (tools.len(), connection.raw.len(), connection.findings.len()),
+        (3, 6, 0)
+    );
+    assert!(
+        tools
+            .iter()
+            .all(|tool| tool.spec().approval == Approval::AlwaysRequire)
+    );
+    let ToolResult::Value(free) = call(&tools[0], json!({"day": "Wednesday", "seats": 20})).result
+    else {
+        panic!()
+    };
+    assert_eq!(
+        free["free_rooms"],
+        json!([{"room": "Birch 204", "seats": 30}])
+    );
 }
 
 #[test]
 fn names_are_kept_where_they_can_be_and_bad_tools_are_reported() {
     let long = "x".repeat(100);
-    let tool = |name: &str| json!({"name": name, "inputSchema": {"type": "object", "$schema": "s"}});
-    let marked = |schema: Value| json!({"name": "marked", "inputSchema": {"properties": {"a": schema}}});
+    let tool =
+        |name: &str| json!({"name": name, "inputSchema": {"type": "object", "$schema": "s"}});
+    let marked =
+        |schema: Value| json!({"name": "marked", "inputSchema": {"properties": {"a": schema}}});
     let first = json!([
         tool("a.b"),
         tool("a_b"),
@@ -105,8 +144,14 @@ fn names_are_kept_where_they_can_be_and_bad_tools_are_reported() {
             json!({"tools": first, "nextCursor": ""})
         }
     };
-    let connection =
-        connect(stateless(list, |params| json!({"structuredContent": {"ran": params["name"]}})).net()).unwrap();
+    let connection = connect(
+        stateless(
+            list,
+            |params| json!({"structuredContent": {"ran": params["name"]}}),
+        )
+        .net(),
+    )
+    .unwrap();
     let tools = connection.tools(&["calculate"]);
     let names: Vec<_> = tools.iter().map(|tool| tool.spec().name.as_str()).collect();
     assert_eq!(
@@ -121,13 +166,26 @@ fn names_are_kept_where_they_can_be_and_bad_tools_are_reported() {
             "__"
         ]
     );
-    assert_eq!((connection.findings.len(), tools[0].parameters()), (6, &json!({"type": "object", "properties": {}})));
-    assert_eq!(call(&tools[0], json!({})).result, ToolResult::Value(json!({"ran": "a.b"})));
+    assert_eq!(
+        (connection.findings.len(), tools[0].parameters()),
+        (6, &json!({"type": "object", "properties": {}}))
+    );
+    assert_eq!(
+        call(&tools[0], json!({})).result,
+        ToolResult::Value(json!({"ran": "a.b"}))
+    );
 }
 
 #[test]
 fn a_list_without_end_is_cut() {
-    let connection = connect(stateless(|_| json!({"tools": [], "nextCursor": "again"}), Value::clone).net()).unwrap();
+    let connection = connect(
+        stateless(
+            |_| json!({"tools": [], "nextCursor": "again"}),
+            Value::clone,
+        )
+        .net(),
+    )
+    .unwrap();
     assert_eq!(connection.findings[0].code, Code::LimitExceeded);
 }
 
@@ -142,28 +200,50 @@ fn a_stateless_call_mirrors_headers_and_is_repeated_with_its_state() {
         _ => json!({"resultType": "input_required", "requestState": "half"}),
     });
     let performed = call_first(&server, json!({"city": "a\r\nb"}));
-    assert_eq!(performed.result, ToolResult::Value("Clear\n[Left out, since it is not text: image image/png]".into()));
-    assert_eq!(header(&server.last(), "mcp-param-city"), Some("=?base64?YQ0KYg==?="));
-    assert_eq!((header(&server.last(), "mcp-name"), performed.raw.len()), (Some("=?base64?5aSp5rCU?="), 4));
+    assert_eq!(
+        performed.result,
+        ToolResult::Value("Clear\n[Left out, since it is not text: image image/png]".into())
+    );
+    assert_eq!(
+        header(&server.last(), "mcp-param-city"),
+        Some("=?base64?YQ0KYg==?=")
+    );
+    assert_eq!(
+        (header(&server.last(), "mcp-name"), performed.raw.len()),
+        (Some("=?base64?5aSp5rCU?="), 4)
+    );
 }
 
 #[test]
 fn requests_in_the_stream_are_answered_and_the_token_stays_out_of_the_trace() {
     let server = older(|_, message| {
         let asks = |id: &Value, method: &str| json!({"jsonrpc": "2.0", "id": id, "method": method});
-        let others =
-            [asks(&message["id"], "ping"), asks(&json!("r"), "roots/list"), saying(&json!({"id": 99}), "stale")];
+        let others = [
+            asks(&message["id"], "ping"),
+            asks(&json!("r"), "roots/list"),
+            saying(&json!({"id": 99}), "stale"),
+        ];
         hanging(&[&others[..], &[saying(&message, &format!("Bearer {TOKEN}"))]].concat())
     });
     let performed = call_first(&server, json!({}));
     assert_eq!(performed.result, ToolResult::Value("Bearer [key]".into()));
     assert!(!json!(performed.raw).to_string().contains(TOKEN));
-    let answers: Vec<_> =
-        server.bodies().into_iter().filter(|body| body.is_object() && body["method"].is_null()).collect();
-    assert_eq!((&answers[0]["result"], &answers[1]["error"]["code"]), (&json!({}), &json!(-32601)));
+    let answers: Vec<_> = server
+        .bodies()
+        .into_iter()
+        .filter(|body| body.is_object() && body["method"].is_null())
+        .collect();
+    assert_eq!(
+        (&answers[0]["result"], &answers[1]["error"]["code"]),
+        (&json!({}), &json!(-32601))
+    );
     let last = server.last();
     assert_eq!(
-        (last.method, header(&last, "mcp-session-id"), header(&last, "mcp-protocol-version")),
+        (
+            last.method,
+            header(&last, "mcp-session-id"),
+            header(&last, "mcp-protocol-version")
+        ),
         (Method::Delete, Some("s1"), Some("2025-06-18"))
     );
 }
@@ -185,22 +265,47 @@ fn a_call_that_is_dropped_or_too_slow_is_cancelled() {
 #[test]
 fn a_forgotten_session_is_renewed_once_but_a_call_that_may_have_run_is_never_repeated() {
     for status in [400, 404] {
-        let server = older(move |request, message| match header(request, "mcp-session-id") {
-            Some("s2") => events(&[saying(&message, "Hello")]),
-            _ => reply(status, json!({"error": {"code": -32000, "message": "No valid session"}})),
-        });
-        assert_eq!(call_first(&server, json!({})).result, ToolResult::Value("Hello".into()));
+        let server = older(
+            move |request, message| match header(request, "mcp-session-id") {
+                Some("s2") => events(&[saying(&message, "Hello")]),
+                _ => reply(
+                    status,
+                    json!({"error": {"code": -32000, "message": "No valid session"}}),
+                ),
+            },
+        );
+        assert_eq!(
+            call_first(&server, json!({})).result,
+            ToolResult::Value("Hello".into())
+        );
     }
     for (server, code, calls) in [
         (older(|_, _| reply(404, json!({}))), Code::NotFound, 2),
         (older(|_, _| None), Code::Unreachable, 1),
         (older(|_, _| events(&[])), Code::BadReply, 1),
         (older(|_, _| reply(500, json!({}))), Code::ServerError, 1),
-        (older(|_, message| events(&[result(&message, json!({"isError": true, "content": []}))])), Code::ToolFailed, 1),
-        (older(|_, message| events(&[json!({"id": message["id"], "error": {"code": -32602}})])), Code::BadArguments, 1),
+        (
+            older(|_, message| {
+                events(&[result(&message, json!({"isError": true, "content": []}))])
+            }),
+            Code::ToolFailed,
+            1,
+        ),
+        (
+            older(|_, message| events(&[json!({"id": message["id"], "error": {"code": -32602}})])),
+            Code::BadArguments,
+            1,
+        ),
     ] {
         assert_eq!(codes(&call_first(&server, json!({})).result), [code]);
-        assert_eq!(server.bodies().iter().filter(|body| body["method"] == "tools/call").count(), calls);
+        assert_eq!(
+            server
+                .bodies()
+                .iter()
+                .filter(|body| body["method"] == "tools/call")
+                .count(),
+            calls
+        );
     }
 }
 
@@ -208,11 +313,16 @@ fn a_forgotten_session_is_renewed_once_but_a_call_that_may_have_run_is_never_rep
 fn a_stream_that_is_closed_early_is_taken_up_again() {
     let server = older(|request, message| match header(request, "last-event-id") {
         Some(id) => events(&[saying(&json!({"id": id.parse::<u64>().unwrap()}), "Late")]),
-        None => {
-            Some(Response::whole(200, "text/event-stream", format!("id: {}\nretry: 300\ndata:\n\n", message["id"])))
-        }
+        None => Some(Response::whole(
+            200,
+            "text/event-stream",
+            format!("id: {}\nretry: 300\ndata:\n\n", message["id"]),
+        )),
     });
-    assert_eq!(call_first(&server, json!({})).result, ToolResult::Value("Late".into()));
+    assert_eq!(
+        call_first(&server, json!({})).result,
+        ToolResult::Value("Late".into())
+    );
 }
 
 #[test]
@@ -220,13 +330,32 @@ fn a_failed_connection_names_its_cause() {
     let newer = json!({"error": {"code": -32022, "message": "Unsupported", "data": {"supported": ["2030-01-01"]}}});
     for (server, code, words) in [
         (Fake::new(|_, _| None), Code::Unreachable, "CORS"),
-        (Fake::always(401, json!({"error": format!("Bad {TOKEN}")})), Code::AuthFailed, "Bad [key]"),
-        (Fake::always(404, json!("Cannot POST")), Code::NotFound, "/mcp"),
-        (Fake::new(|_, _| Some(Response::whole(200, "text/html", "<html>"))), Code::BadReply, "<html>"),
+        (
+            Fake::always(401, json!({"error": format!("Bad {TOKEN}")})),
+            Code::AuthFailed,
+            "Bad [key]",
+        ),
+        (
+            Fake::always(404, json!("Cannot POST")),
+            Code::NotFound,
+            "/mcp",
+        ),
+        (
+            Fake::new(|_, _| Some(Response::whole(200, "text/html", "<html>"))),
+            Code::BadReply,
+            "<html>",
+        ),
         (Fake::always(400, newer), Code::BadReply, "2030-01-01"),
-        (Fake::new(|_, _| hanging(&[])), Code::Unreachable, "60 seconds"),
+        (
+            Fake::new(|_, _| hanging(&[])),
+            Code::Unreachable,
+            "60 seconds",
+        ),
     ] {
         let finding = connect(server.net()).err().unwrap();
-        assert!(finding.code == code && finding.to_string().contains(words), "{finding}");
+        assert!(
+            finding.code == code && finding.to_string().contains(words),
+            "{finding}"
+        );
     }
 }

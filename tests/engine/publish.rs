@@ -16,15 +16,51 @@ use serde_json::json;
 fn a_file_leads_to_the_page_that_its_generator_makes() {
     use PageUrls::*;
     for (base, path, front_matter, style, url) in [
-        ("/docs", "a b/C#.html", json!({}), Folder, "/docs/a%20b/C%23.html"),
-        ("../", "guide/setup.md", json!({}), Html, "../guide/setup.html"),
-        ("https://x.org/", "guide/v1.2.md", json!({}), Folder, "https://x.org/guide/v1.2/"),
+        (
+            "/docs",
+            "a b/C#.html",
+            json!({}),
+            Folder,
+            "/docs/a%20b/C%23.html",
+        ),
+        (
+            "../",
+            "guide/setup.md",
+            json!({}),
+            Html,
+            "../guide/setup.html",
+        ),
+        (
+            "https://x.org/",
+            "guide/v1.2.md",
+            json!({}),
+            Folder,
+            "https://x.org/guide/v1.2/",
+        ),
         ("/", "guide/README.md", json!({}), Html, "/guide/"),
-        ("/", "guide/README.md", json!({}), Source, "/guide/README.md"),
+        (
+            "/",
+            "guide/README.md",
+            json!({}),
+            Source,
+            "/guide/README.md",
+        ),
         ("", "_index.md", json!({}), Folder, "./"),
-        ("/", "guide/a.mdx", json!({"slug": "b"}), Folder, "/guide/b/"),
+        (
+            "/",
+            "guide/a.mdx",
+            json!({"slug": "b"}),
+            Folder,
+            "/guide/b/",
+        ),
         ("/", "guide/a.mdx", json!({"slug": "/b"}), Folder, "/b/"),
-        ("/docs/", "guide/a.md", json!({"permalink": "/about/"}), Html, "/docs/about/"),
+        (
+            "/docs/",
+            "guide/a.md",
+            json!({"permalink": "/about/"}),
+            Html,
+            "/docs/about/",
+        ),
     ] {
         let mut page = Document::default();
         page.details.fields = front_matter.as_object().unwrap().clone();
@@ -41,9 +77,14 @@ fn headings_get_the_anchors_that_github_gives_them() {
 
 #[test]
 fn a_hit_links_to_its_own_heading_where_short_sections_share_a_passage() {
-    let text =
-        with_anchors("# Ferry\n\nBoats.\n\n## Times\n\nFerry at noon, see fares.\n\n## Fares\n\nForty kroner.\n");
-    let page = Document { title: "Ferry".into(), url: Some("ferry.html".into()), ..document("ferry.md", &text) };
+    let text = with_anchors(
+        "# Ferry\n\nBoats.\n\n## Times\n\nFerry at noon, see fares.\n\n## Fares\n\nForty kroner.\n",
+    );
+    let page = Document {
+        title: "Ferry".into(),
+        url: Some("ferry.html".into()),
+        ..document("ferry.md", &text)
+    };
     let library = library_of([page]);
     for (query, path, url) in [
         ("boats", "Ferry", "ferry.html#ferry"),

@@ -1,8 +1,8 @@
 use crate::fake::*;
 use limpid::{
-    finding::{Code, Result},
+    base::finding::{Code, Result},
     remote::{Remote, RemoteIndex},
-    search::{Found, Passage, SearchRequest, Weights},
+    search::{Passage, SearchRequest, SearchResults, Weights},
 };
 use serde_json::{Value, json};
 use std::rc::Rc;
@@ -10,20 +10,28 @@ use std::rc::Rc;
 const KEY: &str = "key-12345678";
 
 fn remote(kind: &str, mut settings: Value, server: &Rc<Fake>) -> Remote {
-    for (name, value) in [("kind", kind), ("url", "http://127.0.0.1:1/"), ("index", "docs"), ("apiKey", KEY)] {
+    for (name, value) in [
+        ("kind", kind),
+        ("url", "http://127.0.0.1:1/"),
+        ("index", "docs"),
+        ("apiKey", KEY),
+    ] {
         settings[name] = value.into();
     }
     let index: RemoteIndex = serde_json::from_value(settings).unwrap();
-    assert!(!limpid::json::write(&index).contains(KEY));
+    assert!(!limpid::base::json::write(&index).contains(KEY));
     Remote::new(index, server.net()).unwrap()
 }
 
-fn search(remote: &Remote, query: &str) -> Result<Found> {
+fn search(remote: &Remote, query: &str) -> Result<SearchResults> {
     run(remote.search(&SearchRequest::new(query), None))
 }
 
-fn causes(found: Result<Found>) -> Vec<Code> {
-    found.map_or_else(|error| vec![error.code], |found| found.findings.iter().map(|finding| finding.code).collect())
+fn causes(found: Result<SearchResults>) -> Vec<Code> {
+    found.map_or_else(
+        |error| vec![error.code],
+        |found| found.findings.iter().map(|finding| finding.code).collect(),
+    )
 }
 
 fn hits(scored: &[(&str, f64)]) -> Value {
@@ -32,7 +40,11 @@ fn hits(scored: &[(&str, f64)]) -> Value {
 }
 
 /// An index with `records` records and a text field of this type. `answer` is given each query.
-fn opensearch(records: usize, text_type: &'static str, answer: impl Fn(&Value) -> (u16, Value) + 'static) -> Rc<Fake> {
+fn opensearch(
+    records: usize,
+    text_type: &'static str,
+    answer: impl Fn(&Value) -> (u16, Value) + 'static,
+) -> Rc<Fake> {
     Fake::new(move |request, body| {
         let field = |kind: &str| json!({kind: {"searchable": true}});
         let (status, answer) = match &body["query"] {
@@ -51,24 +63,85 @@ fn opensearch(records: usize, text_type: &'static str, answer: impl Fn(&Value) -
 fn every_empty_search_has_its_cause() {
     let nothing = |_: &Value| (200, hits(&[]));
     let elsewhere = |query: &Value| match query["multi_match"]["fields"][0].as_str() {
-        Some("*") => (200, json!({"hits": {"hits": [{"highlight": {"notes.keyword": [], "notes": []}}]}})),
+        Some("*") => (
+            200,
+            json!({"hits": {"hits": [{"highlight": {"notes.keyword": [], "notes": []}}]}}),
+        ),
         _ => (200, hits(&[])),
     };
     for (server, fields, query, code) in [
-        (opensearch(0, "text", nothing), json!({}), "bus", Code::IndexEmpty),
-        (opensearch(1, "text", nothing), json!({"text": "content"}), "bus", Code::FieldMismatch),
-        (opensearch(1, "text", |_| (200, hits(&[("a", 1.0)]))), json!({"text": "content"}), "bus", Code::FieldMismatch),
-        (opensearch(1, "keyword", nothing), json!({}), "bus", Code::FieldNotSearchable),
-        (opensearch(1, "keyword", |_| (400, json!({}))), json!({}), "bus", Code::FieldNotSearchable),
-        (opensearch(1, "text", elsewhere), json!({}), "bus", Code::FieldNotSearchable),
-        (opensearch(1, "text", nothing), json!({}), "bus", Code::NoMatch),
-        (opensearch(1, "text", nothing), json!({}), "渡轮时间", Code::LanguageMismatch),
-        (Fake::always(403, json!({})), json!({}), "bus", Code::AuthFailed),
-        (Fake::always(404, json!({})), json!({}), "bus", Code::NotFound),
-        (Fake::always(200, json!({"hits": 7})), json!({}), "bus", Code::BadReply),
+        (
+            opensearch(0, "text", nothing),
+            json!({}),
+            "bus",
+            Code::IndexEmpty,
+        ),
+        (
+            opensearch(1, "text", nothing),
+            json!({"text": "content"}),
+            "bus",
+            Code::FieldMismatch,
+        ),
+        (
+            opensearch(1, "text", |_| (200, hits(&[("a", 1.0)]))),
+            json!({"text": "content"}),
+            "bus",
+            Code::FieldMismatch,
+        ),
+        (
+            opensearch(1, "keyword", nothing),
+            json!({}),
+            "bus",
+            Code::FieldNotSearchable,
+        ),
+        (
+            opensearch(1, "keyword", |_| (400, json!({}))),
+            json!({}),
+            "bus",
+            Code::FieldNotSearchable,
+        ),
+        (
+            opensearch(1, "text", elsewhere),
+            json!({}),
+            "bus",
+            Code::FieldNotSearchable,
+        ),
+        (
+            opensearch(1, "text", nothing),
+            json!({}),
+            "bus",
+            Code::NoMatch,
+        ),
+        (
+            opensearch(1, "text", nothing),
+            json!({}),
+            "渡轮时间",
+            Code::LanguageMismatch,
+        ),
+        (
+            Fake::always(403, json!({})),
+            json!({}),
+            "bus",
+            Code::AuthFailed,
+        ),
+        (
+            Fake::always(404, json!({})),
+            json!({}),
+            "bus",
+            Code::NotFound,
+        ),
+        (
+            Fake::always(200, json!({"hits": 7})),
+            json!({}),
+            "bus",
+            Code::BadReply,
+        ),
         (Fake::new(|_, _| None), json!({}), "bus", Code::Unreachable),
     ] {
-        let found = search(&remote("opensearch", json!({"fields": fields}), &server), query);
+        let found = search(
+            &remote("opensearch", json!({"fields": fields}), &server),
+            query,
+        );
         assert!(found.iter().all(|found| found.hits.is_empty()));
         assert_eq!(causes(found), [code]);
     }
@@ -77,14 +150,21 @@ fn every_empty_search_has_its_cause() {
 #[test]
 fn weights_decide_between_the_two_rankings_and_a_failed_vector_search_is_reported() {
     let ranked = |knn_status: u16, keyword: f64, semantic: f64| {
-        let server = opensearch(2, "text", move |query| match query["bool"]["must"]["knn"].is_object() {
-            true => (knn_status, hits(&[("near", 0.9), ("exact", 0.1)])),
-            false => (200, hits(&[("exact", 14.0)])),
+        let server = opensearch(2, "text", move |query| {
+            match query["bool"]["must"]["knn"].is_object() {
+                true => (knn_status, hits(&[("near", 0.9), ("exact", 0.1)])),
+                false => (200, hits(&[("exact", 14.0)])),
+            }
         });
-        let request = SearchRequest { weights: Weights { keyword, semantic }, ..SearchRequest::new("ferry") };
-        let found =
-            run(remote("opensearch", json!({"fields": {"vector": "v"}}), &server).search(&request, Some(&[1.0])))
-                .unwrap();
+        let request = SearchRequest {
+            weights: Weights { keyword, semantic },
+            ..SearchRequest::new("ferry")
+        };
+        let found = run(
+            remote("opensearch", json!({"fields": {"vector": "v"}}), &server)
+                .search(&request, Some(&[1.0])),
+        )
+        .unwrap();
         (crate::support::ids(&found).join(" "), found.findings.len())
     };
     assert_eq!(ranked(200, 0.7, 1.0), ("near exact".into(), 0));
@@ -94,7 +174,11 @@ fn weights_decide_between_the_two_rankings_and_a_failed_vector_search_is_reporte
 
 #[test]
 fn a_server_that_is_failing_is_an_error_and_not_an_empty_result() {
-    let failure = search(&remote("opensearch", json!({}), &Fake::always(500, json!({}))), "ferry").unwrap_err();
+    let failure = search(
+        &remote("opensearch", json!({}), &Fake::always(500, json!({}))),
+        "ferry",
+    )
+    .unwrap_err();
     assert_eq!(failure.code, Code::ServerError);
 }
 
@@ -102,9 +186,18 @@ fn a_server_that_is_failing_is_an_error_and_not_an_empty_result() {
 fn a_healthy_index_is_probed_only_once() {
     let server = opensearch(1, "text", |_| (200, hits(&[("a", 1.0)])));
     let remote = remote("elasticsearch", json!({}), &server);
-    assert_eq!([causes(search(&remote, "ferry")), causes(search(&remote, "times"))], [[], []]);
     assert_eq!(
-        (server.requests.borrow().len(), header(&server.last(), "authorization")),
+        [
+            causes(search(&remote, "ferry")),
+            causes(search(&remote, "times"))
+        ],
+        [[], []]
+    );
+    assert_eq!(
+        (
+            server.requests.borrow().len(),
+            header(&server.last(), "authorization")
+        ),
         (4, Some("ApiKey key-12345678"))
     );
 }
@@ -112,15 +205,26 @@ fn a_healthy_index_is_probed_only_once() {
 #[test]
 fn azure_gets_text_and_is_judged_by_its_definition() {
     let server = Fake::new(|_, body| {
-        let records =
-            if body["search"] == "*" { json!([{"id": "1", "title": "T", "text": "Ferry"}]) } else { json!([]) };
+        let records = if body["search"] == "*" {
+            json!([{"id": "1", "title": "T", "text": "Ferry"}])
+        } else {
+            json!([])
+        };
         reply(200, json!({"@odata.count": 1, "value": records}))
     });
-    let field = |name: &str| json!({"name": name, "type": "Edm.String", "searchable": name != "text"});
+    let field =
+        |name: &str| json!({"name": name, "type": "Edm.String", "searchable": name != "text"});
     let definition =
-        json!({"fields": (["id", "title", "text"].map(field)), "vectorSearch": {"apiKey": KEY}}).to_string();
+        json!({"fields": (["id", "title", "text"].map(field)), "vectorSearch": {"apiKey": KEY}})
+            .to_string();
     let settings = json!({"azureDefinition": definition});
-    assert_eq!(causes(search(&remote("azure", settings.clone(), &server), "-a | \"b*\"")), [Code::FieldNotSearchable]);
+    assert_eq!(
+        causes(search(
+            &remote("azure", settings.clone(), &server),
+            "-a | \"b*\""
+        )),
+        [Code::FieldNotSearchable]
+    );
     assert_eq!(server.bodies()[1]["search"], r#"\-a \| \"b\*\""#);
     assert!(header(&server.last(), "api-key") == Some(KEY) && !server.last().follow_redirects);
     let blocked = search(&remote("azure", settings, &Fake::new(|_, _| None)), "a").unwrap_err();
@@ -140,17 +244,39 @@ fn milvus_is_asked_for_a_weighted_hybrid_search() {
         };
         reply(200, json!({"code": 0, "data": data}))
     });
-    let request = SearchRequest { weights: Weights { keyword: 1.0, semantic: 3.0 }, ..SearchRequest::new("ferry") };
-    let found =
-        run(remote("milvus", json!({"fields": {"vector": "v"}}), &server).search(&request, Some(&[1.0]))).unwrap();
-    assert_eq!((crate::support::ids(&found), found.findings.len()), (vec!["7"], 0));
+    let request = SearchRequest {
+        weights: Weights {
+            keyword: 1.0,
+            semantic: 3.0,
+        },
+        ..SearchRequest::new("ferry")
+    };
+    let found = run(
+        remote("milvus", json!({"fields": {"vector": "v"}}), &server)
+            .search(&request, Some(&[1.0])),
+    )
+    .unwrap();
+    assert_eq!(
+        (crate::support::ids(&found), found.findings.len()),
+        (vec!["7"], 0)
+    );
     let sent = body_of(&server.last());
     assert_eq!(
-        (&sent["search"][0]["annsField"], &sent["rerank"]["params"]["weights"]),
+        (
+            &sent["search"][0]["annsField"],
+            &sent["rerank"]["params"]["weights"]
+        ),
         (&json!("words"), &json!([0.25, 0.75]))
     );
     assert_eq!(
-        causes(search(&remote("milvus", json!({}), &Fake::always(200, json!({"code": 1800}))), "a")),
+        causes(search(
+            &remote(
+                "milvus",
+                json!({}),
+                &Fake::always(200, json!({"code": 1800}))
+            ),
+            "a"
+        )),
         [Code::AuthFailed]
     );
 }
@@ -187,8 +313,7 @@ fn an_upload_goes_in_batches_and_names_each_rejected_passage() {
                     json!({"items": records.map(item).collect::<Value>()})
                 }
                 "azure" => {
-                    let result =
-                        |record: &Value| json!({"key": record["id"], "status": !is_bad(record), "errorMessage": "Bad"});
+                    let result = |record: &Value| json!({"key": record["id"], "status": !is_bad(record), "errorMessage": "Bad"});
                     assert!(body["value"].as_array()?.len() <= 1000);
                     json!({"value": body["value"].as_array()?.iter().rev().map(result).collect::<Value>()})
                 }
@@ -199,7 +324,14 @@ fn an_upload_goes_in_batches_and_names_each_rejected_passage() {
             reply(200, answer)
         });
         let rejected = run(remote(kind, json!({}), &server).upload(&passages)).unwrap();
-        let rejected: Vec<_> = rejected.iter().map(|one| format!("{} {}", one.id, one.reason)).collect();
-        assert_eq!(rejected, ["文 #5 Bad", "文 #705 Bad", "文 #1405 Bad"], "{kind}");
+        let rejected: Vec<_> = rejected
+            .iter()
+            .map(|one| format!("{} {}", one.id, one.reason))
+            .collect();
+        assert_eq!(
+            rejected,
+            ["文 #5 Bad", "文 #705 Bad", "文 #1405 Bad"],
+            "{kind}"
+        );
     }
 }

@@ -1,21 +1,33 @@
 use crate::{fake::*, support::seeded};
 use limpid::{
-    finding::Code,
+    base::finding::Code,
     http::{Failure, Retry},
-    llm::{Api, Client, Endpoint, Model, RemoteModel, ReplyReader, route_and_body},
-    message::{Approval, Message, ModelRequest, Reply, ToolSpec, Usage},
+    llm::{
+        Api, Client, Endpoint, Model, RemoteModel, ReplyReader,
+        message::{Message, ModelRequest, Reply, Usage},
+        route_and_body,
+    },
+    tools::{Approval, ToolSpec},
 };
 use proptest::{prelude::*, sample::Index};
 use serde_json::{Value, json};
 
 fn endpoint(api: Api) -> Endpoint {
-    Endpoint { base_url: "http://127.0.0.1:1/v1".into(), model: "m".into(), api, ..Endpoint::default() }
+    Endpoint {
+        base_url: "http://127.0.0.1:1/v1".into(),
+        model: "m".into(),
+        api,
+        ..Endpoint::default()
+    }
 }
 
 fn read<'a>(pieces: impl IntoIterator<Item = &'a [u8]>) -> (Result<Reply, Failure>, Reply) {
     let endpoint = endpoint(Api::Responses);
     let (mut reader, mut streamed) = (ReplyReader::new(&endpoint), Reply::default());
-    pieces.into_iter().flat_map(|piece| reader.feed(piece)).for_each(|delta| streamed.append(&delta));
+    pieces
+        .into_iter()
+        .flat_map(|piece| reader.feed(piece))
+        .for_each(|delta| streamed.append(&delta));
     (reader.finish(), streamed)
 }
 
@@ -37,7 +49,13 @@ fn bodies() -> [String; 4] {
     let last = json!({"type": "response.completed", "response": whole});
     let openai = [
         json!({"type": "response.created", "response": {"output": []}}),
-        at(0, item("added", &json!({"type": "reasoning", "id": "rs", "summary": []}))),
+        at(
+            0,
+            item(
+                "added",
+                &json!({"type": "reasoning", "id": "rs", "summary": []}),
+            ),
+        ),
         json!({"type": "response.reasoning_summary_text.delta", "item_id": "rs", "delta": "Hm…"}),
         at(0, item("done", &thought)),
         at(1, text("我查")),
@@ -59,18 +77,38 @@ fn bodies() -> [String; 4] {
         item("done", &call("a", "{\"n\":1}")),
         json!({"type": "response.completed", "response": {"usage": usage}}),
     ];
-    [event_text(&openai), event_text(&llama), event_text(&[last]), whole.to_string()]
+    [
+        event_text(&openai),
+        event_text(&llama),
+        event_text(&[last]),
+        whole.to_string(),
+    ]
 }
 
 #[test]
 fn every_way_of_sending_a_reply_gives_the_same_reply() {
     for body in bodies() {
         let reply = read(body.as_bytes().chunks(1)).0.unwrap();
-        let calls: Vec<_> =
-            reply.calls.iter().map(|call| format!("{} {}{}", call.id, call.name, call.arguments)).collect();
+        let calls: Vec<_> = reply
+            .calls
+            .iter()
+            .map(|call| format!("{} {}{}", call.id, call.name, call.arguments))
+            .collect();
         assert_eq!(calls, ["a f{\"n\":1}", "b f{\"n\":2}"]);
-        assert_eq!((reply.text.as_str(), reply.reasoning.as_str()), ("我查一下。", "Hm…"));
-        assert_eq!((reply.usage, reply.reasoning_details.len()), (Some(Usage { input: 9, output: 4 }), 1));
+        assert_eq!(
+            (reply.text.as_str(), reply.reasoning.as_str()),
+            ("我查一下。", "Hm…")
+        );
+        assert_eq!(
+            (reply.usage, reply.reasoning_details.len()),
+            (
+                Some(Usage {
+                    input: 9,
+                    output: 4
+                }),
+                1
+            )
+        );
     }
 }
 
@@ -98,16 +136,25 @@ proptest! {
 #[test]
 fn failures_and_limits_are_reported() {
     let ending = |event: Value| read([event_text(&[event]).as_bytes()]).0;
-    let incomplete =
-        |reason: &str| json!({"type": "response.incomplete", "response": {"incomplete_details": {"reason": reason}}});
+    let incomplete = |reason: &str| json!({"type": "response.incomplete", "response": {"incomplete_details": {"reason": reason}}});
     assert!(ending(incomplete("max_output_tokens")).unwrap().truncated);
     for (event, words) in [
         (incomplete("content_filter"), "content_filter"),
-        (json!({"type": "response.failed", "response": {"error": {"message": "Overloaded"}}}), "Overloaded"),
+        (
+            json!({"type": "response.failed", "response": {"error": {"message": "Overloaded"}}}),
+            "Overloaded",
+        ),
         (json!({"type": "error", "message": "Too long"}), "Too long"),
         (json!({"choices": []}), "Responses format"),
     ] {
-        assert!(ending(event).unwrap_err().finding.to_string().contains(words), "{words}");
+        assert!(
+            ending(event)
+                .unwrap_err()
+                .finding
+                .to_string()
+                .contains(words),
+            "{words}"
+        );
     }
 }
 
@@ -118,37 +165,90 @@ fn request_with_schema() -> ModelRequest {
         parameters: json!({}),
         approval: Approval::NeverRequire,
     };
-    ModelRequest { tools: vec![tool], response_schema: Some(json!({"type": "object"})), ..ModelRequest::default() }
+    ModelRequest {
+        tools: vec![tool],
+        response_schema: Some(json!({"type": "object"})),
+        ..ModelRequest::default()
+    }
 }
 
 #[test]
 fn a_request_carries_the_whole_conversation() {
     let reply = read([bodies()[0].as_bytes()]).0.unwrap();
-    let result = Message::Tool { call_id: "a".into(), content: "4".into() };
-    let messages = vec![Message::User("Hi".into()), Message::Assistant(reply), result];
-    let (route, body) = route_and_body(&endpoint(Api::Responses), &ModelRequest { messages, ..request_with_schema() });
-    assert_eq!((route, &body["store"], &body["tools"][0]["name"]), ("responses", &json!(false), &json!("f")));
+    let result = Message::Tool {
+        call_id: "a".into(),
+        content: "4".into(),
+    };
+    let messages = vec![
+        Message::User("Hi".into()),
+        Message::Assistant(reply),
+        result,
+    ];
+    let (route, body) = route_and_body(
+        &endpoint(Api::Responses),
+        &ModelRequest {
+            messages,
+            ..request_with_schema()
+        },
+    );
+    assert_eq!(
+        (route, &body["store"], &body["tools"][0]["name"]),
+        ("responses", &json!(false), &json!("f"))
+    );
     assert_eq!(body["text"]["format"]["schema"], json!({"type": "object"}));
-    let kinds: Vec<_> =
-        body["input"].as_array().unwrap().iter().map(|item| item["type"].as_str().unwrap_or("")).collect();
-    assert_eq!(kinds, ["", "reasoning", "message", "function_call", "function_call", "function_call_output"]);
-    assert_eq!((&body["input"][1]["encrypted_content"], body["input"][1].get("status")), (&json!("c2ln"), None));
+    let kinds: Vec<_> = body["input"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item["type"].as_str().unwrap_or(""))
+        .collect();
+    assert_eq!(
+        kinds,
+        [
+            "",
+            "reasoning",
+            "message",
+            "function_call",
+            "function_call",
+            "function_call_output"
+        ]
+    );
+    assert_eq!(
+        (
+            &body["input"][1]["encrypted_content"],
+            body["input"][1].get("status")
+        ),
+        (&json!("c2ln"), None)
+    );
 }
 
 fn refusal(api: Api, request: &ModelRequest, status: u16, message: &str) -> Failure {
     let server = Fake::always(status, json!({"error": {"message": message}}));
-    let model = RemoteModel(Client { endpoint: endpoint(api), transport: server.clone(), clock: server });
+    let model = RemoteModel(Client {
+        endpoint: endpoint(api),
+        transport: server.clone(),
+        clock: server,
+    });
     run(model.reply(request, &|_| {})).unwrap_err()
 }
 
 #[test]
 fn a_schema_that_is_refused_in_any_words_is_then_left_out() {
-    let without = ModelRequest { refused: vec!["response_format".into()], ..request_with_schema() };
+    let without = ModelRequest {
+        refused: vec!["response_format".into()],
+        ..request_with_schema()
+    };
     for api in [Api::Chat, Api::Responses] {
         for (status, message) in [
             (400, "This response_format type is unavailable now"),
-            (422, "json mode cannot be combined with tool/function calling"),
-            (400, "Function calling with a response mime type: 'application/json' is unsupported"),
+            (
+                422,
+                "json mode cannot be combined with tool/function calling",
+            ),
+            (
+                400,
+                "Function calling with a response mime type: 'application/json' is unsupported",
+            ),
             (500, "Cannot use custom grammar constraints with tools."),
             (400, "Invalid request"),
         ] {
@@ -156,15 +256,35 @@ fn a_schema_that_is_refused_in_any_words_is_then_left_out() {
                 refusal(api, &request_with_schema(), status, message).retry,
                 Retry::Without("response_format".into())
             );
-            assert!(!matches!(refusal(api, &without, status, message).retry, Retry::Without(_)));
+            assert!(!matches!(
+                refusal(api, &without, status, message).retry,
+                Retry::Without(_)
+            ));
         }
-        assert!(route_and_body(&endpoint(api), &request_with_schema()).1.to_string().contains("json_schema"));
-        assert!(!route_and_body(&endpoint(api), &without).1.to_string().contains("json_schema"));
+        assert!(
+            route_and_body(&endpoint(api), &request_with_schema())
+                .1
+                .to_string()
+                .contains("json_schema")
+        );
+        assert!(
+            !route_and_body(&endpoint(api), &without)
+                .1
+                .to_string()
+                .contains("json_schema")
+        );
         assert_eq!(
-            refusal(api, &request_with_schema(), 400, "m does not support tools").finding.code,
+            refusal(api, &request_with_schema(), 400, "m does not support tools")
+                .finding
+                .code,
             Code::ToolsUnsupported
         );
     }
-    let encrypted = refusal(Api::Responses, &without, 400, "Encrypted content is not supported with this model.");
+    let encrypted = refusal(
+        Api::Responses,
+        &without,
+        400,
+        "Encrypted content is not supported with this model.",
+    );
     assert_eq!(encrypted.retry, Retry::Without("include".into()));
 }

@@ -1,11 +1,13 @@
 use crate::world::*;
 use limpid::{
-    finding::Code,
+    base::{finding::Code, json::write, phrase::Phrase},
     http::{Failure, Retry},
-    json::write,
-    message::Message,
-    phrase::Phrase,
-    trace::{Ending, Progress, Purpose, Purpose::*, Run, Setup, Strategy, Support, Verdict},
+    llm::message::Message,
+    trace::{
+        Decision, Ending, Progress,
+        Purpose::{self, *},
+        Run, Setup, Strategy, Support,
+    },
 };
 use serde_json::{Value, json};
 use std::sync::Arc;
@@ -15,7 +17,13 @@ fn purposes(run: &Run) -> Vec<Purpose> {
 }
 
 fn ask(world: &World, strategy: Strategy) -> Run {
-    world.run(Setup { strategy, ..world.setup("Ferry or bus?") }, &[])
+    world.run(
+        Setup {
+            strategy,
+            ..world.setup("Ferry or bus?")
+        },
+        &[],
+    )
 }
 
 #[test]
@@ -31,18 +39,45 @@ fn a_plan_is_run_judged_extended_and_answered_without_tools() {
         says(json!({"sufficient": true})),
         says("Noon [1], or hourly [2]."),
     ]);
-    world.verdicts.borrow_mut().push(Verdict::Allow);
+    world.verdicts.borrow_mut().push(Decision::Allow);
     let run = ask(&world, Strategy::Plan);
-    assert_eq!((purposes(&run), warnings(&run)), (vec![Plan, Judge, Judge, Answer], vec![]));
+    assert_eq!(
+        (purposes(&run), warnings(&run)),
+        (vec![Plan, Judge, Judge, Answer], vec![])
+    );
     let plan = run.plan().unwrap();
-    let items: Vec<_> = plan.items.iter().map(|item| (item.goal.as_str(), item.round)).collect();
-    assert_eq!(items, [("Ferry", 1), ("Seats", 1), ("bus", 2), ("ticket", 2), ("noon", 2)]);
+    let items: Vec<_> = plan
+        .items
+        .iter()
+        .map(|item| (item.goal.as_str(), item.round))
+        .collect();
+    assert_eq!(
+        items,
+        [
+            ("Ferry", 1),
+            ("Seats", 1),
+            ("bus", 2),
+            ("ticket", 2),
+            ("noon", 2)
+        ]
+    );
     assert_eq!(plan.judgements, [Some("The bus".into()), None]);
-    let mut states: Vec<_> = world.stored.borrow().iter().filter_map(|run| Some(run.plan()?.items[1].state)).collect();
+    let mut states: Vec<_> = world
+        .stored
+        .borrow()
+        .iter()
+        .filter_map(|run| Some(run.plan()?.items[1].state))
+        .collect();
     states.dedup();
     assert_eq!(
         states,
-        [Progress::Waiting, Progress::AwaitingApproval, Progress::Waiting, Progress::Running, Progress::Done]
+        [
+            Progress::Waiting,
+            Progress::AwaitingApproval,
+            Progress::Waiting,
+            Progress::Running,
+            Progress::Done
+        ]
     );
     assert_eq!(*world.streamed.borrow(), run.answer());
     let last = world.requests.borrow()[3].clone();
@@ -60,28 +95,67 @@ fn plans_are_read_however_they_are_written() {
         r#"{"tool": "search_knowledge", "goal": "ferry"}"#,
     ] {
         let run = ask(&World::replying([says(text)]), Strategy::Plan);
-        let started: Vec<_> = run.steps()[0].calls.iter().map(|state| state.started.cloned()).collect();
+        let started: Vec<_> = run.steps()[0]
+            .calls
+            .iter()
+            .map(|state| state.started.cloned())
+            .collect();
         assert_eq!(started, [Some(json!({"query": "ferry"}))], "{text}");
     }
-    assert_eq!(ask(&World::replying([searching("ferry")]), Strategy::Plan).passages().len(), 1);
+    assert_eq!(
+        ask(&World::replying([searching("ferry")]), Strategy::Plan)
+            .passages()
+            .len(),
+        1
+    );
 }
 
 #[test]
 fn rounds_are_bounded() {
     let more = |query| says(json!({"sufficient": false, "steps": [query]}));
-    let run = ask(&World::replying(["ferry", "bus", "museum", "noon"].map(more)), Strategy::Plan);
+    let run = ask(
+        &World::replying(["ferry", "bus", "museum", "noon"].map(more)),
+        Strategy::Plan,
+    );
     assert_eq!(purposes(&run), [Plan, Judge, Judge, Answer]);
 }
 
 #[test]
 fn an_unusable_reply_degrades_visibly() {
-    let (answer, claims) = (|| says("Noon [1]."), || says(json!({"claims": ["The ferry leaves at noon"]})));
+    let (answer, claims) = (
+        || says("Noon [1]."),
+        || says(json!({"claims": ["The ferry leaves at noon"]})),
+    );
     for (strategy, replies, expected) in [
-        (Strategy::Plan, vec![says("First I will look."), searching("ferry"), answer()], vec![Plan, Act, Act]),
-        (Strategy::Plan, vec![says(json!([{"tool": "google"}])), searching("ferry"), answer()], vec![Plan, Act, Act]),
-        (Strategy::Plan, vec![says(json!(["ferry"])), says("Hmm"), answer()], vec![Plan, Judge, Answer]),
-        (Strategy::Check, vec![searching("ferry"), answer(), says("Fine.")], vec![Draft, Draft, Check]),
-        (Strategy::Check, vec![says("Noon."), claims(), says(""), answer()], vec![Draft, Check, Verify, Revise]),
+        (
+            Strategy::Plan,
+            vec![says("First I will look."), searching("ferry"), answer()],
+            vec![Plan, Act, Act],
+        ),
+        (
+            Strategy::Plan,
+            vec![
+                says(json!([{"tool": "google"}])),
+                searching("ferry"),
+                answer(),
+            ],
+            vec![Plan, Act, Act],
+        ),
+        (
+            Strategy::Plan,
+            vec![says(json!(["ferry"])), says("Hmm"), answer()],
+            vec![Plan, Judge, Answer],
+        ),
+        (
+            Strategy::Check,
+            vec![searching("ferry"), answer(), says("Fine.")],
+            vec![Draft, Draft, Check],
+        ),
+        (
+            Strategy::Check,
+            vec![says("Noon."), claims(), says(""), answer()],
+            vec![Draft, Check, Verify, Revise],
+        ),
     ] {
         let run = ask(&World::replying(replies), strategy);
         assert_eq!(
@@ -95,7 +169,9 @@ fn an_unusable_reply_degrades_visibly() {
 fn a_draft_is_checked_and_later_turns_see_only_evidence_and_answer() {
     let world = World::replying([
         says("The ferry leaves at nine, the bus hourly, the zeppelin daily."),
-        says(json!({"claims": [{"claim": "Nine", "query": "ferry"}, {"claim": "Hourly", "query": "bus"}, "zeppelin"]})),
+        says(
+            json!({"claims": [{"claim": "Nine", "query": "ferry"}, {"claim": "Hourly", "query": "bus"}, "zeppelin"]}),
+        ),
         says(json!([
             {"claim": "Hourly", "status": "Supported", "citations": "[2] [7]"},
             {"claim": 1, "verdict": "contradicted", "cites": [1]},
@@ -104,10 +180,18 @@ fn a_draft_is_checked_and_later_turns_see_only_evidence_and_answer() {
         says("Noon [1], hourly [2]."),
     ]);
     let run = ask(&world, Strategy::Check);
-    let verdicts: Vec<_> = run.verdicts(&[]).into_iter().map(|checked| (checked.support, checked.cites)).collect();
+    let verdicts: Vec<_> = run
+        .verdicts(&[])
+        .into_iter()
+        .map(|checked| (checked.support, checked.cites))
+        .collect();
     assert_eq!(
         verdicts,
-        [(Support::Contradicted, vec![1]), (Support::Supported, vec![2]), (Support::NotFound, vec![])]
+        [
+            (Support::Contradicted, vec![1]),
+            (Support::Supported, vec![2]),
+            (Support::NotFound, vec![])
+        ]
     );
     assert_eq!(warnings(&run), []);
 
@@ -118,20 +202,43 @@ fn a_draft_is_checked_and_later_turns_see_only_evidence_and_answer() {
 }
 
 fn schema() -> Option<Value> {
-    Some(json!({"type": "object", "properties": {"when": {"type": "string"}}, "required": ["when"]}))
+    Some(
+        json!({"type": "object", "properties": {"when": {"type": "string"}}, "required": ["when"]}),
+    )
 }
 
 #[test]
 fn a_structured_answer_is_repaired_and_works_with_tools_where_the_field_is_refused() {
-    let world =
-        World::replying([searching("ferry"), says("[true]"), says("Here: {\"when\": \"noon [1]\", \"n\": [7]}")]);
+    let world = World::replying([
+        searching("ferry"),
+        says("[true]"),
+        says("Here: {\"when\": \"noon [1]\", \"n\": [7]}"),
+    ]);
     let finding = Code::ServerError.because(Phrase::verbatim("No"));
-    world.replies.borrow_mut().insert(0, Err(Failure { finding, retry: Retry::Without("response_format".into()) }));
-    let run = world.run(Setup { response_schema: schema(), ..world.setup("When?") }, &[]);
+    world.replies.borrow_mut().insert(
+        0,
+        Err(Failure {
+            finding,
+            retry: Retry::Without("response_format".into()),
+        }),
+    );
+    let run = world.run(
+        Setup {
+            response_schema: schema(),
+            ..world.setup("When?")
+        },
+        &[],
+    );
     assert_eq!(run.output(), Some(json!({"when": "noon [1]", "n": [7]})));
-    assert_eq!((purposes(&run), warnings(&run), run.citations(&[]).len()), (vec![Act, Act, Act, Repair], vec![], 1));
+    assert_eq!(
+        (purposes(&run), warnings(&run), run.citations(&[]).len()),
+        (vec![Act, Act, Act, Repair], vec![], 1)
+    );
     let repair = world.requests.take().pop().unwrap();
-    assert_eq!((&repair.response_schema, &repair.refused[..]), (&schema(), &["response_format".to_owned()][..]));
+    assert_eq!(
+        (&repair.response_schema, &repair.refused[..]),
+        (&schema(), &["response_format".to_owned()][..])
+    );
     assert!(matches!(&repair.messages[0], Message::System(text) if text.contains("\"when\"")));
     assert!(
         matches!(repair.messages.last(), Some(Message::User(text)) if text.contains("“answer” must be of type object"))
@@ -141,7 +248,18 @@ fn a_structured_answer_is_repaired_and_works_with_tools_where_the_field_is_refus
 #[test]
 fn an_answer_that_never_fits_is_a_typed_failure() {
     let world = World::new();
-    let run = world.run(Setup { response_schema: schema(), ..world.setup("When?") }, &[]);
-    assert_eq!((purposes(&run), run.output()), (vec![Act, Repair, Repair], None));
-    assert!(matches!(run.ending(), Some(Ending::Failed { error }) if error.code == Code::BadOutput));
+    let run = world.run(
+        Setup {
+            response_schema: schema(),
+            ..world.setup("When?")
+        },
+        &[],
+    );
+    assert_eq!(
+        (purposes(&run), run.output()),
+        (vec![Act, Repair, Repair], None)
+    );
+    assert!(
+        matches!(run.ending(), Some(Ending::Failed { error }) if error.code == Code::BadOutput)
+    );
 }

@@ -1,9 +1,9 @@
 use futures::executor::block_on;
 use limpid::{
+    base::store::MemoryStore,
     ingest::{Document, record},
     library::{Chunked, Library},
-    search::{Found, SearchRequest},
-    store::MemoryStore,
+    search::{SearchRequest, SearchResults},
 };
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
@@ -11,8 +11,14 @@ use std::{path::PathBuf, rc::Rc};
 
 /// The same cases on every run, unless `./dev fuzz` asks for many more from another seed.
 pub fn seeded(cases: u32) -> Config {
-    let (seed, times) = std::env::var("LIMPID_FUZZ_SEED").map_or((20, 1), |seed| (seed.parse().unwrap(), 10));
-    Config { cases: cases * times, rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() }
+    let (seed, times) =
+        std::env::var("LIMPID_FUZZ_SEED").map_or((20, 1), |seed| (seed.parse().unwrap(), 10));
+    Config {
+        cases: cases * times,
+        rng_seed: RngSeed::Fixed(seed),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 pub fn in_project(path: &str) -> PathBuf {
@@ -20,7 +26,11 @@ pub fn in_project(path: &str) -> PathBuf {
 }
 
 pub fn document(id: &str, text: &str) -> Document {
-    Document { id: id.into(), text: text.into(), ..Document::default() }
+    Document {
+        id: id.into(),
+        text: text.into(),
+        ..Document::default()
+    }
 }
 
 pub fn library_in(store: &Rc<MemoryStore>) -> Library {
@@ -40,13 +50,20 @@ pub fn library_of_texts(texts: &[&str]) -> Library {
 
 pub fn library_of_records(records: Value) -> Library {
     let records = records.as_array().unwrap().iter();
-    library_of(records.map(|record| record::to_document(record.clone(), &record::default_fields()).unwrap()))
+    library_of(
+        records
+            .map(|record| record::to_document(record.clone(), &record::default_fields()).unwrap()),
+    )
 }
 
-pub fn search(library: &Library, query: &str) -> Found {
+pub fn search(library: &Library, query: &str) -> SearchResults {
     block_on(library.search(&SearchRequest::new(query))).unwrap()
 }
 
-pub fn ids(found: &Found) -> Vec<&str> {
-    found.hits.iter().map(|hit| hit.passage.document_id.as_str()).collect()
+pub fn ids(found: &SearchResults) -> Vec<&str> {
+    found
+        .hits
+        .iter()
+        .map(|hit| hit.passage.document_id.as_str())
+        .collect()
 }

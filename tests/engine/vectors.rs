@@ -1,31 +1,38 @@
 use crate::support::*;
 use futures::executor::block_on;
 use limpid::{
-    finding::Code,
+    base::{finding::Code, simd, store::MemoryStore},
     library::{Chunked, Library, NewVectors},
     search::{
-        Found, Mode, SearchRequest, Weights,
+        Mode, SearchRequest, SearchResults, Weights,
         vectors::{Embedder, Probe, QueryVector, write_row},
     },
-    simd,
-    store::MemoryStore,
 };
 use proptest::prelude::*;
 use std::rc::Rc;
 
 /// A simulated embedder: each line is a window, and its vector counts the letters.
 fn vector_of(text: &str) -> Vec<f32> {
-    ('a'..='z').map(|letter| text.matches(letter).count() as f32).collect()
+    ('a'..='z')
+        .map(|letter| text.matches(letter).count() as f32)
+        .collect()
 }
 
 fn embedder(id: &str) -> Embedder {
-    Embedder { id: id.into(), name: id.into(), multilingual: true }
+    Embedder {
+        id: id.into(),
+        name: id.into(),
+        multilingual: true,
+    }
 }
 
 /// Embeds at most `limit` passages and returns how many it did.
 fn embed(library: &Library, id: &str, limit: usize) -> usize {
     let passages = block_on(library.unembedded(id, limit)).unwrap();
-    let windows: Vec<_> = passages.iter().map(|passage| passage.text.lines().map(vector_of).collect()).collect();
+    let windows: Vec<_> = passages
+        .iter()
+        .map(|passage| passage.text.lines().map(vector_of).collect())
+        .collect();
     if !passages.is_empty() {
         block_on(library.add_vectors(&embedder(id), &NewVectors::of(&passages, &windows))).unwrap();
     }
@@ -35,12 +42,15 @@ fn embed(library: &Library, id: &str, limit: usize) -> usize {
 fn request(query: &str, id: &str, mode: Mode) -> SearchRequest {
     SearchRequest {
         mode,
-        vector: Some(QueryVector { embedder: id.into(), values: vector_of(query) }),
+        vector: Some(QueryVector {
+            embedder: id.into(),
+            values: vector_of(query),
+        }),
         ..SearchRequest::new(query)
     }
 }
 
-fn find(library: &Library, request: SearchRequest) -> Found {
+fn find(library: &Library, request: SearchRequest) -> SearchResults {
     block_on(library.search(&request)).unwrap()
 }
 
@@ -52,8 +62,18 @@ fn a_passage_scores_as_its_best_window_and_the_explanation_adds_up() {
     assert_eq!(ids(&found), ["zzz\nlisten", "silent night"]);
     assert!((found.hits[0].explanation.score() - 1.0).abs() < 1e-3);
 
-    let weights = Weights { keyword: 0.5, semantic: 0.25 };
-    let best = &find(&library, SearchRequest { weights, ..request("silent", "a", Mode::Hybrid) }).hits[0];
+    let weights = Weights {
+        keyword: 0.5,
+        semantic: 0.25,
+    };
+    let best = &find(
+        &library,
+        SearchRequest {
+            weights,
+            ..request("silent", "a", Mode::Hybrid)
+        },
+    )
+    .hits[0];
     let parts = &best.explanation;
     assert_eq!(best.passage.text, "silent night");
     assert!((parts.score() - (parts.coverage.powi(2) + 0.25 * parts.cosine.unwrap())).abs() < 1e-6);
@@ -64,18 +84,32 @@ fn vectors_of_two_embedders_never_meet() {
     let library = library_of_texts(&["listen", "silent"]);
     embed(&library, "a", 10);
     let found = find(&library, request("enlist", "b", Mode::Semantic));
-    assert_eq!((found.hits.len(), found.findings[0].code), (0, Code::ConfigMissing));
+    assert_eq!(
+        (found.hits.len(), found.findings[0].code),
+        (0, Code::ConfigMissing)
+    );
     embed(&library, "b", 1);
     assert_eq!(block_on(library.stats(true)).unwrap().embedded, 1);
-    assert_eq!(ids(&find(&library, request("enlist", "b", Mode::Hybrid))), ["listen"]);
-    assert!(find(&library, request("enlist", "a", Mode::Hybrid)).hits.is_empty());
+    assert_eq!(
+        ids(&find(&library, request("enlist", "b", Mode::Hybrid))),
+        ["listen"]
+    );
+    assert!(
+        find(&library, request("enlist", "a", Mode::Hybrid))
+            .hits
+            .is_empty()
+    );
 }
 
 #[test]
 fn changing_one_passage_embeds_only_that_one() {
     let library = library_of([document("a", "# One\n\nalpha\n\n# Two\n\nbeta")]);
     assert_eq!(embed(&library, "a", 10), 2);
-    block_on(library.add(&[Chunked::new(document("a", "# One\n\nalpha\n\n# Two\n\ngamma"))])).unwrap();
+    block_on(library.add(&[Chunked::new(document(
+        "a",
+        "# One\n\nalpha\n\n# Two\n\ngamma",
+    ))]))
+    .unwrap();
     assert_eq!(embed(&library, "a", 10), 1);
 }
 

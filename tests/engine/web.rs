@@ -2,12 +2,11 @@ use crate::fake::*;
 use futures::future::{LocalBoxFuture, ready};
 use limpid::{
     Tool,
-    finding::{Code, Result},
+    base::finding::{Code, Result},
     http::Response,
-    message::Approval,
-    search::{Found, Hit, Passage},
+    search::{Hit, Passage, SearchResults},
     tools::{
-        ToolResult, ToolStatus,
+        Approval, ToolResult, ToolStatus,
         web::{self, PageReader, WebPage, WebSettings},
     },
 };
@@ -21,27 +20,54 @@ const URL: &str = "https://example.org/a?b=c";
 struct Echo;
 
 impl PageReader for Echo {
-    fn read(&self, page: WebPage, query: Option<String>) -> LocalBoxFuture<'_, Result<Found>> {
-        let text =
-            format!("{} {} {}", page.content_type, String::from_utf8_lossy(&page.bytes), query.unwrap_or_default());
-        let hit = Hit { passage: Passage { text, index: 3, ..Passage::default() }, ..Hit::default() };
-        Box::pin(ready(Ok(Found { hits: vec![hit], ..Found::default() })))
+    fn read(
+        &self,
+        page: WebPage,
+        query: Option<String>,
+    ) -> LocalBoxFuture<'_, Result<SearchResults>> {
+        let text = format!(
+            "{} {} {}",
+            page.content_type,
+            String::from_utf8_lossy(&page.bytes),
+            query.unwrap_or_default()
+        );
+        let hit = Hit {
+            passage: Passage {
+                text,
+                index: 3,
+                ..Passage::default()
+            },
+            ..Hit::default()
+        };
+        Box::pin(ready(Ok(SearchResults {
+            hits: vec![hit],
+            ..SearchResults::default()
+        })))
     }
 }
 
 fn tools(settings: Value, server: &Rc<Fake>) -> Vec<Tool> {
     let settings: WebSettings = serde_json::from_value(settings).unwrap();
-    assert!(!limpid::json::write(&settings).contains(KEY));
+    assert!(!limpid::base::json::write(&settings).contains(KEY));
     web::tools(&settings, &server.net(), Rc::new(Echo))
 }
 
 fn search(provider: &str, server: &Rc<Fake>, query: &str) -> ToolResult {
     let base = (provider == "searxng").then_some("http://127.0.0.1:1/");
-    call(&tools(json!({"search": provider, "apiKey": KEY, "baseUrl": base}), server)[0], json!({"query": query})).result
+    call(
+        &tools(
+            json!({"search": provider, "apiKey": KEY, "baseUrl": base}),
+            server,
+        )[0],
+        json!({"query": query}),
+    )
+    .result
 }
 
 fn passages(result: ToolResult) -> Vec<Passage> {
-    let ToolResult::Found(found) = result else { panic!("{result:?}") };
+    let ToolResult::Found(found) = result else {
+        panic!("{result:?}")
+    };
     found.hits.into_iter().map(|hit| hit.passage).collect()
 }
 
@@ -49,12 +75,20 @@ fn passages(result: ToolResult) -> Vec<Passage> {
 fn nothing_is_on_until_it_is_chosen() {
     let server = Fake::new(|_, _| None);
     assert!(tools(json!({}), &server).is_empty());
-    let approvals: Vec<_> =
-        tools(json!({"search": "jina", "reader": "direct"}), &server).iter().map(|tool| tool.spec().approval).collect();
+    let approvals: Vec<_> = tools(json!({"search": "jina", "reader": "direct"}), &server)
+        .iter()
+        .map(|tool| tool.spec().approval)
+        .collect();
     assert_eq!(approvals, [Approval::NeverRequire, Approval::AlwaysRequire]);
     for provider in ["jina", "tavily", "searxng"] {
         assert_eq!(
-            codes(&call(&tools(json!({"search": provider}), &server)[0], json!({"query": "a"})).result),
+            codes(
+                &call(
+                    &tools(json!({"search": provider}), &server)[0],
+                    json!({"query": "a"})
+                )
+                .result
+            ),
             [Code::ConfigMissing]
         );
     }
@@ -72,17 +106,42 @@ fn each_provider_gives_passages_with_their_addresses() {
             "https://zh.wikipedia.org/w/api.php?action=query&generator=search&gsrsearch=%E5%85%89%26a%3D%23&",
             false,
         ),
-        ("jina", json!({"data": results}), "https://s.jina.ai/?q=%E5%85%89%26a%3D%23", true),
-        ("tavily", json!({"results": results}), "https://api.tavily.com/search", true),
-        ("searxng", json!({"results": results}), "http://127.0.0.1:1/search?q=%E5%85%89%26a%3D%23&format=json", false),
+        (
+            "jina",
+            json!({"data": results}),
+            "https://s.jina.ai/?q=%E5%85%89%26a%3D%23",
+            true,
+        ),
+        (
+            "tavily",
+            json!({"results": results}),
+            "https://api.tavily.com/search",
+            true,
+        ),
+        (
+            "searxng",
+            json!({"results": results}),
+            "http://127.0.0.1:1/search?q=%E5%85%89%26a%3D%23&format=json",
+            false,
+        ),
     ] {
         let server = Fake::always(200, body);
-        let [passage] = &passages(search(provider, &server, "光&a=#"))[..] else { panic!("{provider}") };
+        let [passage] = &passages(search(provider, &server, "光&a=#"))[..] else {
+            panic!("{provider}")
+        };
         assert_eq!(
-            (passage.text.as_str(), passage.document_id.as_str(), passage.url.as_deref()),
+            (
+                passage.text.as_str(),
+                passage.document_id.as_str(),
+                passage.url.as_deref()
+            ),
             ("Best", URL, Some(URL))
         );
-        assert!(server.last().url.starts_with(asked), "{}", server.last().url);
+        assert!(
+            server.last().url.starts_with(asked),
+            "{}",
+            server.last().url
+        );
         assert_eq!(header(&server.last(), "authorization").is_some(), has_key);
     }
 }
@@ -90,18 +149,46 @@ fn each_provider_gives_passages_with_their_addresses() {
 #[test]
 fn empty_results_and_errors_are_typed() {
     for (provider, status, body, code) in [
-        ("wikipedia", 200, json!({"batchcomplete": ""}), Code::NoMatch),
-        ("wikipedia", 200, json!({"error": {"info": "Too long"}}), Code::ServerError),
+        (
+            "wikipedia",
+            200,
+            json!({"batchcomplete": ""}),
+            Code::NoMatch,
+        ),
+        (
+            "wikipedia",
+            200,
+            json!({"error": {"info": "Too long"}}),
+            Code::ServerError,
+        ),
         ("wikipedia", 200, json!("<html>"), Code::BadReply),
         ("jina", 422, json!({"status": 42206}), Code::NoMatch),
-        ("jina", 402, json!({"message": "No balance"}), Code::RateLimited),
+        (
+            "jina",
+            402,
+            json!({"message": "No balance"}),
+            Code::RateLimited,
+        ),
         ("tavily", 200, json!({"results": []}), Code::NoMatch),
-        ("tavily", 401, json!({"detail": {"error": format!("Bad {KEY}")}}), Code::AuthFailed),
+        (
+            "tavily",
+            401,
+            json!({"detail": {"error": format!("Bad {KEY}")}}),
+            Code::AuthFailed,
+        ),
         ("searxng", 403, json!("Forbidden"), Code::ConfigMissing),
-        ("searxng", 200, json!({"results": [], "unresponsive_engines": [["bing", "timeout"]]}), Code::ServerError),
+        (
+            "searxng",
+            200,
+            json!({"results": [], "unresponsive_engines": [["bing", "timeout"]]}),
+            Code::ServerError,
+        ),
     ] {
         let result = search(provider, &Fake::always(status, body), "aurora");
-        assert_eq!((codes(&result), result.status() == ToolStatus::Empty), (vec![code], code == Code::NoMatch));
+        assert_eq!(
+            (codes(&result), result.status() == ToolStatus::Empty),
+            (vec![code], code == Code::NoMatch)
+        );
         assert!(!json!(result).to_string().contains(KEY));
     }
 }
@@ -109,34 +196,88 @@ fn empty_results_and_errors_are_typed() {
 #[test]
 fn a_page_is_read_directly_or_through_jina() {
     let read = |reader: &str, server: &Rc<Fake>, url: &str| {
-        call(&tools(json!({"reader": reader, "apiKey": KEY}), server)[0], json!({"url": url, "query": "q"})).result
+        call(
+            &tools(json!({"reader": reader, "apiKey": KEY}), server)[0],
+            json!({"url": url, "query": "q"}),
+        )
+        .result
     };
     let site = Fake::new(|_, _| Some(Response::whole(200, "text/html", "<p>Hi")));
     let passage = &passages(read("direct", &site, &format!("{URL}#top")))[0];
     assert_eq!(
-        (passage.text.as_str(), passage.document_id.as_str(), &passage.id),
+        (
+            passage.text.as_str(),
+            passage.document_id.as_str(),
+            &passage.id
+        ),
         ("text/html <p>Hi q", URL, &format!("{URL}#3"))
     );
 
     let jina = Fake::always(200, json!({"data": {"title": "T", "content": "Hi"}}));
     assert_eq!(passages(read("jina", &jina, URL))[0].title, "T");
-    assert_eq!((jina.last().url, header(&jina.last(), "authorization")), (format!("https://r.jina.ai/{URL}"), None));
+    assert_eq!(
+        (jina.last().url, header(&jina.last(), "authorization")),
+        (format!("https://r.jina.ai/{URL}"), None)
+    );
 
-    let wikipedia = Fake::always(200, json!({"query": {"pages": [{"title": "AT&T", "extract": "<p>Hi"}]}}));
-    assert_eq!(passages(read("direct", &wikipedia, "https://en.wikipedia.org/wiki/AT&T"))[0].title, "AT&T");
+    let wikipedia = Fake::always(
+        200,
+        json!({"query": {"pages": [{"title": "AT&T", "extract": "<p>Hi"}]}}),
+    );
+    assert_eq!(
+        passages(read(
+            "direct",
+            &wikipedia,
+            "https://en.wikipedia.org/wiki/AT&T"
+        ))[0]
+            .title,
+        "AT&T"
+    );
     assert!(wikipedia.last().url.contains("&titles=AT%26T&"));
 
-    assert!(read("direct", &Fake::new(|_, _| None), URL).findings()[0].to_string().contains("may not read"));
+    assert!(
+        read("direct", &Fake::new(|_, _| None), URL).findings()[0]
+            .to_string()
+            .contains("may not read")
+    );
     for (reader, server, url, code) in [
-        ("jina", site.clone(), "https://example.org/%2e%2e/../admin", Code::BadArguments),
-        ("direct", site.clone(), "file:///notes.txt", Code::BadArguments),
-        ("direct", Fake::always(404, json!({})), URL, Code::NotFound),
-        ("direct", Fake::new(|_, _| hanging(&[])), URL, Code::Unreachable),
-        ("direct", Fake::new(|_, _| Some(Response::whole(200, "", " "))), URL, Code::Unreadable),
-        ("direct", Fake::new(|_, _| Some(Response::whole(200, "", vec![0; 20_000_001]))), URL, Code::LimitExceeded),
         (
             "jina",
-            Fake::always(200, json!({"data": {"content": "Gone", "warning": "Target URL returned error 404"}})),
+            site.clone(),
+            "https://example.org/%2e%2e/../admin",
+            Code::BadArguments,
+        ),
+        (
+            "direct",
+            site.clone(),
+            "file:///notes.txt",
+            Code::BadArguments,
+        ),
+        ("direct", Fake::always(404, json!({})), URL, Code::NotFound),
+        (
+            "direct",
+            Fake::new(|_, _| hanging(&[])),
+            URL,
+            Code::Unreachable,
+        ),
+        (
+            "direct",
+            Fake::new(|_, _| Some(Response::whole(200, "", " "))),
+            URL,
+            Code::Unreadable,
+        ),
+        (
+            "direct",
+            Fake::new(|_, _| Some(Response::whole(200, "", vec![0; 20_000_001]))),
+            URL,
+            Code::LimitExceeded,
+        ),
+        (
+            "jina",
+            Fake::always(
+                200,
+                json!({"data": {"content": "Gone", "warning": "Target URL returned error 404"}}),
+            ),
             URL,
             Code::ServerError,
         ),

@@ -8,32 +8,36 @@ use futures::{
 use limpid::{
     Tool,
     agent::{DEFAULT_INSTRUCTIONS, Driver, Observer},
-    clock::{Clock, LocalTime},
-    finding::{Code, Result},
-    http::Failure,
-    library::{Library, Listing},
-    llm::{self, Endpoint, Model},
-    message::{Call, Delta, Message, ModelRequest, Reply},
-    phrase::Phrase,
-    search::{Found, Passage, SearchRequest},
-    tools::{
-        builtin::{self, Knowledge},
-        notes::{self, Note, Notes},
+    base::{
+        clock::{Clock, LocalTime},
+        finding::{Code, Result},
+        phrase::Phrase,
     },
-    trace::{Run, Setup, Verdict},
+    http::Failure,
+    library::Library,
+    llm::{
+        Model,
+        message::{Call, Delta, Message, ModelRequest, Reply},
+    },
+    simulated,
+    tools::{
+        builtin,
+        notes::{self, MemoryNotes},
+    },
+    trace::{Decision, Run, Setup},
 };
 use serde_json::{Value, json};
-use std::{cell::RefCell, ops::Range, rc::Rc, sync::Arc, task::Poll, time::Duration};
+use std::{cell::RefCell, rc::Rc, sync::Arc, task::Poll, time::Duration};
 
 #[derive(Default)]
 pub struct World {
     pub tools: Vec<Tool>,
     /// In order. When they run out the model says "Done.", unless it is the built-in one.
     pub replies: RefCell<Vec<Result<Reply, Failure>>>,
-    pub is_builtin: bool,
+    pub is_simulated: bool,
     pub requests: RefCell<Vec<ModelRequest>>,
     pub streamed: RefCell<String>,
-    pub verdicts: RefCell<Vec<Verdict>>,
+    pub verdicts: RefCell<Vec<Decision>>,
     /// The seats of each booking that the user allowed, and of each that was made.
     pub allowed: RefCell<Vec<Option<u64>>>,
     pub bookings: Rc<RefCell<Vec<Option<u64>>>>,
@@ -47,10 +51,6 @@ pub struct World {
 }
 
 impl Model for World {
-    fn endpoint(&self) -> Option<Endpoint> {
-        None
-    }
-
     fn reply<'a>(
         &'a self,
         request: &'a ModelRequest,
@@ -60,10 +60,12 @@ impl Model for World {
         let mut replies = self.replies.borrow_mut();
         let reply = match replies.is_empty() {
             false => replies.remove(0),
-            true if self.is_builtin => Ok(llm::builtin::reply(request)),
+            true if self.is_simulated => Ok(simulated::reply(request)),
             true => Ok(Reply::saying("Done.")),
         };
-        reply.iter().for_each(|reply| on_delta(Delta::Text(reply.text.clone())));
+        reply
+            .iter()
+            .for_each(|reply| on_delta(Delta::Text(reply.text.clone())));
         Box::pin(ready(reply))
     }
 }
@@ -82,7 +84,11 @@ impl Clock for StillClock {
 
     fn local_time(&self, zone: Option<&str>) -> Option<LocalTime> {
         let time_zone = zone.unwrap_or("UTC").into();
-        Some(LocalTime { time_zone, time: "2027-01-04T09:30:00+00:00".into(), weekday: "Monday".into() })
+        Some(LocalTime {
+            time_zone,
+            time: "2027-01-04T09:30:00+00:00".into(),
+            weekday: "Monday".into(),
+        })
     }
 }
 
@@ -90,9 +96,15 @@ impl Observer for World {
     /// Yields once, as storage does, which gives Stop its chance.
     fn logged(&self, run: &Run) -> LocalBoxFuture<'_, Result<()>> {
         if self.room.is_some_and(|room| run.events.len() > room) {
-            return Box::pin(ready(Err(Code::StorageFull.because(Phrase::verbatim("Full")))));
+            return Box::pin(ready(Err(
+                Code::StorageFull.because(Phrase::verbatim("Full"))
+            )));
         }
-        let copy = if self.is_builtin { run.clone() } else { Run::read(limpid::json::write(run).as_bytes()).unwrap() };
+        let copy = if self.is_simulated {
+            run.clone()
+        } else {
+            Run::read(limpid::base::json::write(run).as_bytes()).unwrap()
+        };
         self.stored.borrow_mut().push(copy);
         Box::pin(async {
             after_polls(1).await;
@@ -102,7 +114,11 @@ impl Observer for World {
 
     fn before(&self, next: Phrase) -> LocalBoxFuture<'_, ()> {
         self.announced.borrow_mut().push(next.to_string());
-        if self.holds_at == Some(self.announced.borrow().len()) { Box::pin(pending()) } else { Box::pin(ready(())) }
+        if self.holds_at == Some(self.announced.borrow().len()) {
+            Box::pin(pending())
+        } else {
+            Box::pin(ready(()))
+        }
     }
 
     fn delta(&self, delta: &Delta) {
@@ -111,12 +127,21 @@ impl Observer for World {
         }
     }
 
-    fn approve<'a>(&'a self, _: &'a Call, arguments: &'a Value) -> LocalBoxFuture<'a, Verdict> {
-        let verdict = self.verdicts.borrow_mut().pop().unwrap_or(Verdict::Refuse { reason: "Too dear".into() });
+    fn approve<'a>(&'a self, _: &'a Call, arguments: &'a Value) -> LocalBoxFuture<'a, Decision> {
+        let verdict = self
+            .verdicts
+            .borrow_mut()
+            .pop()
+            .unwrap_or(Decision::Refuse {
+                reason: "Too dear".into(),
+            });
         match &verdict {
-            Verdict::Allow => self.allowed.borrow_mut().push(arguments["seats"].as_u64()),
-            Verdict::Edit { arguments } => self.allowed.borrow_mut().extend(arguments["seats"].as_u64().map(Some)),
-            Verdict::Refuse { .. } => {}
+            Decision::Allow => self.allowed.borrow_mut().push(arguments["seats"].as_u64()),
+            Decision::Edit { arguments } => self
+                .allowed
+                .borrow_mut()
+                .extend(arguments["seats"].as_u64().map(Some)),
+            Decision::Refuse { .. } => {}
         }
         Box::pin(ready(verdict))
     }
@@ -126,39 +151,12 @@ pub fn after_polls(mut polls: usize) -> impl Future<Output = ()> {
     poll_fn(move |context| {
         context.waker().wake_by_ref();
         polls = polls.wrapping_sub(1);
-        if polls == usize::MAX { Poll::Ready(()) } else { Poll::Pending }
+        if polls == usize::MAX {
+            Poll::Ready(())
+        } else {
+            Poll::Pending
+        }
     })
-}
-
-struct Shelf(Library);
-
-impl Knowledge for Shelf {
-    fn search(&self, request: SearchRequest) -> LocalBoxFuture<'_, Result<Found>> {
-        Box::pin(async move { self.0.search(&request).await })
-    }
-
-    fn passages(&self, document: String, range: Range<usize>) -> LocalBoxFuture<'_, Result<Vec<Passage>>> {
-        Box::pin(async move { self.0.passages(&document, range).await })
-    }
-
-    fn list(&self, containing: String, range: Range<usize>) -> LocalBoxFuture<'_, Result<Listing>> {
-        Box::pin(async move { self.0.list(&containing, range).await })
-    }
-}
-
-#[derive(Default)]
-struct Notebook(RefCell<Vec<Note>>);
-
-impl Notes for Notebook {
-    fn list(&self) -> LocalBoxFuture<'_, Result<Vec<Note>>> {
-        Box::pin(ready(Ok(self.0.borrow().clone())))
-    }
-
-    fn add(&self, text: String) -> LocalBoxFuture<'_, Result<()>> {
-        let at = self.0.borrow().len() as u64;
-        self.0.borrow_mut().push(Note { id: at.to_string(), text, at });
-        Box::pin(ready(Ok(())))
-    }
 }
 
 /// Books seats on a boat.
@@ -189,10 +187,17 @@ impl World {
             made.borrow_mut().push(seats);
             Ok::<_, String>("booked")
         });
-        let mut tools = builtin::all(&(Rc::new(Shelf(library)) as _), Rc::new(StillClock));
-        tools.extend(notes::tools(&(Rc::new(Notebook::default()) as _)));
-        tools.extend([book.requiring_approval(), Tool::new("fail", async |Fail {}| Err::<(), _>("broken"))]);
-        Self { tools, bookings, ..Self::default() }
+        let mut tools = builtin::all(&(Rc::new(library) as _), Rc::new(StillClock));
+        tools.extend(notes::tools(&(Rc::new(MemoryNotes::default()) as _)));
+        tools.extend([
+            book.requiring_approval(),
+            Tool::new("fail", async |Fail {}| Err::<(), _>("broken")),
+        ]);
+        Self {
+            tools,
+            bookings,
+            ..Self::default()
+        }
     }
 
     pub fn new() -> Self {
@@ -204,7 +209,9 @@ impl World {
     }
 
     pub fn then(self, replies: impl IntoIterator<Item = Reply>) -> Self {
-        self.replies.borrow_mut().extend(replies.into_iter().map(Ok));
+        self.replies
+            .borrow_mut()
+            .extend(replies.into_iter().map(Ok));
         self
     }
 
@@ -221,7 +228,14 @@ impl World {
 
     pub fn drive(&self, run: Run, history: &[Arc<Run>], stop: impl Future) -> Result<Run> {
         block_on(
-            Driver { model: self, tools: &self.tools, clock: &StillClock, observer: self, history }.drive(run, stop),
+            Driver {
+                model: self,
+                tools: &self.tools,
+                clock: &StillClock,
+                observer: self,
+                history,
+            }
+            .drive(run, stop),
         )
     }
 
@@ -245,7 +259,10 @@ pub fn calling(calls: &[(&str, &str, &str)]) -> Reply {
         arguments: arguments.into(),
         ..Call::default()
     };
-    Reply { calls: calls.iter().map(call).collect(), ..Reply::default() }
+    Reply {
+        calls: calls.iter().map(call).collect(),
+        ..Reply::default()
+    }
 }
 
 pub fn searching(query: &str) -> Reply {
@@ -257,13 +274,21 @@ pub fn says(text: impl ToString) -> Reply {
 }
 
 pub fn results(request: &ModelRequest) -> Vec<String> {
-    let content =
-        |message: &Message| if let Message::Tool { content, .. } = message { Some(content.clone()) } else { None };
+    let content = |message: &Message| {
+        if let Message::Tool { content, .. } = message {
+            Some(content.clone())
+        } else {
+            None
+        }
+    };
     request.messages.iter().filter_map(content).collect()
 }
 
 pub fn warnings(run: &Run) -> Vec<Code> {
-    run.findings(&[]).iter().map(|finding| finding.code).collect()
+    run.findings(&[])
+        .iter()
+        .map(|finding| finding.code)
+        .collect()
 }
 
 /// Every call is followed by its one result, under an id of its own, and nobody speaks twice in a row.
@@ -283,6 +308,9 @@ pub fn assert_well_formed(request: &ModelRequest) {
     }
     assert!(open.is_empty());
     for pair in request.messages.windows(2) {
-        assert!(!matches!(pair, [Message::User(_), Message::User(_)] | [Message::Assistant(_), Message::Assistant(_)]));
+        assert!(!matches!(
+            pair,
+            [Message::User(_), Message::User(_)] | [Message::Assistant(_), Message::Assistant(_)]
+        ));
     }
 }

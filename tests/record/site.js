@@ -14,7 +14,14 @@ const folder = process.argv[2];
 mkdirSync(folder);
 const scratch = mkdtempSync(join(tmpdir(), "limpid-"));
 
-const square = ["attention.self.query", "attention.self.key", "attention.self.value", "attention.output.dense", "intermediate.dense", "output.dense"];
+const square = [
+  "attention.self.query",
+  "attention.self.key",
+  "attention.self.value",
+  "attention.output.dense",
+  "intermediate.dense",
+  "output.dense",
+];
 const shapes = {
   "embeddings.word_embeddings.weight": [WORDS.length, WIDTH],
   "embeddings.position_embeddings.weight": [24, WIDTH],
@@ -37,16 +44,40 @@ for (const [name, shape] of Object.entries(shapes)) {
 }
 const written = Buffer.from(JSON.stringify(header));
 const weights = Float32Array.from({ length: bytes / 4 }, () => Math.random() - 0.5);
-const special = (id) => ({ id, content: WORDS[id], special: true, single_word: false, lstrip: false, rstrip: false, normalized: false });
+const special = (id) => ({
+  id,
+  content: WORDS[id],
+  special: true,
+  single_word: false,
+  lstrip: false,
+  rstrip: false,
+  normalized: false,
+});
 const vocab = Object.fromEntries(WORDS.map((word, id) => [word, id]));
 writeFiles(scratch, {
-  "random/model.safetensors": Buffer.concat([Buffer.from(BigUint64Array.of(BigInt(written.length)).buffer), written, Buffer.from(weights.buffer)]),
-  "random/config.json": JSON.stringify({ hidden_size: WIDTH, num_hidden_layers: 1, num_attention_heads: 2, intermediate_size: WIDTH, max_position_embeddings: 24 }),
+  "random/model.safetensors": Buffer.concat([
+    Buffer.from(BigUint64Array.of(BigInt(written.length)).buffer),
+    written,
+    Buffer.from(weights.buffer),
+  ]),
+  "random/config.json": JSON.stringify({
+    hidden_size: WIDTH,
+    num_hidden_layers: 1,
+    num_attention_heads: 2,
+    intermediate_size: WIDTH,
+    max_position_embeddings: 24,
+  }),
   "random/tokenizer.json": JSON.stringify({
     version: "1.0",
     added_tokens: [0, 1, 2].map(special),
     pre_tokenizer: { type: "BertPreTokenizer" },
-    model: { type: "WordPiece", unk_token: "[UNK]", continuing_subword_prefix: "##", max_input_chars_per_word: 100, vocab },
+    model: {
+      type: "WordPiece",
+      unk_token: "[UNK]",
+      continuing_subword_prefix: "##",
+      max_input_chars_per_word: 100,
+      vocab,
+    },
   }),
   "docs/ferry.md": "# Ferry\n\nThe ferry sails at noon.",
   "docs/tram.md": "# Tram\n\nThe tram climbs the hill.",
@@ -55,8 +86,19 @@ writeFiles(scratch, {
 const limpid = (...args) => execFileSync(COMMAND, args, { encoding: "utf8" });
 const inScratch = (name) => join(scratch, name);
 limpid("model", inScratch("random"), "--out", inScratch("model"));
-limpid("build", inScratch("docs"), "--embed", "--model", inScratch("model"), "--web", "dist", "--out", inScratch("site"));
-for (const name of ["pack", "model"]) cpSync(inScratch(`site/${name}`), join(folder, name), { recursive: true });
+limpid(
+  "build",
+  inScratch("docs"),
+  "--embed",
+  "--model",
+  inScratch("model"),
+  "--web",
+  "dist",
+  "--out",
+  inScratch("site"),
+);
+for (const name of ["pack", "model"])
+  cpSync(inScratch(`site/${name}`), join(folder, name), { recursive: true });
 writeFileSync(join(folder, "search.json"), limpid("search", folder, "ferry at noon", "--json"));
 // The default model is too large to keep, but its description settles its id.
 cpSync("dist/model/model.json", join(folder, "default-model.json"));

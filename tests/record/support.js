@@ -12,7 +12,10 @@ export async function openPage(url) {
 }
 
 export async function saveDownload(page, button, path) {
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: button }).click()]);
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("button", { name: button }).click(),
+  ]);
   await download.saveAs(path);
 }
 
@@ -25,13 +28,22 @@ export async function savePack(page, path) {
 
 export async function saveStorage(page, path) {
   const stored = await page.evaluate(async () => {
-    const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+    const done = (request) =>
+      new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
     const [{ name, version }] = await indexedDB.databases();
     const store = (await done(indexedDB.open(name))).transaction("entries").objectStore("entries");
     const [keys, values] = await Promise.all([done(store.getAllKeys()), done(store.getAll())]);
-    const encoded = values.map((bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")));
+    const encoded = values.map((bytes) =>
+      btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")),
+    );
     const entries = Object.fromEntries(keys.map((key, at) => [key, encoded[at]]));
-    return { name, version, localStorage: { ...localStorage }, sessionStorage: { ...sessionStorage }, entries };
+    return {
+      name,
+      version,
+      localStorage: { ...localStorage },
+      sessionStorage: { ...sessionStorage },
+      entries,
+    };
   });
   writeFileSync(path, `${JSON.stringify(stored, null, 1)}\n`);
 }

@@ -61,8 +61,17 @@ await page.getByRole("dialog").getByRole("button", { name: "Save" }).click();
 await page.locator(".tools > li", { hasText: "get_tides" }).getByLabel("Needs approval").uncheck();
 await page.getByLabel("current_time", { exact: true }).uncheck();
 await page.evaluate(async () => {
-  await limpid.configure({ web: { search: "tavily", apiKey: "sample-search-key", reader: "direct" } });
-  await limpid.configure({ remoteIndex: { kind: "opensearch", url: "https://索引.example", index: "manuals", apiKey: "sample-index-key" } });
+  await limpid.configure({
+    web: { search: "tavily", apiKey: "sample-search-key", reader: "direct" },
+  });
+  await limpid.configure({
+    remoteIndex: {
+      kind: "opensearch",
+      url: "https://索引.example",
+      index: "manuals",
+      apiKey: "sample-index-key",
+    },
+  });
   await limpid.configure({ remoteIndex: null });
 });
 

@@ -14,22 +14,42 @@ const server = await listen(async (request, response) => {
   if (request.method !== "POST") return files(request, response);
   // A simulated embedder, which counts the vowels.
   const { input } = await json(request);
-  response.end(JSON.stringify({ data: input.map((text) => ({ embedding: [..."aeiou"].map((vowel) => text.split(vowel).length) })) }));
+  response.end(
+    JSON.stringify({
+      data: input.map((text) => ({
+        embedding: [..."aeiou"].map((vowel) => text.split(vowel).length),
+      })),
+    }),
+  );
 });
 const { browser, page } = await openPage(`${server.origin}/team/limpid/`);
 const save = (button, name) => saveDownload(page, button, join(folder, name));
 
-await page.evaluate(async (pdf) => {
-  await limpid.addFiles([new File([new Uint8Array(pdf)], "library.pdf"), new File(["sku,name\nA-1,Hinge"], "parts.csv")]);
-  await limpid.addDocuments([{ id: "ferry", title: "Ferry", text: "It sails at noon.", deck: 2 }, { id: "gone", text: "Removed" }]);
-  await limpid.removeDocuments(["gone"]);
-  await limpid.configure({ instructions: "Be brief.", maxSteps: 4, weights: { keyword: 0.9 }, embedder: { kind: "endpoint", baseUrl: globalThis.location.origin, model: "vowels" } });
-  await limpid.idle();
-  await limpid.configure({ embedder: null });
-  await limpid.callTool("remember", { text: "I travel by bicycle." });
-  const { conversation } = await limpid.ask("When does the ferry sail?", { strategy: "check" });
-  await limpid.ask("When can I see the northern lights?", { conversation, strategy: "plan" });
-}, [...readFileSync("tests/documents/library-predefined-cmap.pdf")]);
+await page.evaluate(
+  async (pdf) => {
+    await limpid.addFiles([
+      new File([new Uint8Array(pdf)], "library.pdf"),
+      new File(["sku,name\nA-1,Hinge"], "parts.csv"),
+    ]);
+    await limpid.addDocuments([
+      { id: "ferry", title: "Ferry", text: "It sails at noon.", deck: 2 },
+      { id: "gone", text: "Removed" },
+    ]);
+    await limpid.removeDocuments(["gone"]);
+    await limpid.configure({
+      instructions: "Be brief.",
+      maxSteps: 4,
+      weights: { keyword: 0.9 },
+      embedder: { kind: "endpoint", baseUrl: globalThis.location.origin, model: "vowels" },
+    });
+    await limpid.idle();
+    await limpid.configure({ embedder: null });
+    await limpid.callTool("remember", { text: "I travel by bicycle." });
+    const { conversation } = await limpid.ask("When does the ferry sail?", { strategy: "check" });
+    await limpid.ask("When can I see the northern lights?", { conversation, strategy: "plan" });
+  },
+  [...readFileSync("tests/documents/library-predefined-cmap.pdf")],
+);
 await page.getByRole("button", { name: "Save as a question" }).click();
 await page.getByText("Added to the saved questions").waitFor();
 await save("Export this run", "run.json");
@@ -42,7 +62,11 @@ await page.getByLabel("Question", { exact: true }).fill("When does the ferry sai
 await page.getByLabel("The id of the document to cite").fill("ferry");
 await save("Save the lesson", "lesson.json");
 
-await page.evaluate(() => limpid.configure({ endpoint: { baseUrl: "https://models.example/v1", model: "stored-model", api: "responses" } }));
+await page.evaluate(() =>
+  limpid.configure({
+    endpoint: { baseUrl: "https://models.example/v1", model: "stored-model", api: "responses" },
+  }),
+);
 await saveStorage(page, join(folder, "browser.json"));
 await browser.close();
 server.close();

@@ -3,11 +3,11 @@
 //! Mark a function `#[wasm_split(part, fallible)]` and return a [`Lazy`] from it. Calls to it become asynchronous, and
 //! the build moves everything that only it needs into the file `split_part.wasm`.
 
-pub use limpid::web::lazy::Lazy;
+pub use limpid::browser::lazy::Lazy;
 pub use wasm_split_helpers::wasm_split;
 
 use leptos::prelude::AnyView;
-use limpid::finding::Finding;
+use limpid::base::finding::Finding;
 
 /// A view is returned unbuilt, because it must be built under the owner that shows it.
 pub type LazyView = Lazy<Box<dyn Fn() -> AnyView + Send + Sync>>;

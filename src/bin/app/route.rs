@@ -38,15 +38,22 @@ pub enum Route {
 impl Route {
     /// A parameter of the view that is showing.
     pub fn parameter(name: &str) -> Option<String> {
-        UrlSearchParams::new_with_str(window().location().hash().ok()?.split_once('?')?.1).ok()?.get(name)
+        UrlSearchParams::new_with_str(window().location().hash().ok()?.split_once('?')?.1)
+            .ok()?
+            .get(name)
     }
 
     pub fn current() -> Self {
-        let (hash, get) = (window().location().hash().unwrap_or_default(), Self::parameter);
+        let hash = window().location().hash().unwrap_or_default();
+        let get = Self::parameter;
         let path = hash.split('?').next().unwrap_or_default();
         match (path, get("id")) {
-            ("#/search", _) => Self::Search { query: get("q").unwrap_or_default() },
-            ("#/library", _) => Self::Library { folder: get("folder").unwrap_or_default() },
+            ("#/search", _) => Self::Search {
+                query: get("q").unwrap_or_default(),
+            },
+            ("#/library", _) => Self::Library {
+                folder: get("folder").unwrap_or_default(),
+            },
             ("#/document", Some(id)) => Self::Document {
                 id,
                 passage: get("passage").and_then(|index| index.parse().ok()),
@@ -86,16 +93,27 @@ impl Route {
         for (name, value) in parameters {
             if let Some(value) = value.filter(|value| !value.is_empty()) {
                 let separator = if href.contains('?') { "&" } else { "?" };
-                href.extend([separator, name, "=", &String::from(js_sys::encode_uri_component(&value))]);
+                href.extend([
+                    separator,
+                    name,
+                    "=",
+                    &String::from(js_sys::encode_uri_component(&value)),
+                ]);
             }
         }
         href
     }
 
-    pub const LIBRARY: Self = Self::Library { folder: String::new() };
+    pub const LIBRARY: Self = Self::Library {
+        folder: String::new(),
+    };
 
     pub fn of_passage(passage: &limpid::search::Passage, query: &str) -> Self {
-        Self::Document { id: passage.document_id.clone(), passage: Some(passage.index), query: query.to_owned() }
+        Self::Document {
+            id: passage.document_id.clone(),
+            passage: Some(passage.index),
+            query: query.to_owned(),
+        }
     }
 
     /// Goes there, so that Back returns here.
@@ -104,7 +122,9 @@ impl Route {
     }
 
     /// Makes it the URL of the view that is already showing.
-    pub fn record(&self) {
-        let _ = window().history().map(|history| history.replace_state_with_url(&0.into(), "", Some(&self.href())));
+    pub fn replace(&self) {
+        let _ = window()
+            .history()
+            .map(|history| history.replace_state_with_url(&0.into(), "", Some(&self.href())));
     }
 }

@@ -1,18 +1,20 @@
 //! `limpid build`.
 
 use crate::{
+    assets,
+    disk::{Disk, open_model},
     model,
-    native::Disk,
     output::{Outcome, Output, Report, at, failure},
     site,
     source::{Destination, Opened, Source},
-    web,
 };
 use limpid::{
+    base::finding::{Code, Result},
     embed::{LocalModel, threads::embed_library},
-    finding::{Code, Result},
-    library::{Library, NewVectors, PartId},
-    pack::{PARTS_FOLDER, Pack, PackManifest},
+    library::{
+        Library, NewVectors, PartId,
+        pack::{PARTS_FOLDER, Pack, PackManifest},
+    },
     publish::layout::{self, PACK},
     search::vectors::Embedder,
 };
@@ -40,35 +42,78 @@ pub struct Options {
 pub async fn run(options: &Options, output: Output) -> Outcome {
     let Options { source, out, .. } = options;
     let config = source.config()?;
-    let (docs, site) = (source.path.canonicalize().map_err(at(&source.path))?, resolved(out)?);
+    let docs = source.path.canonicalize().map_err(at(&source.path))?;
+    let site = resolved(out)?;
     if docs == site {
-        let remedy = format!("Give it a folder of its own, such as {}.", out.join("limpid").display());
-        return Err(failure(Code::InvalidInput, "The site cannot be the folder that it is made from.", remedy));
+        let remedy = format!(
+            "Give it a folder of its own, such as {}.",
+            out.join("limpid").display()
+        );
+        return Err(failure(
+            Code::InvalidInput,
+            "The site cannot be the folder that it is made from.",
+            remedy,
+        ));
     }
-    let depth = site.strip_prefix(&docs).ok().map(|below| below.components().count());
-    let destination = Destination { site, presumed_base: "../".repeat(depth.unwrap_or(1)) };
-    let Opened { workspace, library, remarks } = source.open(&config, Some(&destination), output).await?;
+    let depth = site
+        .strip_prefix(&docs)
+        .ok()
+        .map(|below| below.components().count());
+    let destination = Destination {
+        site,
+        presumed_base: "../".repeat(depth.unwrap_or(1)),
+    };
+    let Opened {
+        workspace,
+        library,
+        remarks,
+        ..
+    } = source.open(&config, Some(&destination), output).await?;
     let listing = library.list("", 0..usize::MAX).await?;
     if listing.total == 0 {
-        let cause = format!("{} holds no document that can be read: {}", source.path.display(), remarks.summary());
-        return Err(failure(Code::IndexEmpty, cause, "Name the folder that holds the Markdown or the built pages."));
+        let cause = format!(
+            "{} holds no document that can be read: {}",
+            source.path.display(),
+            remarks.summary()
+        );
+        return Err(failure(
+            Code::IndexEmpty,
+            cause,
+            "Name the folder that holds the Markdown or the built pages.",
+        ));
     }
-    let is_linked = listing.documents.iter().any(|info| info.url.as_ref().is_some_and(|url| url.starts_with("../")));
+    let is_linked = listing
+        .documents
+        .iter()
+        .any(|info| info.url.as_ref().is_some_and(|url| url.starts_with("../")));
     if is_linked && depth.is_none() && config.base_url.is_none() && source.is_documents() {
         output.say("note: Links to the pages will work if the site is served as a folder beside them. Otherwise give --base-url.");
     }
 
-    let web = web::files(options.web.as_deref(), output)?;
-    let mut model = source.model.clone().unwrap_or(if source.is_site() { &source.path } else { &web }.join("model"));
+    let web = assets::files(options.web.as_deref(), output)?;
+    let mut model = source
+        .model
+        .clone()
+        .unwrap_or(if source.is_site() { &source.path } else { &web }.join("model"));
     let mut embedded = 0;
     if options.embed {
-        model = source.model.clone().map_or_else(|| model::or_default(model, output), Ok)?;
-        embedded = embed(&library, &LocalModel::open(&model)?, out, output).await?;
+        model = source
+            .model
+            .clone()
+            .map_or_else(|| model::or_default(model, output), Ok)?;
+        embedded = embed(&library, &open_model(&model)?, out, output).await?;
     }
     let stats = library.stats(true).await?;
-    let pack = Pack { workspace: json!(workspace), library: library.export(true).await?, history: None };
+    let pack = Pack {
+        workspace: json!(workspace),
+        library: library.export(true).await?,
+        history: None,
+    };
     let files = layout::site(pack, &Disk(web), &Disk(model)).await?;
-    if let Some(embedder) = stats.embedder.filter(|_| !files.iter().any(|(path, _)| path.starts_with("model/"))) {
+    if let Some(embedder) = stats
+        .embedder
+        .filter(|_| !files.iter().any(|(path, _)| path.starts_with("model/")))
+    {
         output.say(format!(
             "warning: The site lacks {}, which made its vectors. Give --model, or --embed.",
             embedder.name
@@ -76,9 +121,15 @@ pub async fn run(options: &Options, output: Output) -> Outcome {
     }
     let written = site::write(out, &files)?;
 
-    let (documents, passages, shown) = (stats.documents, stats.passages, out.display().to_string());
+    let documents = stats.documents;
+    let passages = stats.passages;
+    let shown = out.display().to_string();
     let bytes: usize = files.iter().map(|(_, bytes)| bytes.len()).sum();
-    let vectors = if options.embed { format!(", {embedded} newly embedded") } else { String::new() };
+    let vectors = if options.embed {
+        format!(", {embedded} newly embedded")
+    } else {
+        String::new()
+    };
     Ok(Report {
         text: format!(
             "Built {shown}: {documents} documents, {passages} passages{vectors}; {written} of {} files changed.\n{}\nSee it with: limpid serve {shown}",
@@ -120,9 +171,24 @@ async fn embed(library: &Library, model: &LocalModel, out: &Path, output: Output
 
 /// What cannot be read is simply embedded again.
 fn earlier_vectors(out: &Path, embedder: &Embedder) -> Option<NewVectors> {
-    let manifest = PackManifest::read(&fs::read(out.join(PACK)).ok()?).ok()?.library;
-    let (vectors, parts) = (manifest.vectors_by(&embedder.id)?, out.join(PACK).with_file_name(PARTS_FOLDER));
-    let read = |id: PartId| fs::read(parts.join(id.to_string())).ok().filter(|bytes| PartId::of(bytes) == id);
-    let rows = vectors.batches.iter().filter_map(|batch| read(batch.part)).collect::<Vec<_>>().concat();
-    Some(NewVectors { dimensions: vectors.dimensions, rows })
+    let manifest = PackManifest::read(&fs::read(out.join(PACK)).ok()?)
+        .ok()?
+        .library;
+    let vectors = manifest.vectors_by(&embedder.id)?;
+    let parts = out.join(PACK).with_file_name(PARTS_FOLDER);
+    let read = |id: PartId| {
+        fs::read(parts.join(id.to_string()))
+            .ok()
+            .filter(|bytes| PartId::of(bytes) == id)
+    };
+    let rows = vectors
+        .batches
+        .iter()
+        .filter_map(|batch| read(batch.part))
+        .collect::<Vec<_>>()
+        .concat();
+    Some(NewVectors {
+        dimensions: vectors.dimensions,
+        rows,
+    })
 }

@@ -2,7 +2,7 @@
 
 use crate::output::{at, failure};
 use limpid::{
-    finding::{Code, Result},
+    base::finding::{Code, Result},
     http::origin_of,
     ingest::record::Field,
     llm::{Api, Endpoint},
@@ -41,10 +41,22 @@ struct Suggested {
 /// An error gives the line but does not quote it, since it may hold a key and go into a public log.
 pub fn read_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
     toml::from_str(text).map_err(|error| {
-        let line =
-            text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|&byte| byte == b'\n').count() + 1;
-        let cause = format!("{}, line {line}: {}.", path.display(), error.message().trim_end_matches('.'));
-        failure(Code::InvalidInput, cause, "Correct it. docs/publishing.md has an example.")
+        let line = text
+            .bytes()
+            .take(error.span().map_or(0, |span| span.start))
+            .filter(|&byte| byte == b'\n')
+            .count()
+            + 1;
+        let cause = format!(
+            "{}, line {line}: {}.",
+            path.display(),
+            error.message().trim_end_matches('.')
+        );
+        failure(
+            Code::InvalidInput,
+            cause,
+            "Correct it. docs/publishing.md has an example.",
+        )
     })
 }
 
@@ -58,8 +70,15 @@ impl Config {
         if let Some(endpoint) = &config.endpoint
             && (origin_of(&endpoint.base_url).is_none() || endpoint.model.trim().is_empty())
         {
-            let cause = format!("The endpoint in {} needs an http or https base_url, and a model.", path.display());
-            return Err(failure(Code::InvalidInput, cause, "Correct it, or remove it."));
+            let cause = format!(
+                "The endpoint in {} needs an http or https base_url, and a model.",
+                path.display()
+            );
+            return Err(failure(
+                Code::InvalidInput,
+                cause,
+                "Correct it, or remove it.",
+            ));
         }
         Ok(config)
     }
@@ -72,19 +91,33 @@ impl Config {
             workspace.settings.instructions = Some(instructions.clone());
         }
         if let Some(questions) = &self.questions {
-            let suggestion = |question: &String| Suggestion { question: question.clone(), document: None };
+            let suggestion = |question: &String| Suggestion {
+                question: question.clone(),
+                document: None,
+            };
             workspace.suggestions = questions.iter().map(suggestion).collect();
         }
-        if let Some(Suggested { base_url, model, api }) = &self.endpoint {
-            let endpoint =
-                Endpoint { base_url: base_url.clone(), model: model.clone(), api: *api, ..Endpoint::default() };
+        if let Some(Suggested {
+            base_url,
+            model,
+            api,
+        }) = &self.endpoint
+        {
+            let endpoint = Endpoint {
+                base_url: base_url.clone(),
+                model: model.clone(),
+                api: *api,
+                ..Endpoint::default()
+            };
             workspace.suggested_endpoint = Some(endpoint);
         }
     }
 }
 
-pub fn key_refused(place: &str) -> limpid::finding::Finding {
-    let cause = format!("{place} holds what may be a key. Anyone can read a static site, so nothing was done.");
+pub fn key_refused(place: &str) -> limpid::base::finding::Finding {
+    let cause = format!(
+        "{place} holds what may be a key. Anyone can read a static site, so nothing was done."
+    );
     let remedy = "Remove it, with any query or password in a URL. Let visitors bring their own key, or name a proxy that adds yours.";
     failure(Code::InvalidInput, cause, remedy)
 }
@@ -92,13 +125,14 @@ pub fn key_refused(place: &str) -> limpid::finding::Finding {
 /// The name of the first setting that holds a key.
 fn key_in(value: &Value, name: &str) -> Option<String> {
     match value {
-        Value::Table(table) => {
-            table.iter().find_map(|(inner, value)| key_in(value, format!("{name}.{inner}").trim_start_matches('.')))
-        }
+        Value::Table(table) => table.iter().find_map(|(inner, value)| {
+            key_in(value, format!("{name}.{inner}").trim_start_matches('.'))
+        }),
         Value::Array(items) => items.iter().find_map(|item| key_in(item, name)),
         Value::String(text) => {
-            let is_key =
-                is_secret_name(name) || (name.ends_with("url") && has_private_part(text)) || mentions_key(text);
+            let is_key = is_secret_name(name)
+                || (name.ends_with("url") && has_private_part(text))
+                || mentions_key(text);
             is_key.then(|| name.to_owned())
         }
         _ => None,
@@ -108,26 +142,42 @@ fn key_in(value: &Value, name: &str) -> Option<String> {
 fn is_secret_name(name: &str) -> bool {
     let name = name.to_lowercase();
     !name.starts_with("fields.")
-        && ["key", "token", "secret", "password", "authorization", "sig"].iter().any(|end| name.ends_with(end))
+        && ["key", "token", "secret", "password", "authorization", "sig"]
+            .iter()
+            .any(|end| name.ends_with(end))
 }
 
 /// Whether a URL has a query or a user. A gateway may call its key anything.
 pub fn has_private_part(url: &str) -> bool {
-    let host = url.split_once("//").and_then(|(_, rest)| rest.split('/').next());
+    let host = url
+        .split_once("//")
+        .and_then(|(_, rest)| rest.split('/').next());
     url.contains('?') || host.is_some_and(|host| host.contains('@'))
 }
 
 /// Whether prose holds a key in a well-known form, or a URL with one.
 fn mentions_key(text: &str) -> bool {
-    let mut words = text.split(|character: char| !character.is_ascii_alphanumeric() && !"-_".contains(character));
+    let mut words = text
+        .split(|character: char| !character.is_ascii_alphanumeric() && !"-_".contains(character));
     let is_key = |word: &str| {
         word.len() >= 20
             && word.contains(|character: char| character.is_ascii_digit())
-            && ["sk-", "sk_", "gsk_", "hf_", "xai-", "AIza", "ghp_", "github_pat_"]
-                .iter()
-                .any(|start| word.starts_with(start))
+            && [
+                "sk-",
+                "sk_",
+                "gsk_",
+                "hf_",
+                "xai-",
+                "AIza",
+                "ghp_",
+                "github_pat_",
+            ]
+            .iter()
+            .any(|start| word.starts_with(start))
     };
-    let mut parameters =
-        text.split(['?', '&']).skip(1).filter_map(|rest| rest.split_whitespace().next()?.split_once('='));
+    let mut parameters = text
+        .split(['?', '&'])
+        .skip(1)
+        .filter_map(|rest| rest.split_whitespace().next()?.split_once('='));
     words.any(is_key) || parameters.any(|(name, value)| is_secret_name(name) && !value.is_empty())
 }

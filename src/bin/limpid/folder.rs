@@ -5,22 +5,24 @@ use crate::{
     output::{Output, as_json, at, failure},
 };
 use limpid::{
-    embed::threads::on_all_cores,
-    finding::{Code, Finding, Result},
+    base::{
+        finding::{Code, Finding, Result},
+        limits,
+        phrase::quoted,
+    },
     ingest::{
         Choices, Document,
-        convert::{Converted, convert},
+        convert::{Converted, convert_for},
         is_clutter,
     },
-    library::{Chunked, PartId},
-    limits, pack,
-    phrase::quoted,
+    library::{Chunked, PartId, pack},
     publish::{
         layout::FILE_LIST,
         links::{self, PageUrls},
         sift::{self, Skip},
     },
 };
+use rayon::prelude::*;
 use serde_json::{Value, json};
 use std::{
     collections::{BTreeMap, HashSet},
@@ -28,13 +30,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub struct Reader<'a> {
+pub struct FolderReader<'a> {
     pub config: &'a Config,
     /// Where the folder's pages are served, if the owner has said so.
     pub base_url: Option<&'a str>,
     /// Where built pages are taken to be otherwise.
     pub presumed_base: Option<&'a str>,
     pub page_urls: PageUrls,
+    pub locale: &'a str,
     /// The output folder, in its canonical form.
     pub site: Option<PathBuf>,
 }
@@ -48,7 +51,7 @@ pub struct Remarks {
 }
 
 #[derive(Default)]
-pub struct Read {
+pub struct Contents {
     pub documents: Vec<Chunked>,
     pub remarks: Remarks,
 }
@@ -56,43 +59,65 @@ pub struct Read {
 impl Remarks {
     pub fn tell(&self, output: Output) {
         for (label, list) in [("warning", &self.warnings), ("refused", &self.refused)] {
-            list.iter().for_each(|(path, finding)| output.say(format!("{label}: {path}: {finding}")));
+            for (path, finding) in list.iter() {
+                output.say(format!("{label}: {path}: {finding}"));
+            }
         }
     }
 
     pub fn summary(&self) -> String {
-        let (refused, skipped) = (self.refused.len(), self.skipped.len());
-        format!("{refused} refused; {skipped} skipped as assets, redirects or generated pages (--json lists them).")
+        let refused = self.refused.len();
+        let skipped = self.skipped.len();
+        format!(
+            "{refused} refused; {skipped} skipped as assets, redirects or generated pages (--json lists them)."
+        )
     }
 
     /// Adds its lists to a report's JSON.
     pub fn added_to(&self, mut report: Value) -> Value {
         let listed = |list: &[(String, Finding)]| {
-            list.iter().map(|(path, finding)| json!({"path": path, "finding": as_json(finding)})).collect()
+            list.iter()
+                .map(|(path, finding)| json!({"path": path, "finding": as_json(finding)}))
+                .collect()
         };
         (report["refused"], report["warnings"]) = (listed(&self.refused), listed(&self.warnings));
-        report["skipped"] = self.skipped.iter().map(|(path, why)| json!({"path": path, "why": why})).collect();
+        report["skipped"] = self
+            .skipped
+            .iter()
+            .map(|(path, why)| json!({"path": path, "why": why}))
+            .collect();
         report
     }
 }
 
-impl Reader<'_> {
-    pub fn read(&self, source: &Path, output: Output) -> Result<Read> {
-        let (mut files, mut all) = (BTreeMap::new(), Read::default());
+impl FolderReader<'_> {
+    pub fn read(&self, source: &Path, output: Output) -> Result<Contents> {
+        let mut files = BTreeMap::new();
+        let mut all = Contents::default();
         if source.is_file() {
-            files.insert(source.file_name().unwrap_or_default().to_string_lossy().into_owned(), source.to_owned());
+            files.insert(
+                source
+                    .file_name()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+                    .into_owned(),
+                source.to_owned(),
+            );
         } else {
             self.list(source, "", &mut Vec::new(), &mut files, &mut all.remarks)?;
         }
         let is_built = files.keys().any(|path| is_index(path));
-        let (files, progress) = (Vec::from_iter(&files), output.progress("Reading", files.len() as u64));
+        let (files, progress) = (
+            Vec::from_iter(&files),
+            output.progress("Reading", files.len() as u64),
+        );
         let read_one = |&(path, file): &(&String, &PathBuf)| {
-            let mut read = Read::default();
+            let mut read = Contents::default();
             self.take(path, is_built, || bytes_of(file), &mut read);
             progress.inc(1);
             read
         };
-        for Read { documents, remarks } in on_all_cores(&files, read_one) {
+        for Contents { documents, remarks } in files.par_iter().map(read_one).collect::<Vec<_>>() {
             all.documents.extend(documents);
             all.remarks.refused.extend(remarks.refused);
             all.remarks.warnings.extend(remarks.warnings);
@@ -118,21 +143,27 @@ impl Reader<'_> {
         {
             return Ok(());
         }
-        let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let entries = fs::read_dir(folder)
+            .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         let mut entries: Vec<PathBuf> = entries.map_err(at(folder))?;
         entries.sort();
         above.push(real);
         for entry in entries {
             let name = entry.file_name().unwrap_or_default().to_string_lossy();
             let path = format!("{prefix}{name}");
-            let is_excluded =
-                self.config.exclude.iter().any(|excluded| excluded.trim_start_matches("./").trim_matches('/') == path);
+            let is_excluded = self
+                .config
+                .exclude
+                .iter()
+                .any(|excluded| excluded.trim_start_matches("./").trim_matches('/') == path);
             if name.starts_with('.') || name == "node_modules" || is_clutter(&name) || is_excluded {
                 continue;
             }
             if !entry.is_dir() {
                 files.insert(path, entry);
-            } else if let Err(refusal) = self.list(&entry, &format!("{path}/"), above, files, remarks) {
+            } else if let Err(refusal) =
+                self.list(&entry, &format!("{path}/"), above, files, remarks)
+            {
                 remarks.refused.push((path, refusal));
             }
         }
@@ -140,43 +171,78 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn take(&self, path: &str, is_built: bool, bytes: impl FnOnce() -> Result<Vec<u8>>, read: &mut Read) {
+    fn take(
+        &self,
+        path: &str,
+        is_built: bool,
+        bytes: impl FnOnce() -> Result<Vec<u8>>,
+        read: &mut Contents,
+    ) {
         let outcome = match sift::by_name(path, is_built) {
             Some(skip) => Ok(Some(skip)),
             None => bytes().and_then(|bytes| self.convert(path, &bytes, read)),
         };
         match outcome.or_else(|refusal| sift::by_refusal(&refusal).map(Some).ok_or(refusal)) {
-            Ok(skip) => read.remarks.skipped.extend(skip.map(|skip| (path.to_owned(), skip))),
+            Ok(skip) => read
+                .remarks
+                .skipped
+                .extend(skip.map(|skip| (path.to_owned(), skip))),
             Err(refusal) => read.remarks.refused.push((path.to_owned(), refusal)),
         }
     }
 
-    fn convert(&self, path: &str, bytes: &[u8], read: &mut Read) -> Result<Option<Skip>> {
+    fn convert(&self, path: &str, bytes: &[u8], read: &mut Contents) -> Result<Option<Skip>> {
         if let Some(skip) = sift::by_content(path, bytes) {
             return Ok(Some(skip));
         }
         if is_pack(Path::new(path)) {
-            return Err(failure(Code::InvalidInput, "It is a pack.", "Name it in the place of the folder."));
+            return Err(failure(
+                Code::InvalidInput,
+                "It is a pack.",
+                "Name it in the place of the folder.",
+            ));
         }
-        let mut converted = convert(path, bytes, &Choices::default())?;
+        let mut converted = convert_for(self.locale, path, bytes, &Choices::default())?;
         if let Converted::Documents { columns, .. } = &converted
             && let Some(choices) = self.choices(columns)?
         {
-            converted = convert(path, bytes, &choices)?;
+            converted = convert_for(self.locale, path, bytes, &choices)?;
         }
         match converted {
             Converted::Pdf => {
-                let remedy =
-                    "Add it in the app, export the workspace as a pack, and give that .limpid file to this command.";
-                return Err(failure(Code::Unreadable, "It is a PDF, and only the app reads PDFs.", remedy));
+                let remedy = "Add it in the app, export the workspace as a pack, and give that .limpid file to this command.";
+                return Err(failure(
+                    Code::Unreadable,
+                    "It is a PDF, and only the app reads PDFs.",
+                    remedy,
+                ));
             }
             Converted::Archive(archive) => {
-                let unlinked = Reader { base_url: None, presumed_base: None, site: None, ..*self };
-                archive.for_each(|entry| unlinked.take(&entry.path, false, || entry.bytes, read));
+                let unlinked = FolderReader {
+                    base_url: None,
+                    presumed_base: None,
+                    site: None,
+                    ..*self
+                };
+                for entry in archive {
+                    unlinked.take(&entry.path, false, || entry.bytes, read);
+                }
             }
-            Converted::Documents { documents, warnings, .. } => {
-                read.documents.extend(documents.into_iter().map(|document| Chunked::new(self.linked(path, document))));
-                read.remarks.warnings.extend(warnings.into_iter().map(|warning| (path.to_owned(), warning)));
+            Converted::Documents {
+                documents,
+                warnings,
+                ..
+            } => {
+                read.documents.extend(
+                    documents
+                        .into_iter()
+                        .map(|document| Chunked::new(self.linked(path, document))),
+                );
+                read.remarks.warnings.extend(
+                    warnings
+                        .into_iter()
+                        .map(|warning| (path.to_owned(), warning)),
+                );
             }
         }
         Ok(None)
@@ -188,31 +254,49 @@ impl Reader<'_> {
         if columns.is_empty() || fields.is_empty() {
             return Ok(None);
         }
-        let is_searchable = |column: &String| fields.iter().any(|field| field.searchable && field.name == *column);
+        let is_searchable = |column: &String| {
+            fields
+                .iter()
+                .any(|field| field.searchable && field.name == *column)
+        };
         if !columns.iter().any(is_searchable) {
-            let cause = format!("None of its fields is declared searchable. They are {}.", quoted(columns));
+            let cause = format!(
+                "None of its fields is declared searchable. They are {}.",
+                quoted(columns)
+            );
             return Err(failure(
                 Code::FieldMismatch,
                 cause,
                 "Declare one of them in limpid.toml, or exclude the file.",
             ));
         }
-        let key =
-            fields.iter().find(|field| field.key && columns.contains(&field.name)).map(|field| field.name.clone());
+        let key = fields
+            .iter()
+            .find(|field| field.key && columns.contains(&field.name))
+            .map(|field| field.name.clone());
         Ok(Some(Choices {
             key,
-            stored_only: columns.iter().filter(|column| !is_searchable(column)).cloned().collect(),
+            stored_only: columns
+                .iter()
+                .filter(|column| !is_searchable(column))
+                .cloned()
+                .collect(),
         }))
     }
 
     fn linked(&self, path: &str, mut document: Document) -> Document {
-        let is_page = [".html", ".htm", ".xhtml"].iter().any(|end| path.to_lowercase().ends_with(end));
-        let Some(base) = self.base_url.or(self.presumed_base.filter(|_| is_page)) else { return document };
+        let is_page = [".html", ".htm", ".xhtml"]
+            .iter()
+            .any(|end| path.to_lowercase().ends_with(end));
+        let Some(base) = self.base_url.or(self.presumed_base.filter(|_| is_page)) else {
+            return document;
+        };
         if document.url.is_none() {
             document.url = Some(links::page_url(base, path, &document, self.page_urls));
         }
         // Positions in the text would no longer hold.
-        if links::is_markdown(path) && document.unsearchable.is_empty() && document.pages.is_empty() {
+        if links::is_markdown(path) && document.unsearchable.is_empty() && document.pages.is_empty()
+        {
             document.text = links::with_anchors(&document.text);
         }
         document
@@ -220,7 +304,8 @@ impl Reader<'_> {
 }
 
 pub fn is_pack(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(pack::EXTENSION))
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case(pack::EXTENSION))
 }
 
 fn is_index(path: &str) -> bool {
@@ -230,20 +315,35 @@ fn is_index(path: &str) -> bool {
 fn bytes_of(file: &Path) -> Result<Vec<u8>> {
     match fs::metadata(file).map_err(at(file))? {
         // Reading a pipe would wait for ever.
-        about if !about.is_file() => {
-            Err(failure(Code::Unreadable, "It is not an ordinary file.", "Exclude it in limpid.toml."))
-        }
+        about if !about.is_file() => Err(failure(
+            Code::Unreadable,
+            "It is not an ordinary file.",
+            "Exclude it in limpid.toml.",
+        )),
         about if about.len() > limits::FILE_BYTES as u64 => Err(limits::file_too_large()),
         _ => fs::read(file).map_err(at(file)),
     }
 }
 
 /// mdBook writes a book's first chapter a second time, as its index.
-fn drop_repeated_indexes(Read { documents, remarks }: &mut Read) {
-    let text_of =
-        |page: &Chunked| PartId::of(page.chunks.iter().map(|chunk| chunk.body.as_str()).collect::<String>().as_bytes());
-    let chapters = documents.iter().filter(|page| page.info.id.ends_with(".html") && !is_index(&page.info.id));
+fn drop_repeated_indexes(Contents { documents, remarks }: &mut Contents) {
+    let text_of = |page: &Chunked| {
+        PartId::of(
+            page.chunks
+                .iter()
+                .map(|chunk| chunk.body.as_str())
+                .collect::<String>()
+                .as_bytes(),
+        )
+    };
+    let chapters = documents
+        .iter()
+        .filter(|page| page.info.id.ends_with(".html") && !is_index(&page.info.id));
     let texts: HashSet<_> = chapters.map(text_of).collect();
-    let repeats = documents.extract_if(.., |page| is_index(&page.info.id) && texts.contains(&text_of(page)));
-    remarks.skipped.extend(repeats.map(|page| (page.info.id, Skip::Duplicate)));
+    let repeats = documents.extract_if(.., |page| {
+        is_index(&page.info.id) && texts.contains(&text_of(page))
+    });
+    remarks
+        .skipped
+        .extend(repeats.map(|page| (page.info.id, Skip::Duplicate)));
 }

@@ -1,19 +1,20 @@
 //! The `limpid` command.
 
+mod assets;
 mod build;
-mod check;
 mod config;
+mod disk;
 mod folder;
 mod hub;
 mod model;
-mod native;
 mod output;
 mod push;
+mod questions;
 mod search;
+mod searcher;
 mod serve;
 mod site;
 mod source;
-mod web;
 
 use clap::{Parser, Subcommand};
 use futures::executor::block_on;
@@ -40,7 +41,7 @@ enum Command {
     /// Print the passages that match a query, or the cause of none
     Search(search::Options),
     /// Put a set of questions to the built-in model, and fail if one misses
-    Check(check::Options),
+    Check(questions::Options),
     /// Upload the passages to a search service, creating the index if it is absent
     Push(push::Options),
     /// Write an embedding model at int8, in parts that any static host accepts
@@ -54,7 +55,7 @@ fn main() -> ExitCode {
         Command::Build(options) => block_on(build::run(&options, output)),
         Command::Serve(options) => serve::run(&options, output),
         Command::Search(options) => block_on(search::run(&options, output)),
-        Command::Check(options) => block_on(check::run(&options, output)),
+        Command::Check(options) => block_on(questions::run(&options, output)),
         Command::Push(options) => block_on(push::run(&options, output)),
         Command::Model(options) => model::run(&options, output),
     };

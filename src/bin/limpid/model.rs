@@ -5,13 +5,12 @@ use crate::{
     output::{Outcome, Output, Report, at, write_file},
 };
 use limpid::{
+    base::{finding::Result, json},
     embed::{
         LocalModel, MODEL_FILE, ModelInfo,
         convert::{Source, convert},
         prune,
     },
-    finding::Result,
-    json,
 };
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -41,9 +40,15 @@ pub struct Options {
 
 pub fn run(options: &Options, output: Output) -> Outcome {
     let info = write(options, output)?;
-    let (name, bytes, out) = (&info.name, info.bytes(), options.out.display().to_string());
+    let name = &info.name;
+    let bytes = info.bytes();
+    let out = options.out.display().to_string();
     Ok(Report {
-        text: format!("Wrote {name} to {out}: {} dimensions, {} MB.", info.shape.dimensions, bytes.div_ceil(1_000_000)),
+        text: format!(
+            "Wrote {name} to {out}: {} dimensions, {} MB.",
+            info.shape.dimensions,
+            bytes.div_ceil(1_000_000)
+        ),
         json: json!({"name": name, "out": out, "dimensions": info.shape.dimensions, "bytes": bytes}),
         succeeded: true,
     })
@@ -51,13 +56,25 @@ pub fn run(options: &Options, output: Output) -> Outcome {
 
 pub fn write(options: &Options, output: Output) -> Result<ModelInfo> {
     let files = ModelFiles::new(&options.source, output)?;
-    let (config, tokenizer) = (files.json("config.json")?, files.json("tokenizer.json")?);
+    let config = files.json("config.json")?;
+    let tokenizer = files.json("tokenizer.json")?;
     let prunes = !options.all_languages && prune::applies_to(&tokenizer);
-    let english_tokenizer = prunes.then(|| ModelFiles::new(ENGLISH_MODEL, output)?.json("tokenizer.json"));
+    let english_tokenizer =
+        prunes.then(|| ModelFiles::new(ENGLISH_MODEL, output)?.json("tokenizer.json"));
     let path = std::path::absolute(&options.source).unwrap_or_default();
-    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let is_e5 = name.split(['-', '_']).any(|part| part.eq_ignore_ascii_case("e5"));
-    let prefix = |given: &Option<String>, e5: &str| given.clone().unwrap_or(if is_e5 { e5 } else { "" }.to_owned());
+    let name = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned();
+    let is_e5 = name
+        .split(['-', '_'])
+        .any(|part| part.eq_ignore_ascii_case("e5"));
+    let prefix = |given: &Option<String>, e5: &str| {
+        given
+            .clone()
+            .unwrap_or(if is_e5 { e5 } else { "" }.to_owned())
+    };
     let source = Source {
         query_prefix: prefix(&options.query_prefix, "query: "),
         passage_prefix: prefix(&options.passage_prefix, "passage: "),
@@ -73,10 +90,15 @@ pub fn write(options: &Options, output: Output) -> Result<ModelInfo> {
     // What cannot be loaded is not written.
     LocalModel::new(info.clone(), &joined)?;
 
-    let replaced = describe(&options.out).map(|old| old.parts).unwrap_or_default();
+    let replaced = describe(&options.out)
+        .map(|old| old.parts)
+        .unwrap_or_default();
     let mut rest = &joined[..];
     for part in &info.parts {
-        write_file(&options.out.join(part.file()), rest.split_off(..part.bytes).unwrap_or_default())?;
+        write_file(
+            &options.out.join(part.file()),
+            rest.split_off(..part.bytes).unwrap_or_default(),
+        )?;
     }
     write_file(&options.out.join(MODEL_FILE), json::write(&info).as_bytes())?;
     for part in replaced.iter().filter(|part| !info.parts.contains(part)) {
@@ -88,10 +110,16 @@ pub fn write(options: &Options, output: Output) -> Result<ModelInfo> {
 /// `folder` if it holds a model, or else the default model's, which is prepared in the cache on first use.
 pub fn or_default(folder: PathBuf, output: Output) -> Result<PathBuf> {
     let out = cache().join(concat!("model-", env!("CARGO_PKG_VERSION")));
-    if let Some(ready) = [&folder, &out].into_iter().find(|folder| describe(folder).is_ok()) {
+    if let Some(ready) = [&folder, &out]
+        .into_iter()
+        .find(|folder| describe(folder).is_ok())
+    {
         return Ok(ready.clone());
     }
-    output.say(format!("Preparing the embedding model in {} (once; it downloads 480 MB)", out.display()));
+    output.say(format!(
+        "Preparing the embedding model in {} (once; it downloads 480 MB)",
+        out.display()
+    ));
     let options = Options {
         source: DEFAULT_MODEL.to_owned(),
         out,

@@ -1,7 +1,7 @@
 //! What the command prints, and how it ends. Results go to standard output and everything else to standard error.
 
 use indicatif::{ProgressBar, ProgressStyle};
-use limpid::{
+use limpid::base::{
     finding::{Code, Finding, Result},
     phrase::Phrase,
 };
@@ -30,8 +30,8 @@ impl Output {
 
     /// It is drawn only on a terminal.
     pub fn progress(self, label: &str, total: u64) -> ProgressBar {
-        let style =
-            ProgressStyle::with_template("{msg} {bar:30} {percent}% {eta}").unwrap_or(ProgressStyle::default_bar());
+        let style = ProgressStyle::with_template("{msg} {bar:30} {percent}% {eta}")
+            .unwrap_or(ProgressStyle::default_bar());
         ProgressBar::new(total)
             .with_style(style)
             .with_message(label.to_owned())
@@ -42,7 +42,11 @@ impl Output {
         // A reader that has stopped reading, such as `head`, is no failure.
         let print = |text: &dyn Display| drop(writeln!(std::io::stdout(), "{text}"));
         match outcome {
-            Ok(Report { text, json, succeeded }) => {
+            Ok(Report {
+                text,
+                json,
+                succeeded,
+            }) => {
                 print(if self.json { &json } else { &text });
                 ExitCode::from(u8::from(!succeeded))
             }
@@ -63,7 +67,8 @@ pub fn as_json(finding: &Finding) -> Value {
 
 /// The command speaks only English, so its own messages need no template.
 pub fn failure(code: Code, cause: impl Display, remedy: impl Display) -> Finding {
-    code.because(Phrase::verbatim(cause)).fix(Phrase::verbatim(remedy))
+    code.because(Phrase::verbatim(cause))
+        .fix(Phrase::verbatim(remedy))
 }
 
 /// For `map_err` on anything done to `path`.

@@ -1,19 +1,24 @@
 //! `limpid push`. A folder goes straight to the service, so it may hold more than a workspace can.
 
 use crate::{
-    folder::Read,
-    model, native,
+    disk::open_model,
+    folder::Contents,
+    model,
     output::{Outcome, Output, Report, failure},
     source::{Source, named},
 };
 use limpid::{
-    embed::{LocalModel, threads::on_all_cores},
-    finding::{Code, Finding, Result},
+    base::{
+        finding::{Code, Finding, Result},
+        phrase::Phrase,
+    },
+    embed::LocalModel,
     library::Chunked,
-    phrase::Phrase,
+    native,
     remote::{Fields, Kind, Remote, RemoteIndex},
     search::Passage,
 };
+use rayon::prelude::*;
 use serde_json::json;
 
 const PASSAGES_AT_ONCE: usize = 5000;
@@ -54,11 +59,17 @@ pub struct Options {
 
 impl Options {
     fn remote(&self) -> Result<Remote> {
-        let api_key = std::env::var(self.key_env.as_deref().unwrap_or(KEY_VARIABLE)).ok().filter(|key| !key.is_empty());
+        let api_key = std::env::var(self.key_env.as_deref().unwrap_or(KEY_VARIABLE))
+            .ok()
+            .filter(|key| !key.is_empty());
         if self.key_env.is_some() && api_key.is_none() {
             // It is not quoted, in case it is the key itself.
             let cause = "The variable that --key-env names is not set.";
-            return Err(failure(Code::ConfigMissing, cause, "Set it to the key, and give its name without a $."));
+            return Err(failure(
+                Code::ConfigMissing,
+                cause,
+                "Set it to the key, and give its name without a $.",
+            ));
         }
         let fields = Fields {
             key: self.key_field.clone(),
@@ -67,16 +78,29 @@ impl Options {
             vector: self.embed.then(|| self.vector_field.clone()),
             url: None,
         };
-        let (url, index) = (self.url.clone(), self.index.clone());
-        Remote::new(RemoteIndex { kind: self.to, url, index, api_key, fields, azure_definition: None }, native::net())
+        let url = self.url.clone();
+        let index = self.index.clone();
+        Remote::new(
+            RemoteIndex {
+                kind: self.to,
+                url,
+                index,
+                api_key,
+                fields,
+                azure_definition: None,
+            },
+            native::net(),
+        )
     }
 
-    async fn documents(&self, output: Output) -> Result<Read> {
-        let (source, config) = (&self.source, self.source.config()?);
+    async fn documents(&self, output: Output) -> Result<Contents> {
+        let source = &self.source;
+        let config = self.source.config()?;
         if source.is_documents() {
             return source.read(&config, None, output);
         }
-        let (library, mut read) = (source.open(&config, None, output).await?.library, Read::default());
+        let library = source.open(&config, None, output).await?.library;
+        let mut read = Contents::default();
         for info in library.list("", 0..usize::MAX).await?.documents {
             read.documents.push(library.document(&info.id).await?);
         }
@@ -95,11 +119,19 @@ impl Options {
                 )
             }
             Code::AuthFailed => {
-                let advice = error.fix.as_ref().map(Phrase::to_string).unwrap_or_default();
+                let advice = error
+                    .fix
+                    .as_ref()
+                    .map(Phrase::to_string)
+                    .unwrap_or_default();
                 let variable = self.key_env.as_deref().unwrap_or(KEY_VARIABLE);
-                error.fix(Phrase::verbatim(format!("{advice} The key is read from {variable}.")))
+                error.fix(Phrase::verbatim(format!(
+                    "{advice} The key is read from {variable}."
+                )))
             }
-            Code::ConfigMissing if self.index.trim().is_empty() => error.fix(Phrase::verbatim("Give --index.")),
+            Code::ConfigMissing if self.index.trim().is_empty() => {
+                error.fix(Phrase::verbatim("Give --index."))
+            }
             _ => error,
         }
     }
@@ -107,26 +139,45 @@ impl Options {
 
 pub async fn run(options: &Options, output: Output) -> Outcome {
     let remote = options.remote().map_err(|error| options.explained(error))?;
-    let Read { documents, remarks } = options.documents(output).await?;
+    let Contents { documents, remarks } = options.documents(output).await?;
     if documents.is_empty() {
-        let cause = format!("{} holds no document that can be read.", options.source.path.display());
-        return Err(failure(Code::IndexEmpty, cause, "Name the folder that holds the documents."));
+        let cause = format!(
+            "{} holds no document that can be read.",
+            options.source.path.display()
+        );
+        return Err(failure(
+            Code::IndexEmpty,
+            cause,
+            "Name the folder that holds the documents.",
+        ));
     }
     let folder = || {
-        options.source.model.clone().map_or_else(|| model::or_default(options.source.path.join("model"), output), Ok)
+        options.source.model.clone().map_or_else(
+            || model::or_default(options.source.path.join("model"), output),
+            Ok,
+        )
     };
-    let model = options.embed.then(|| LocalModel::open(&folder()?)).transpose()?;
+    let model = options.embed.then(|| open_model(&folder()?)).transpose()?;
     let dimensions = model.as_ref().map(|model| model.info.shape.dimensions);
-    let created = remote.create(dimensions).await.map_err(|error| options.explained(error))?;
+    let created = remote
+        .create(dimensions)
+        .await
+        .map_err(|error| options.explained(error))?;
 
-    let places: Vec<_> =
-        documents.iter().flat_map(|document| (0..document.chunks.len()).map(move |index| (document, index))).collect();
-    let (progress, mut rejected) = (output.progress("Uploading", places.len() as u64), Vec::new());
+    let places: Vec<_> = documents
+        .iter()
+        .flat_map(|document| (0..document.chunks.len()).map(move |index| (document, index)))
+        .collect();
+    let progress = output.progress("Uploading", places.len() as u64);
+    let mut rejected = Vec::new();
     for (done, batch) in places.chunks(PASSAGES_AT_ONCE).enumerate() {
-        let passages = on_all_cores(batch, |&(document, index)| {
-            progress.inc(1);
-            prepared(document, index, model.as_ref())
-        });
+        let passages: Vec<_> = batch
+            .par_iter()
+            .map(|&(document, index)| {
+                progress.inc(1);
+                prepared(document, index, model.as_ref())
+            })
+            .collect();
         let refusals = remote.upload(&passages).await.map_err(|error| {
             output.say(format!(
                 "Stopped after {} of {} passages. Pushing again is safe.",
@@ -135,12 +186,16 @@ pub async fn run(options: &Options, output: Output) -> Outcome {
             ));
             options.explained(error)
         })?;
-        progress
-            .suspend(|| refusals.iter().for_each(|one| output.say(format!("rejected: {}: {}", one.id, one.reason))));
+        progress.suspend(|| {
+            refusals
+                .iter()
+                .for_each(|one| output.say(format!("rejected: {}: {}", one.id, one.reason)))
+        });
         rejected.extend(refusals);
     }
 
-    let (uploaded, index) = (places.len() - rejected.len(), &options.index);
+    let uploaded = places.len() - rejected.len();
+    let index = &options.index;
     Ok(Report {
         text: format!(
             "Uploaded {uploaded} passages to {} index {index}; {} rejected.\nFiles: {}",
@@ -155,16 +210,27 @@ pub async fn run(options: &Options, output: Output) -> Outcome {
 
 /// A service keeps one vector for a record, so a long passage gets the mean of its windows.
 fn prepared(
-    Chunked { info, details, chunks }: &Chunked,
+    Chunked {
+        info,
+        details,
+        chunks,
+    }: &Chunked,
     index: usize,
     model: Option<&LocalModel>,
 ) -> (Passage, Option<Vec<f32>>) {
     let vector = model.map(|model| {
         let mut sum = vec![0.0; model.info.shape.dimensions];
         for window in model.passage(&info.text_to_embed(&chunks[index], details)) {
-            sum.iter_mut().zip(window).for_each(|(sum, value)| *sum += value);
+            for (sum, value) in sum.iter_mut().zip(window) {
+                *sum += value;
+            }
         }
-        let length = sum.iter().map(|value| value * value).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
+        let length = sum
+            .iter()
+            .map(|value| value * value)
+            .sum::<f32>()
+            .sqrt()
+            .max(f32::MIN_POSITIVE);
         sum.into_iter().map(|value| value / length).collect()
     });
     (info.passage(index, &chunks[index], details), vector)

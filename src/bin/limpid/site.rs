@@ -2,7 +2,7 @@
 
 use crate::output::{at, failure, write_file};
 use limpid::{
-    finding::{Code, Result},
+    base::finding::{Code, Result},
     publish::layout::{FILE_LIST, Files, is_inside},
 };
 use std::{collections::BTreeSet, fs, io::ErrorKind, path::Path};
@@ -17,8 +17,10 @@ pub fn write(folder: &Path, files: &Files) -> Result<usize> {
         match fs::read(&file) {
             Ok(old) if old == **bytes => {}
             Ok(_) if !own.contains(path.as_str()) => {
-                let cause =
-                    format!("{} is there already and Limpid did not write it, so nothing was changed.", file.display());
+                let cause = format!(
+                    "{} is there already and Limpid did not write it, so nothing was changed.",
+                    file.display()
+                );
                 return Err(failure(
                     Code::InvalidInput,
                     cause,
@@ -32,10 +34,21 @@ pub fn write(folder: &Path, files: &Files) -> Result<usize> {
 
     // Claimed first, so that a build that is cut short can be run again.
     if !changed.is_empty() {
-        let claimed = own.iter().copied().chain(changed.iter().map(|&(path, _)| path));
-        write_file(&folder.join(FILE_LIST), claimed.flat_map(|path| [path, "\n"]).collect::<String>().as_bytes())?;
+        let claimed = own
+            .iter()
+            .copied()
+            .chain(changed.iter().map(|&(path, _)| path));
+        write_file(
+            &folder.join(FILE_LIST),
+            claimed
+                .flat_map(|path| [path, "\n"])
+                .collect::<String>()
+                .as_bytes(),
+        )?;
     }
-    changed.iter().try_for_each(|(path, bytes)| write_file(&folder.join(path), bytes))?;
+    changed
+        .iter()
+        .try_for_each(|(path, bytes)| write_file(&folder.join(path), bytes))?;
     for stale in &own - &files.iter().map(|(path, _)| path.as_str()).collect() {
         remove(folder, stale)?;
     }
@@ -52,7 +65,12 @@ fn remove(folder: &Path, path: &str) -> Result<()> {
     let file = folder.join(path);
     match fs::remove_file(&file) {
         Err(error) if error.kind() != ErrorKind::NotFound => return Err(at(&file)(error)),
-        _ => drop(file.ancestors().skip(1).take(path.matches('/').count()).try_for_each(fs::remove_dir)),
+        _ => drop(
+            file.ancestors()
+                .skip(1)
+                .take(path.matches('/').count())
+                .try_for_each(fs::remove_dir),
+        ),
     }
     Ok(())
 }

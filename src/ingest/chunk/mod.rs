@@ -4,8 +4,8 @@
 
 mod outline;
 
-use super::{Document, Span, sentences::sentences};
-use crate::script::Script;
+use super::{Document, Span};
+use crate::text::{script::Script, sentences::sentences};
 use outline::{Block, Heading, Kind};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -22,6 +22,8 @@ const SCRAP: usize = 50;
 const BYTES_PER_WORD: usize = 12;
 
 /// One passage. The bodies of a document's chunks, joined, are exactly its text.
+///
+/// Libraries store this by position, so adding to it or reordering it is a change of format.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Chunk {
     /// The header rows of the table that `body` continues, if it does.
@@ -37,21 +39,36 @@ pub struct Chunk {
 impl Chunk {
     /// The passage as it is shown and sent to a model.
     pub fn text(&self) -> String {
-        [&self.table_header, self.body.trim_start_matches('\n').trim_end()].concat()
+        [
+            &self.table_header,
+            self.body.trim_start_matches('\n').trim_end(),
+        ]
+        .concat()
     }
 
     /// The stretches of the passage that are searched.
     pub fn searchable(&self) -> impl Iterator<Item = &str> {
-        let starts = [0].into_iter().chain(self.unsearchable.iter().map(|span| span.range.end));
-        let ends = self.unsearchable.iter().map(|span| span.range.start).chain([self.body.len()]);
-        [self.table_header.as_str()]
+        let starts = [0]
             .into_iter()
-            .chain(starts.zip(ends).filter_map(|(start, end)| self.body.get(start..end)))
+            .chain(self.unsearchable.iter().map(|span| span.range.end));
+        let ends = self
+            .unsearchable
+            .iter()
+            .map(|span| span.range.start)
+            .chain([self.body.len()]);
+        [self.table_header.as_str()].into_iter().chain(
+            starts
+                .zip(ends)
+                .filter_map(|(start, end)| self.body.get(start..end)),
+        )
     }
 
     /// The fields that are shown in the passage but not searched, each with its text.
     pub fn stored_only(&self) -> impl Iterator<Item = (&str, &str)> {
-        let fields = self.unsearchable.iter().filter(|span| !span.field.is_empty());
+        let fields = self
+            .unsearchable
+            .iter()
+            .filter(|span| !span.field.is_empty());
         fields.filter_map(|span| Some((span.field.as_str(), self.body.get(span.range.clone())?)))
     }
 }
@@ -61,7 +78,8 @@ pub fn size(text: &str) -> usize {
     let mut size = 0;
     let mut in_word = false;
     for character in text.chars() {
-        let is_ideograph = !character.is_ascii() && matches!(Script::of(character), Some(Script::Han | Script::Kana));
+        let is_ideograph = !character.is_ascii()
+            && matches!(Script::of(character), Some(Script::Han | Script::Kana));
         let is_letter = !is_ideograph && character.is_alphanumeric();
         size += usize::from(is_ideograph || (is_letter && !in_word));
         in_word = is_letter || (in_word && !is_ideograph && !character.is_whitespace());
@@ -84,7 +102,9 @@ pub fn chunk(document: &Document) -> Vec<Chunk> {
     for block in blocks {
         match block.kind {
             Kind::Heading(heading) => packer.heading(block.range.start, heading),
-            _ => pieces(text, &block).into_iter().for_each(|piece| packer.add(piece)),
+            _ => pieces(text, &block)
+                .into_iter()
+                .for_each(|piece| packer.add(piece)),
         }
     }
     packer.close(text.len());
@@ -110,7 +130,11 @@ fn pieces(text: &str, block: &Block) -> Vec<Piece> {
         _ => LONGEST,
     };
     if total <= longest {
-        return vec![Piece { range, size: total, table_header: 0..0 }];
+        return vec![Piece {
+            range,
+            size: total,
+            table_header: 0..0,
+        }];
     }
     let mut header = 0..0;
     let units = match block.kind {
@@ -121,9 +145,14 @@ fn pieces(text: &str, block: &Block) -> Vec<Piece> {
                 rows.splice(..3, std::iter::once(first.start..row.end));
             }
             // A row stays whole if it possibly can; the pieces of one that cannot still get the header.
-            rows.into_iter().flat_map(|row| no_longer_than(LONGEST_CODE, text, row)).collect()
+            rows.into_iter()
+                .flat_map(|row| no_longer_than(LONGEST_CODE, text, row))
+                .collect()
         }
-        Kind::Code => lines(text, range).into_iter().flat_map(|line| no_longer_than(LONGEST, text, line)).collect(),
+        Kind::Code => lines(text, range)
+            .into_iter()
+            .flat_map(|line| no_longer_than(LONGEST, text, line))
+            .collect(),
         _ => no_longer_than(LONGEST, text, range),
     };
     // Repeating an enormous header would multiply the document's size.
@@ -141,7 +170,11 @@ fn pieces(text: &str, block: &Block) -> Vec<Piece> {
             }
             last => {
                 let table_header = if last.is_some() { header.clone() } else { 0..0 };
-                pieces.push(Piece { range: unit, size: unit_size, table_header });
+                pieces.push(Piece {
+                    range: unit,
+                    size: unit_size,
+                    table_header,
+                });
             }
         }
     }
@@ -164,12 +197,19 @@ fn no_longer_than(longest: usize, text: &str, range: Range<usize>) -> Vec<Range<
     }
     let mut units = Vec::new();
     for sentence in sentences(&text[range.clone()]) {
-        let (mut start, end) = (range.start + sentence.start, range.start + sentence.end);
+        let mut start = range.start + sentence.start;
+        let end = range.start + sentence.end;
         if size(&text[start..end]) > TARGET {
             while end - start > TARGET {
                 let run = &text[start..text.floor_char_boundary(start + TARGET)];
-                let after_last = |ends: &[char]| run.rmatch_indices(ends).next().map(|(at, found)| at + found.len());
-                let length = after_last(&['\n']).or_else(|| after_last(&[' ', '，', '；', '、'])).unwrap_or(run.len());
+                let after_last = |ends: &[char]| {
+                    run.rmatch_indices(ends)
+                        .next()
+                        .map(|(at, found)| at + found.len())
+                };
+                let length = after_last(&['\n'])
+                    .or_else(|| after_last(&[' ', '，', '；', '、']))
+                    .unwrap_or(run.len());
                 units.push(start..start + length);
                 start += length;
             }
@@ -194,13 +234,23 @@ struct Packer<'a> {
 
 impl<'a> Packer<'a> {
     fn new(document: &'a Document, unsearchable: Vec<Span>) -> Self {
-        let (chunks, path) = Default::default();
-        Self { document, unsearchable, chunks, path, start: 0, size: 0, table_header: 0..0, page: None }
+        Self {
+            document,
+            unsearchable,
+            chunks: Vec::new(),
+            path: Vec::new(),
+            start: 0,
+            size: 0,
+            table_header: 0..0,
+            page: None,
+        }
     }
 
     fn page_at(&self, offset: usize) -> Option<u32> {
         let pages = &self.document.pages;
-        pages[..pages.partition_point(|&(start, _)| start <= offset)].last().map(|&(_, number)| number)
+        pages[..pages.partition_point(|&(start, _)| start <= offset)]
+            .last()
+            .map(|&(_, number)| number)
     }
 
     /// Starts a new passage where the page turns, so that a passage is on one page.
@@ -224,7 +274,11 @@ impl<'a> Packer<'a> {
 
     fn add(&mut self, piece: Piece) {
         self.turn_page(piece.range.start);
-        let limit = if self.size.min(piece.size) < SCRAP { LONGEST_TABLE + SCRAP } else { TARGET };
+        let limit = if self.size.min(piece.size) < SCRAP {
+            LONGEST_TABLE + SCRAP
+        } else {
+            TARGET
+        };
         let is_full = self.size + piece.size > limit || self.size >= LONGEST;
         if self.size > 0 && (is_full || !piece.table_header.is_empty()) {
             self.close(piece.range.start);
@@ -238,18 +292,30 @@ impl<'a> Packer<'a> {
     fn close(&mut self, end: usize) {
         let Document { text, title, .. } = self.document;
         let start = self.start;
-        let first_span = self.unsearchable.partition_point(|span| span.range.end <= start);
-        let spans = self.unsearchable[first_span..].iter().take_while(|span| span.range.start < end);
+        let first_span = self
+            .unsearchable
+            .partition_point(|span| span.range.end <= start);
+        let spans = self.unsearchable[first_span..]
+            .iter()
+            .take_while(|span| span.range.start < end);
         let within = |span: &Span| Span {
             field: span.field.clone(),
             range: span.range.start.max(start) - start..span.range.end.min(end) - start,
         };
-        let headings = self.path.iter().map(|heading| &heading.text).skip_while(|&heading| heading == title);
+        let headings = self
+            .path
+            .iter()
+            .map(|heading| &heading.text)
+            .skip_while(|&heading| heading == title);
         self.chunks.push(Chunk {
             table_header: text[std::mem::take(&mut self.table_header)].to_owned(),
             body: text[start..end].to_owned(),
             headings: headings.cloned().collect(),
-            anchor: self.path.iter().rev().find_map(|heading| heading.anchor.clone()),
+            anchor: self
+                .path
+                .iter()
+                .rev()
+                .find_map(|heading| heading.anchor.clone()),
             page: self.page,
             unsearchable: spans.map(within).collect(),
         });

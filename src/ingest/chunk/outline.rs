@@ -1,6 +1,9 @@
 //! Finds the blocks of a document that the chunker must respect.
 
-use crate::ingest::{Document, Format, Span, markdown_options, text::heading_text};
+use crate::{
+    ingest::{Document, Format, Span, text::heading_text},
+    text::markdown_options,
+};
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 use std::ops::Range;
 
@@ -25,7 +28,11 @@ pub struct Heading {
 /// The blocks in order, and the link addresses, which would only add noise to the index.
 pub fn read(document: &Document) -> (Vec<Block>, Vec<Span>) {
     let text = &document.text;
-    let mut outline = Outline { document, blocks: Vec::new(), covered: 0 };
+    let mut outline = Outline {
+        document,
+        blocks: Vec::new(),
+        covered: 0,
+    };
     let mut markup = Vec::new();
     // Paged plain text has been laid out by a converter, and a "#" in it is just a "#".
     if document.format == Format::Markdown || document.pages.is_empty() {
@@ -35,17 +42,38 @@ pub fn read(document: &Document) -> (Vec<Block>, Vec<Span>) {
                 Event::Start(Tag::Heading { level, id, .. }) if range.len() < 1000 => {
                     let text = heading_text(&mut events.by_ref().map(|(event, _)| event));
                     let anchor = id.map(|id| id.to_string());
-                    outline.push(Kind::Heading(Heading { level: level as usize, text, anchor }), range);
+                    outline.push(
+                        Kind::Heading(Heading {
+                            level: level as usize,
+                            text,
+                            anchor,
+                        }),
+                        range,
+                    );
                 }
                 Event::Start(Tag::Table(_)) => outline.push(Kind::Table, range),
-                Event::Start(Tag::CodeBlock(kind)) if kind.is_fenced() || document.format == Format::Markdown => {
+                Event::Start(Tag::CodeBlock(kind))
+                    if kind.is_fenced() || document.format == Format::Markdown =>
+                {
                     outline.push(Kind::Code, range);
                 }
                 Event::Start(
-                    Tag::Link { link_type: LinkType::Inline, .. } | Tag::Image { link_type: LinkType::Inline, .. },
+                    Tag::Link {
+                        link_type: LinkType::Inline,
+                        ..
+                    }
+                    | Tag::Image {
+                        link_type: LinkType::Inline,
+                        ..
+                    },
                 ) => {
-                    let address = text[range.clone()].rfind("](").map(|at| range.start + at + 1..range.end);
-                    markup.extend(address.map(|range| Span { field: String::new(), range }));
+                    let address = text[range.clone()]
+                        .rfind("](")
+                        .map(|at| range.start + at + 1..range.end);
+                    markup.extend(address.map(|range| Span {
+                        field: String::new(),
+                        range,
+                    }));
                 }
                 _ => {}
             }
@@ -69,7 +97,10 @@ impl Outline<'_> {
         let before = &self.document.text[self.covered..range.start];
         let line_start = self.covered + before.rfind('\n').map_or(0, |at| at + 1);
         self.prose_until(line_start);
-        self.blocks.push(Block { kind, range: line_start..range.end });
+        self.blocks.push(Block {
+            kind,
+            range: line_start..range.end,
+        });
         self.covered = range.end;
     }
 
@@ -80,11 +111,17 @@ impl Outline<'_> {
         let mut in_paragraph = false;
         for line in text[self.covered..end].split_inclusive('\n') {
             let is_blank = line.trim_start().is_empty();
-            let continues = in_paragraph && pages.binary_search_by_key(&at, |&(start, _)| start).is_err();
+            let continues = in_paragraph
+                && pages
+                    .binary_search_by_key(&at, |&(start, _)| start)
+                    .is_err();
             match self.blocks.last_mut() {
                 _ if is_blank => {}
                 Some(paragraph) if continues => paragraph.range.end = at + line.len(),
-                _ => self.blocks.push(Block { kind: Kind::Prose, range: at..at + line.len() }),
+                _ => self.blocks.push(Block {
+                    kind: Kind::Prose,
+                    range: at..at + line.len(),
+                }),
             }
             in_paragraph = !is_blank;
             at += line.len();

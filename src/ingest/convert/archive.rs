@@ -2,9 +2,11 @@
 
 use super::{encoding, is_clutter, refusal, tree::Node};
 use crate::{
-    finding::{Code, Finding, Result},
+    base::{
+        finding::{Code, Finding, Result},
+        limits::{self, ARCHIVE_BYTES, FILE_BYTES, MEGABYTE},
+    },
     ingest::text::no_text,
-    limits::{self, ARCHIVE_BYTES, FILE_BYTES, MEGABYTE},
 };
 use foldhash::HashSet;
 use std::{
@@ -34,15 +36,26 @@ impl<'a> Package<'a> {
     pub fn open(bytes: Cow<'a, [u8]>) -> Result<Self> {
         let mut package = Self::unchecked(bytes)?;
         let zip = &mut package.0;
-        let sizes: Vec<_> = (0..zip.len()).map(|index| zip.by_index_raw(index).map_or(0, |file| file.size())).collect();
-        if sizes.iter().fold(0, |total, &size| size.saturating_add(total)) > ARCHIVE_BYTES as u64 {
+        let sizes: Vec<_> = (0..zip.len())
+            .map(|index| zip.by_index_raw(index).map_or(0, |file| file.size()))
+            .collect();
+        if sizes
+            .iter()
+            .fold(0, |total, &size| size.saturating_add(total))
+            > ARCHIVE_BYTES as u64
+        {
             return Err(Code::LimitExceeded
-                .because(phrase!("It expands to more than the limit of {limit} MB.", limit = ARCHIVE_BYTES / MEGABYTE))
+                .because(phrase!(
+                    "It expands to more than the limit of {limit} MB.",
+                    limit = ARCHIVE_BYTES / MEGABYTE
+                ))
                 .fix(phrase!("Split it into smaller files.")));
         }
         // The declared sizes may be false. Entries that fail in other ways are reported when they are read.
         for (index, size) in sizes.into_iter().enumerate() {
-            let Ok(file) = zip.by_index(index) else { continue };
+            let Ok(file) = zip.by_index(index) else {
+                continue;
+            };
             let is_larger = match io::copy(&mut file.take(size + 1), &mut io::sink()) {
                 Ok(actual) => actual > size,
                 Err(error) => error.to_string().contains("larger than its declared"),
@@ -50,14 +63,18 @@ impl<'a> Package<'a> {
             if is_larger {
                 return Err(Code::LimitExceeded
                     .because(phrase!("It expands to more than its own headers declare."))
-                    .fix(phrase!("If you trust it, unpack it and add the files inside.")));
+                    .fix(phrase!(
+                        "If you trust it, unpack it and add the files inside."
+                    )));
             }
         }
         Ok(package)
     }
 
     fn unchecked(bytes: Cow<'a, [u8]>) -> Result<Self> {
-        ZipArchive::new(Cursor::new(bytes)).map(Self).map_err(refusal::damaged)
+        ZipArchive::new(Cursor::new(bytes))
+            .map(Self)
+            .map_err(refusal::damaged)
     }
 
     pub fn kind(&self) -> Kind {
@@ -66,26 +83,38 @@ impl<'a> Package<'a> {
             _ if has("word/document.xml") || has("word/document2.xml") => Kind::Word,
             _ if has("ppt/presentation.xml") => Kind::Slides,
             _ if has("xl/workbook.xml") => Kind::Workbook,
-            _ if has("[Content_Types].xml") || has("mimetype") || has("Index/Document.iwa") => Kind::OtherDocument,
+            _ if has("[Content_Types].xml") || has("mimetype") || has("Index/Document.iwa") => {
+                Kind::OtherDocument
+            }
             _ => Kind::Files,
         }
     }
 
     /// An XML part, or an empty element if there is no such part.
     pub fn part(&mut self, name: &str) -> Result<Node> {
-        let Some(index) = self.0.index_for_name(name) else { return Ok(Node::default()) };
+        let Some(index) = self.0.index_for_name(name) else {
+            return Ok(Node::default());
+        };
         let bytes = self.read(index)?;
         Node::from_xml(&encoding_rs::UTF_8.decode(&bytes).0)
     }
 
     fn read(&mut self, index: usize) -> Result<Vec<u8>> {
-        if self.0.by_index_raw(index).is_ok_and(|file| file.encrypted()) {
+        if self
+            .0
+            .by_index_raw(index)
+            .is_ok_and(|file| file.encrypted())
+        {
             return Err(refusal::encrypted());
         }
         let file = self.0.by_index(index).map_err(|error| match error {
-            ZipError::UnsupportedArchive(_) | ZipError::CompressionMethodNotSupported(_) => Code::Unreadable
-                .because(phrase!("It is compressed by a method that Limpid does not read."))
-                .fix(phrase!("Unpack it and add the files inside.")),
+            ZipError::UnsupportedArchive(_) | ZipError::CompressionMethodNotSupported(_) => {
+                Code::Unreadable
+                    .because(phrase!(
+                        "It is compressed by a method that Limpid does not read."
+                    ))
+                    .fix(phrase!("Unpack it and add the files inside."))
+            }
             error => refusal::damaged(error),
         })?;
         let size = file.size();
@@ -93,7 +122,9 @@ impl<'a> Package<'a> {
             return Err(limits::file_too_large());
         }
         let mut bytes = Vec::new();
-        file.take(size + 1).read_to_end(&mut bytes).map_err(refusal::damaged)?;
+        file.take(size + 1)
+            .read_to_end(&mut bytes)
+            .map_err(refusal::damaged)?;
         Ok(bytes)
     }
 }
@@ -113,23 +144,37 @@ pub struct Entry {
 }
 
 impl Archive {
-    pub(super) fn new(path: &str, bytes: &[u8]) -> Result<Self> {
+    pub(super) fn new(path: &str, bytes: &[u8], locale: &str) -> Result<Self> {
         let package = Package::unchecked(bytes.to_vec().into())?;
         let mut names = Vec::new();
         for index in 0..package.0.len() {
-            names.push(package.0.by_index_data(index).map_err(refusal::damaged)?.name_raw().to_vec());
+            names.push(
+                package
+                    .0
+                    .by_index_data(index)
+                    .map_err(refusal::damaged)?
+                    .name_raw()
+                    .to_vec(),
+            );
         }
         // Windows writes names in the system's encoding. Together they say more about it than one does.
-        let legacy: Vec<&[u8]> = names.iter().filter(|name| str::from_utf8(name).is_err()).map(Vec::as_slice).collect();
-        let (encoding, _) = encoding::legacy(&legacy.join(&b'\n'));
+        let legacy: Vec<&[u8]> = names
+            .iter()
+            .filter(|name| str::from_utf8(name).is_err())
+            .map(Vec::as_slice)
+            .collect();
+        let encoding = encoding::guess(&legacy.join(&b'\n'), locale);
         let mut entries = Vec::new();
         let mut taken = HashSet::default();
         for (index, name) in names.iter().enumerate() {
-            let name = str::from_utf8(name).map_or_else(|_| encoding.decode_without_bom_handling(name).0, Cow::from);
+            let name = str::from_utf8(name)
+                .map_or_else(|_| encoding.decode_without_bom_handling(name).0, Cow::from);
             if name.ends_with(['/', '\\']) || is_clutter(&name) {
                 continue;
             }
-            let parts = name.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | ".."));
+            let parts = name
+                .split(['/', '\\'])
+                .filter(|part| !matches!(*part, "" | "." | ".."));
             let mut inner = parts.collect::<Vec<_>>().join("/");
             while !taken.insert(inner.clone()) {
                 inner = format!("{index}/{inner}");
@@ -139,13 +184,18 @@ impl Archive {
         if entries.is_empty() {
             return Err(no_text());
         }
-        Ok(Self { package, entries: entries.into_iter() })
+        Ok(Self {
+            package,
+            entries: entries.into_iter(),
+        })
     }
 }
 
 fn nested() -> Finding {
     Code::Unreadable
-        .because(phrase!("It is a ZIP inside a ZIP, which Limpid does not open."))
+        .because(phrase!(
+            "It is a ZIP inside a ZIP, which Limpid does not open."
+        ))
         .fix(phrase!("Unpack the outer ZIP and add this one by itself."))
 }
 
@@ -154,10 +204,17 @@ impl Iterator for Archive {
 
     fn next(&mut self) -> Option<Entry> {
         let (index, path) = self.entries.next()?;
-        let is_archive =
-            |bytes: &[u8]| is_zip(bytes) && Package::unchecked(bytes.into()).is_ok_and(|zip| zip.kind() == Kind::Files);
-        let bytes =
-            self.package.read(index).and_then(|bytes| if is_archive(&bytes) { Err(nested()) } else { Ok(bytes) });
+        let is_archive = |bytes: &[u8]| {
+            is_zip(bytes)
+                && Package::unchecked(bytes.into()).is_ok_and(|zip| zip.kind() == Kind::Files)
+        };
+        let bytes = self.package.read(index).and_then(|bytes| {
+            if is_archive(&bytes) {
+                Err(nested())
+            } else {
+                Ok(bytes)
+            }
+        });
         Some(Entry { path, bytes })
     }
 

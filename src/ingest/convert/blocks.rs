@@ -50,7 +50,9 @@ pub fn escaped(text: &str) -> String {
             '~' => has_tildes,
             '[' | ']' => has_link,
             '<' => after.is_some_and(|next| next.is_ascii_alphabetic() || "/!?".contains(next)),
-            '&' => rest.trim_start_matches(|next: char| next.is_ascii_alphanumeric() || next == '#').starts_with(';'),
+            '&' => rest
+                .trim_start_matches(|next: char| next.is_ascii_alphanumeric() || next == '#')
+                .starts_with(';'),
             _ => false,
         };
         if is_markup {
@@ -68,18 +70,27 @@ pub fn escaped(text: &str) -> String {
 
 /// Inline Markdown as the lines of one paragraph, none of which can start a block of another kind.
 pub fn lines(text: &str) -> String {
-    let lines = text.lines().map(one_line).filter(|line| !line.is_empty()).map(|mut line| {
-        let rest = line.trim_start_matches(|character: char| character.is_ascii_digit());
-        let is_numbered =
-            rest.len() < line.len() && (matches!(rest, "." | ")") || rest.starts_with(". ") || rest.starts_with(") "));
-        let is_rule = line.chars().all(|character| "-=|: ".contains(character));
-        if is_numbered {
-            line.insert(line.len() - rest.len(), '\\');
-        } else if is_rule || line == "+" || ["#", ">", "- ", "+ ", "* "].iter().any(|marker| line.starts_with(marker)) {
-            line.insert(0, '\\');
-        }
-        line
-    });
+    let lines = text
+        .lines()
+        .map(one_line)
+        .filter(|line| !line.is_empty())
+        .map(|mut line| {
+            let rest = line.trim_start_matches(|character: char| character.is_ascii_digit());
+            let is_numbered = rest.len() < line.len()
+                && (matches!(rest, "." | ")") || rest.starts_with(". ") || rest.starts_with(") "));
+            let is_rule = line.chars().all(|character| "-=|: ".contains(character));
+            if is_numbered {
+                line.insert(line.len() - rest.len(), '\\');
+            } else if is_rule
+                || line == "+"
+                || ["#", ">", "- ", "+ ", "* "]
+                    .iter()
+                    .any(|marker| line.starts_with(marker))
+            {
+                line.insert(0, '\\');
+            }
+            line
+        });
     lines.collect::<Vec<_>>().join("  \n")
 }
 
@@ -93,7 +104,11 @@ pub fn flattened(blocks: &[Block]) -> String {
         Block::Heading { text, .. } | Block::Paragraph(text) => one_line(text),
         Block::Item { text, .. } => format!("• {}", one_line(text)),
         Block::Code { text, .. } => one_line(&escaped(text)),
-        Block::Table(rows) => rows.iter().map(|row| row.join(", ")).collect::<Vec<_>>().join("; "),
+        Block::Table(rows) => rows
+            .iter()
+            .map(|row| row.join(", "))
+            .collect::<Vec<_>>()
+            .join("; "),
     });
     one_line(&parts.collect::<Vec<_>>().join(" "))
 }
@@ -106,18 +121,40 @@ pub fn table(rows: Vec<Vec<Vec<Block>>>) -> Vec<Block> {
         _ => false,
     };
     let is_layout = rows.iter().all(|row| row.len() < 2)
-        || (rows.len() == 1 && rows[0].iter().flatten().any(|block| !matches!(block, Block::Paragraph(_))))
-        || (rows.len() <= 4 && rows.iter().flatten().any(|cell| cell.len() > 1 && cell.iter().any(is_large)))
-        || rows.iter().flatten().flatten().any(|block| matches!(block, Block::Table(_)) && is_large(block));
+        || (rows.len() == 1
+            && rows[0]
+                .iter()
+                .flatten()
+                .any(|block| !matches!(block, Block::Paragraph(_))))
+        || (rows.len() <= 4
+            && rows
+                .iter()
+                .flatten()
+                .any(|cell| cell.len() > 1 && cell.iter().any(is_large)))
+        || rows
+            .iter()
+            .flatten()
+            .flatten()
+            .any(|block| matches!(block, Block::Table(_)) && is_large(block));
     if is_layout {
         return rows.into_iter().flatten().flatten().collect();
     }
-    let mut rows: Vec<Vec<String>> = rows.iter().map(|row| row.iter().map(|cell| flattened(cell)).collect()).collect();
+    let mut rows: Vec<Vec<String>> = rows
+        .iter()
+        .map(|row| row.iter().map(|cell| flattened(cell)).collect())
+        .collect();
     rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
     // A title across the table's top is not its header.
     let is_title = |row: &&Vec<String>| row.len() > 2 && row[1..].iter().all(String::is_empty);
-    let titles = rows.iter().take(rows.len().saturating_sub(2).min(3)).take_while(is_title).count();
-    let mut blocks: Vec<_> = rows.drain(..titles).map(|row| Block::Paragraph(row.concat())).collect();
+    let titles = rows
+        .iter()
+        .take(rows.len().saturating_sub(2).min(3))
+        .take_while(is_title)
+        .count();
+    let mut blocks: Vec<_> = rows
+        .drain(..titles)
+        .map(|row| Block::Paragraph(row.concat()))
+        .collect();
     blocks.push(Block::Table(rows));
     blocks
 }
@@ -128,13 +165,23 @@ pub fn write(blocks: &[Block], out: &mut String) {
     for block in blocks {
         let start = out.len();
         match block {
-            Block::Heading { level, text, anchor } => heading(*level, text, anchor.as_deref(), out),
+            Block::Heading {
+                level,
+                text,
+                anchor,
+            } => heading(*level, text, anchor.as_deref(), out),
             Block::Paragraph(text) => out.push_str(&lines(text)),
             Block::Item { text, .. } if text.trim().is_empty() => {}
-            Block::Item { depth, number, text } => {
+            Block::Item {
+                depth,
+                number,
+                text,
+            } => {
                 // An item set in further than one step would be read as code.
                 let depth = list_depth.map_or(0, |last: usize| (last + 1).min(*depth));
-                if list_depth.replace(depth).is_some() && (depth == 0 || number.is_none_or(|number| number == 1)) {
+                if list_depth.replace(depth).is_some()
+                    && (depth == 0 || number.is_none_or(|number| number == 1))
+                {
                     out.pop();
                 }
                 let marker = number.map_or("-".into(), |number| format!("{number}."));
@@ -143,10 +190,16 @@ pub fn write(blocks: &[Block], out: &mut String) {
             }
             Block::Code { text, .. } if text.trim().is_empty() => {}
             Block::Code { language, text } => {
-                let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+                let longest = text
+                    .split(|character| character != '`')
+                    .map(str::len)
+                    .max()
+                    .unwrap_or(0);
                 let fence = "`".repeat(longest.max(2) + 1);
-                let language =
-                    language.replace(|character: char| !character.is_alphanumeric() && !"+#-".contains(character), "");
+                let language = language.replace(
+                    |character: char| !character.is_alphanumeric() && !"+#-".contains(character),
+                    "",
+                );
                 let text = text.trim_start_matches('\n').trim_end().replace('\r', "");
                 _ = write!(out, "{fence}{language}\n{text}\n{fence}");
             }
@@ -165,7 +218,9 @@ fn heading(level: usize, text: &str, anchor: Option<&str>, out: &mut String) {
         return;
     }
     let unclosed = text.trim_end_matches('#');
-    if text.ends_with('}') || (unclosed.len() < text.len() && (unclosed.is_empty() || unclosed.ends_with(' '))) {
+    if text.ends_with('}')
+        || (unclosed.len() < text.len() && (unclosed.is_empty() || unclosed.ends_with(' ')))
+    {
         text.insert(text.len() - 1, '\\');
     }
     _ = write!(out, "{} {text}", "#".repeat(level.clamp(1, 6)));
@@ -192,9 +247,16 @@ fn write_table(rows: &[Vec<String>], out: &mut String) {
     let width = rows.iter().map(Vec::len).max().unwrap_or(0);
     for (index, row) in rows.iter().enumerate() {
         out.push_str(if index == 0 { "|" } else { "\n|" });
-        row.iter().for_each(|text| _ = write!(out, " {} |", cell(text)));
+        for text in row.iter() {
+            _ = write!(out, " {} |", cell(text));
+        }
         if index == 0 {
-            _ = write!(out, "{}\n|{}", "  |".repeat(width - row.len()), " --- |".repeat(width));
+            _ = write!(
+                out,
+                "{}\n|{}",
+                "  |".repeat(width - row.len()),
+                " --- |".repeat(width)
+            );
         }
     }
 }

@@ -1,6 +1,6 @@
 //! YAML and TOML at the top of a Markdown file.
 
-use crate::limits::NESTING;
+use crate::base::limits::NESTING;
 use serde_json::{Map, Value};
 use toml::de::{DeTable, DeValue};
 use yaml_rust2::{
@@ -21,7 +21,9 @@ pub fn split(text: &str) -> Option<(Result<Fields, String>, &str)> {
     })?;
     let source = &rest[..end - closing.len()];
     let fields = if fence == "+++" {
-        DeTable::parse(source).map(|table| toml_table(table.get_ref())).map_err(|error| error.message().to_owned())
+        DeTable::parse(source)
+            .map(|table| toml_table(table.get_ref()))
+            .map_err(|error| error.message().to_owned())
     } else {
         match yaml(source) {
             Ok(Value::Object(fields)) => Ok(fields),
@@ -34,7 +36,10 @@ pub fn split(text: &str) -> Option<(Result<Fields, String>, &str)> {
 }
 
 fn toml_table(table: &DeTable) -> Fields {
-    table.iter().map(|(name, value)| (name.get_ref().to_string(), toml_value(value.get_ref()))).collect()
+    table
+        .iter()
+        .map(|(name, value)| (name.get_ref().to_string(), toml_value(value.get_ref())))
+        .collect()
 }
 
 fn toml_value(value: &DeValue) -> Value {
@@ -44,7 +49,10 @@ fn toml_value(value: &DeValue) -> Value {
         DeValue::Float(number) => scalar(number.to_string()),
         DeValue::Boolean(value) => (*value).into(),
         DeValue::Datetime(date) => date.to_string().into(),
-        DeValue::Array(items) => items.iter().map(|item| toml_value(item.get_ref())).collect(),
+        DeValue::Array(items) => items
+            .iter()
+            .map(|item| toml_value(item.get_ref()))
+            .collect(),
         DeValue::Table(table) => toml_table(table).into(),
     }
 }
@@ -70,7 +78,11 @@ fn yaml(source: &str) -> Result<Value, String> {
         let value = match parser.next_token().map_err(|error| error.to_string())?.0 {
             Event::Scalar(text, style, anchor, _) => {
                 let is_short = text.len() <= 200;
-                let value = if style == TScalarStyle::Plain { scalar(text) } else { text.into() };
+                let value = if style == TScalarStyle::Plain {
+                    scalar(text)
+                } else {
+                    text.into()
+                };
                 if anchor > 0 && is_short {
                     anchored.insert(anchor, value.clone());
                 }
@@ -88,7 +100,13 @@ fn yaml(source: &str) -> Result<Value, String> {
             Event::SequenceEnd => open.pop().unwrap_or_default().into(),
             Event::MappingEnd => {
                 let mut items = open.pop().unwrap_or_default().into_iter();
-                std::iter::from_fn(|| Some((crate::json::plain(&items.next()?).into_owned(), items.next()?))).collect()
+                std::iter::from_fn(|| {
+                    Some((
+                        crate::base::json::plain(&items.next()?).into_owned(),
+                        items.next()?,
+                    ))
+                })
+                .collect()
             }
             Event::StreamEnd => return Ok(Value::Null),
             _ => continue,

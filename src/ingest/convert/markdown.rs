@@ -2,9 +2,11 @@
 
 use super::{Converted, blocks, front_matter, written};
 use crate::{
-    finding::{Code, Result},
+    base::{
+        finding::{Code, Result},
+        json,
+    },
     ingest::{Format, text::to_document},
-    json,
 };
 
 pub fn read(path: &str, text: &str, extension: &str) -> Result<Converted> {
@@ -12,17 +14,38 @@ pub fn read(path: &str, text: &str, extension: &str) -> Result<Converted> {
     let (mut fields, body) = match front_matter::split(text) {
         Some((Ok(fields), body)) => (fields, body),
         Some((Err(detail), _)) => {
-            let cause = phrase!("Its front matter could not be read ({detail}) and is kept as text.", detail = detail);
-            warnings.push(Code::Unreadable.because(cause).fix(phrase!("Correct it and add the file again.")));
+            let cause = phrase!(
+                "Its front matter could not be read ({detail}) and is kept as text.",
+                detail = detail
+            );
+            warnings.push(
+                Code::Unreadable
+                    .because(cause)
+                    .fix(phrase!("Correct it and add the file again.")),
+            );
             Default::default()
         }
-        None if extension == "txt" => return Ok(Converted::one(to_document(path, text, Format::Text)?, warnings)),
+        None if extension == "txt" => {
+            return Ok(Converted::one(
+                to_document(path, text, Format::Text)?,
+                warnings,
+            ));
+        }
         None => (Default::default(), text),
     };
     let body = if warnings.is_empty() { body } else { text };
-    let mut body = if extension == "mdx" { without_code(body) } else { body.to_owned() };
-    let name = fields.keys().find(|name| name.eq_ignore_ascii_case("title")).cloned();
-    let title = name.and_then(|name| fields.shift_remove(&name)).map(|title| json::plain(&title).into_owned());
+    let mut body = if extension == "mdx" {
+        without_code(body)
+    } else {
+        body.to_owned()
+    };
+    let name = fields
+        .keys()
+        .find(|name| name.eq_ignore_ascii_case("title"))
+        .cloned();
+    let title = name
+        .and_then(|name| fields.shift_remove(&name))
+        .map(|title| json::plain(&title).into_owned());
     if let Some(description) = fields.get("description").filter(|_| body.trim().is_empty()) {
         body = blocks::lines(&blocks::escaped(&json::plain(description)));
     }
@@ -47,7 +70,9 @@ fn without_code(text: &str) -> String {
             };
             out.push_str(line);
             line.len()
-        } else if (line.starts_with("import ") || line.starts_with("export ")) && !is_in_paragraph(&out) {
+        } else if (line.starts_with("import ") || line.starts_with("export "))
+            && !is_in_paragraph(&out)
+        {
             rest.find("\n\n").map_or(rest.len(), |end| end + 2)
         } else {
             prose(rest, &mut out)
@@ -63,16 +88,21 @@ fn is_in_paragraph(before: &str) -> bool {
 
 /// Copies one line, which a tag or a comment may prolong, and returns how much was read.
 fn prose(text: &str, out: &mut String) -> usize {
-    let (mut at, mut in_code) = (0, false);
+    let mut at = 0;
+    let mut in_code = false;
     while let Some(character) = text[at..].chars().next() {
         let ahead = &text[at..text.floor_char_boundary(at + 1000)];
-        let is_tag =
-            ahead.strip_prefix('<').is_some_and(|name| name.trim_start_matches('/').starts_with(char::is_uppercase));
-        let markup = match () {
-            _ if in_code => None,
-            _ if ahead.starts_with("{/*") => ahead.find("*/}").map(|end| end + 3),
-            _ if is_tag => tag_length(ahead),
-            _ => None,
+        let is_tag = ahead
+            .strip_prefix('<')
+            .is_some_and(|name| name.trim_start_matches('/').starts_with(char::is_uppercase));
+        let markup = if in_code {
+            None
+        } else if ahead.starts_with("{/*") {
+            ahead.find("*/}").map(|end| end + 3)
+        } else if is_tag {
+            tag_length(ahead)
+        } else {
+            None
         };
         at += markup.unwrap_or(character.len_utf8());
         if markup.is_none() {
@@ -87,7 +117,8 @@ fn prose(text: &str, out: &mut String) -> usize {
 }
 
 fn tag_length(tag: &str) -> Option<usize> {
-    let (mut depth, mut quoted) = (0, false);
+    let mut depth = 0;
+    let mut quoted = false;
     let end = tag.bytes().position(|byte| {
         quoted ^= byte == b'"';
         depth += i32::from(byte == b'{') - i32::from(byte == b'}');

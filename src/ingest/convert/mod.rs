@@ -21,13 +21,17 @@ use super::{
     sniff::{self, Look},
     text,
 };
-use crate::finding::{Finding, Result};
+use crate::base::finding::{Finding, Result};
 use archive::{Kind, Package};
 
 #[derive(Debug)]
 pub enum Converted {
     /// At least one document. `columns` are the fields found in a file of records.
-    Documents { documents: Vec<Document>, warnings: Vec<Finding>, columns: Vec<String> },
+    Documents {
+        documents: Vec<Document>,
+        warnings: Vec<Finding>,
+        columns: Vec<String>,
+    },
     /// A PDF, to be read by `pdf-text.js` and then laid out by [`pdf::document`].
     Pdf,
     /// A ZIP, whose entries are to be converted in turn.
@@ -36,11 +40,20 @@ pub enum Converted {
 
 impl Converted {
     fn one(document: Document, warnings: Vec<Finding>) -> Self {
-        Self::Documents { documents: vec![document], warnings, columns: Vec::new() }
+        Self::Documents {
+            documents: vec![document],
+            warnings,
+            columns: Vec::new(),
+        }
     }
 }
 
 pub fn convert(path: &str, bytes: &[u8], choices: &Choices) -> Result<Converted> {
+    convert_for("", path, bytes, choices)
+}
+
+/// The user's `locale`, such as `pl-PL`, helps to tell the encoding of a text that does not name its own.
+pub fn convert_for(locale: &str, path: &str, bytes: &[u8], choices: &Choices) -> Result<Converted> {
     if let Some(document) = text::from_plain_file(path, bytes) {
         return Ok(Converted::one(document?, Vec::new()));
     }
@@ -52,16 +65,20 @@ pub fn convert(path: &str, bytes: &[u8], choices: &Choices) -> Result<Converted>
             Kind::Slides => office::slides::read(path, &mut package),
             Kind::Workbook => records::lay_out(path, records::workbook::read(bytes)?, choices),
             Kind::OtherDocument => Err(refusal::other_office()),
-            Kind::Files => Archive::new(path, bytes).map(Converted::Archive),
+            Kind::Files => Archive::new(path, bytes, locale).map(Converted::Archive),
         };
     }
     // Readers allow some junk before a PDF's signature, but a text may also just mention it.
-    let signature = bytes.windows(5).take(1024).position(|window| window == b"%PDF-");
+    let signature = bytes
+        .windows(5)
+        .take(1024)
+        .position(|window| window == b"%PDF-");
     if signature.is_some_and(|at| at == 0 || extension == "pdf" || str::from_utf8(bytes).is_err()) {
         return Ok(Converted::Pdf);
     }
     refusal::check_signature(bytes)?;
-    let (text, warning) = encoding::decode(bytes).ok_or_else(|| refusal::binary(&extension))?;
+    let (text, warning) =
+        encoding::decode(bytes, locale).ok_or_else(|| refusal::binary(&extension))?;
     let mut converted = from_text(path, &extension, &text, choices)?;
     if let Converted::Documents { warnings, .. } = &mut converted {
         warnings.extend(warning);
@@ -80,11 +97,15 @@ fn from_text(path: &str, extension: &str, text: &str, choices: &Choices) -> Resu
     let named_json = matches!(extension, "json" | "jsonl" | "ndjson" | "ipynb");
     if look == Some(Look::Json) || named_json {
         match records::json::parse(text) {
-            Ok((values, _)) if notebook::is_notebook(&values) => return notebook::read(path, &values[0]),
+            Ok((values, _)) if notebook::is_notebook(&values) => {
+                return notebook::read(path, &values[0]);
+            }
             Ok((values, warnings)) if named_json || warnings.is_empty() => {
                 return records::lay_out(path, records::json::read(values, warnings)?, choices);
             }
-            Err(finding) if named_json && start.starts_with(['{', '[']) && look != Some(Look::Html) => {
+            Err(finding)
+                if named_json && start.starts_with(['{', '[']) && look != Some(Look::Html) =>
+            {
                 return Err(finding);
             }
             _ => {}
@@ -103,21 +124,35 @@ fn from_text(path: &str, extension: &str, text: &str, choices: &Choices) -> Resu
         (_, "csv" | "tsv" | "tab") => table(),
         (Some(Look::Table), _) if !is_markdown => table(),
         (Some(Look::FrontMatter), _) => markdown::read(path, text, extension),
-        _ if is_markdown || (extension != "txt" && start.starts_with("# ")) => markdown::read(path, text, extension),
-        _ => Ok(Converted::one(text::to_document(path, text, Format::Text)?, Vec::new())),
+        _ if is_markdown || (extension != "txt" && start.starts_with("# ")) => {
+            markdown::read(path, text, extension)
+        }
+        _ => Ok(Converted::one(
+            text::to_document(path, text, Format::Text)?,
+            Vec::new(),
+        )),
     }
 }
 
 /// The content of a code fence, in which data copied from a chat often comes.
 fn unfenced(text: &str) -> Option<&str> {
-    Some(text.trim().strip_prefix("```")?.strip_suffix("```")?.split_once('\n')?.1)
+    Some(
+        text.trim()
+            .strip_prefix("```")?
+            .strip_suffix("```")?
+            .split_once('\n')?
+            .1,
+    )
 }
 
 /// A document of Markdown that a converter wrote.
 fn written(path: &str, title: Option<String>, text: String) -> Result<Document> {
     let mut document = text::to_document(path, &text, Format::Markdown)?;
-    if let Some(title) = title.map(|title| blocks::one_line(&title)).filter(|title| !title.is_empty()) {
-        document.title = crate::phrase::shortened(&title, 200);
+    if let Some(title) = title
+        .map(|title| blocks::one_line(&title))
+        .filter(|title| !title.is_empty())
+    {
+        document.title = crate::base::phrase::shortened(&title, 200);
     }
     Ok(document)
 }
@@ -128,5 +163,5 @@ fn numbers(numbers: &[usize]) -> String {
         [first, .., last] => format!("{first}–{last}"),
         _ => run[0].to_string(),
     });
-    crate::phrase::shortened(&runs.take(200).collect::<Vec<_>>().join(", "), 400)
+    crate::base::phrase::shortened(&runs.take(200).collect::<Vec<_>>().join(", "), 400)
 }

@@ -6,7 +6,7 @@ use super::{
     encoding::without_colours,
     written,
 };
-use crate::{finding::Result, phrase::shortened};
+use crate::base::{finding::Result, phrase::shortened};
 use serde_json::Value;
 
 /// A training log says little more after this many characters.
@@ -19,12 +19,16 @@ pub fn is_notebook(values: &[Value]) -> bool {
 }
 
 fn cells(notebook: &Value) -> Option<&Vec<Value>> {
-    notebook["cells"].as_array().or(notebook["worksheets"][0]["cells"].as_array())
+    notebook["cells"]
+        .as_array()
+        .or(notebook["worksheets"][0]["cells"].as_array())
 }
 
 pub fn read(path: &str, notebook: &Value) -> Result<Converted> {
     let metadata = &notebook["metadata"];
-    let language = metadata["language_info"]["name"].as_str().or(metadata["kernelspec"]["language"].as_str());
+    let language = metadata["language_info"]["name"]
+        .as_str()
+        .or(metadata["kernelspec"]["language"].as_str());
     let mut out = String::new();
     for cell in cells(notebook).into_iter().flatten() {
         let source = joined(&cell["source"]) + &joined(&cell["input"]);
@@ -32,10 +36,14 @@ pub fn read(path: &str, notebook: &Value) -> Result<Converted> {
             out.extend([without_pictures(&source).trim_end(), "\n\n"]);
             continue;
         }
-        let mut code = vec![Block::Code { language: language.unwrap_or_default().into(), text: source }];
+        let mut code = vec![Block::Code {
+            language: language.unwrap_or_default().into(),
+            text: source,
+        }];
         for output in cell["outputs"].as_array().into_iter().flatten() {
-            let is_picture =
-                output["data"].as_object().is_some_and(|data| data.keys().any(|kind| kind.starts_with("image/")));
+            let is_picture = output["data"]
+                .as_object()
+                .is_some_and(|data| data.keys().any(|kind| kind.starts_with("image/")));
             let text = match (output["ename"].as_str(), output["evalue"].as_str()) {
                 (Some(name), Some(message)) => format!("{name}: {message}"),
                 _ if is_picture => continue,
@@ -48,16 +56,27 @@ pub fn read(path: &str, notebook: &Value) -> Result<Converted> {
         }
         blocks::write(&code, &mut out);
     }
-    Ok(Converted::one(written(path, metadata["title"].as_str().map(str::to_owned), out)?, Vec::new()))
+    Ok(Converted::one(
+        written(path, metadata["title"].as_str().map(str::to_owned), out)?,
+        Vec::new(),
+    ))
 }
 
 fn joined(lines: &Value) -> String {
-    lines.as_array().map_or(std::slice::from_ref(lines), Vec::as_slice).iter().filter_map(Value::as_str).collect()
+    lines
+        .as_array()
+        .map_or(std::slice::from_ref(lines), Vec::as_slice)
+        .iter()
+        .filter_map(Value::as_str)
+        .collect()
 }
 
 fn without_pictures(text: &str) -> String {
     let mut parts = text.split(";base64,");
     let first = parts.next();
     let is_data = |character: char| character.is_ascii_alphanumeric() || "+/=".contains(character);
-    first.into_iter().chain(parts.map(|part| part.trim_start_matches(is_data))).collect()
+    first
+        .into_iter()
+        .chain(parts.map(|part| part.trim_start_matches(is_data)))
+        .collect()
 }

@@ -1,6 +1,6 @@
 //! Why a file cannot be read, and what to do about it.
 
-use crate::{
+use crate::base::{
     finding::{Code, Finding, Result},
     limits::{FILE_BYTES, MEGABYTE},
     phrase::shortened,
@@ -9,19 +9,34 @@ use std::fmt::Display;
 
 /// Refuses the formats that are known by their first bytes and are not read.
 pub fn check_signature(bytes: &[u8]) -> Result<()> {
-    let starts = |signatures: &[&[u8]]| signatures.iter().any(|signature| bytes.starts_with(signature));
+    let starts = |signatures: &[&[u8]]| {
+        signatures
+            .iter()
+            .any(|signature| bytes.starts_with(signature))
+    };
     if starts(&[b"\xD0\xCF\x11\xE0"]) {
         // Office keeps an encrypted file of today in the container of its old formats.
-        let marker: Vec<u8> = "EncryptedPackage".bytes().flat_map(|byte| [byte, 0]).collect();
-        return Err(if bytes.windows(marker.len()).any(|window| window == marker) {
-            encrypted()
-        } else {
-            other_office()
-        });
+        let marker: Vec<u8> = "EncryptedPackage"
+            .bytes()
+            .flat_map(|byte| [byte, 0])
+            .collect();
+        return Err(
+            if bytes.windows(marker.len()).any(|window| window == marker) {
+                encrypted()
+            } else {
+                other_office()
+            },
+        );
     }
     let brand = bytes.get(8..12).unwrap_or_default();
-    if starts(&[b"\x89PNG", b"\xFF\xD8\xFF", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*"])
-        || (starts(&[b"RIFF", b"\0\0\0"]) && matches!(brand, b"WEBP" | b"heic" | b"avif"))
+    if starts(&[
+        b"\x89PNG",
+        b"\xFF\xD8\xFF",
+        b"GIF87a",
+        b"GIF89a",
+        b"II*\0",
+        b"MM\0*",
+    ]) || (starts(&[b"RIFF", b"\0\0\0"]) && matches!(brand, b"WEBP" | b"heic" | b"avif"))
     {
         return Err(picture());
     }
@@ -37,15 +52,30 @@ pub fn binary(extension: &str) -> Finding {
     if matches!(extension, "docx" | "pptx" | "xlsx" | "zip" | "pdf") {
         return damaged(extension.to_uppercase());
     }
+    if matches!(extension, "txt" | "md" | "csv" | "tsv" | "json" | "html") {
+        return Code::Unreadable
+            .because(phrase!(
+                "It is not a document, or it is UTF-16 without a byte order mark."
+            ))
+            .fix(phrase!("Save it as UTF-8 and add it again."));
+    }
     Code::Unreadable
-        .because(phrase!("It is not a document in a format that Limpid reads."))
-        .fix(phrase!("Save it as PDF, DOCX, PPTX, XLSX, HTML, Markdown, text, CSV or JSON."))
+        .because(phrase!(
+            "It is not a document in a format that Limpid reads."
+        ))
+        .fix(phrase!(
+            "Save it as PDF, DOCX, PPTX, XLSX, HTML, Markdown, text, CSV or JSON."
+        ))
 }
 
 pub fn picture() -> Finding {
     Code::Unreadable
-        .because(phrase!("It is a picture, and Limpid does not read text in pictures."))
-        .fix(phrase!("Run it through text recognition (OCR) and add the result."))
+        .because(phrase!(
+            "It is a picture, and Limpid does not read text in pictures."
+        ))
+        .fix(phrase!(
+            "Run it through text recognition (OCR) and add the result."
+        ))
 }
 
 pub fn other_office() -> Finding {
@@ -57,14 +87,21 @@ pub fn other_office() -> Finding {
 pub fn encrypted() -> Finding {
     Code::Unreadable
         .because(phrase!("It is protected by a password."))
-        .fix(phrase!("Open it with the password and save a copy without one."))
+        .fix(phrase!(
+            "Open it with the password and save a copy without one."
+        ))
 }
 
 pub fn damaged(detail: impl Display) -> Finding {
     let detail = shortened(&detail.to_string(), 200);
     Code::Unreadable
-        .because(phrase!("The file is damaged or incomplete ({detail}).", detail = detail))
-        .fix(phrase!("Download it again, or open it in the program that made it and save a new copy."))
+        .because(phrase!(
+            "The file is damaged or incomplete ({detail}).",
+            detail = detail
+        ))
+        .fix(phrase!(
+            "Download it again, or open it in the program that made it and save a new copy."
+        ))
 }
 
 /// Merged cells and shared strings let a small file stand for a vast text.
@@ -73,6 +110,9 @@ pub fn check_text_size(bytes: usize) -> Result<()> {
         return Ok(());
     }
     Err(Code::LimitExceeded
-        .because(phrase!("Its text is larger than the limit of {limit} MB.", limit = FILE_BYTES / MEGABYTE))
+        .because(phrase!(
+            "Its text is larger than the limit of {limit} MB.",
+            limit = FILE_BYTES / MEGABYTE
+        ))
         .fix(phrase!("Split it into smaller files.")))
 }

@@ -1,7 +1,7 @@
 //! A tree of HTML or XML elements whose depth and size are bounded, so that it is safe to walk by recursion.
 
 use super::refusal;
-use crate::{
+use crate::base::{
     finding::{Code, Result},
     limits::{FILE_ELEMENTS, NESTING},
 };
@@ -26,11 +26,24 @@ impl Node {
             match reader.read_event().map_err(refusal::damaged)? {
                 Event::Start(tag) => {
                     let mut attributes = tag.attributes();
-                    let attributes = attributes.with_checks(false).map_while(Result::ok).filter_map(|attribute| {
-                        let key: &str = attribute.key.as_ref();
-                        let name = if key == "r:id" { key } else { key.rsplit(':').next()? };
-                        Some((name.into(), attribute.normalized_value(XmlVersion::Implicit1_0).ok()?.into()))
-                    });
+                    let attributes = attributes
+                        .with_checks(false)
+                        .map_while(Result::ok)
+                        .filter_map(|attribute| {
+                            let key: &str = attribute.key.as_ref();
+                            let name = if key == "r:id" {
+                                key
+                            } else {
+                                key.rsplit(':').next()?
+                            };
+                            Some((
+                                name.into(),
+                                attribute
+                                    .normalized_value(XmlVersion::Implicit1_0)
+                                    .ok()?
+                                    .into(),
+                            ))
+                        });
                     builder.open(tag.local_name().as_ref(), attributes.collect())?;
                 }
                 Event::End(_) => builder.close(),
@@ -45,7 +58,12 @@ impl Node {
                 _ => {}
             }
         }
-        Ok(builder.finish().children.into_iter().find(|node| !node.name.is_empty()).unwrap_or_default())
+        Ok(builder
+            .finish()
+            .children
+            .into_iter()
+            .find(|node| !node.name.is_empty())
+            .unwrap_or_default())
     }
 
     pub fn is(&self, name: &str) -> bool {
@@ -53,7 +71,10 @@ impl Node {
     }
 
     pub fn attribute(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().find(|(key, _)| **key == *name).map(|(_, value)| &**value)
+        self.attributes
+            .iter()
+            .find(|(key, _)| **key == *name)
+            .map(|(_, value)| &**value)
     }
 
     pub fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Node> {
@@ -62,7 +83,9 @@ impl Node {
 
     /// The element at the end of a path of child names.
     pub fn at(&self, path: &[&str]) -> Option<&Node> {
-        path.iter().try_fold(self, |node, name| node.children.iter().find(|child| child.is(name)))
+        path.iter().try_fold(self, |node, name| {
+            node.children.iter().find(|child| child.is(name))
+        })
     }
 
     /// This node and all inside it, in the order written.
@@ -94,20 +117,34 @@ pub struct Builder {
 
 impl Builder {
     pub fn new() -> Self {
-        Self { open: vec![Node { name: "#root".into(), ..Node::default() }], flattened: 0, count: 0 }
+        Self {
+            open: vec![Node {
+                name: "#root".into(),
+                ..Node::default()
+            }],
+            flattened: 0,
+            count: 0,
+        }
     }
 
     pub fn open(&mut self, name: &str, attributes: Box<[(Box<str>, Box<str>)]>) -> Result<()> {
         self.count += 1;
         if self.count > FILE_ELEMENTS {
             return Err(Code::LimitExceeded
-                .because(phrase!("It has more than the limit of {limit} elements of markup.", limit = FILE_ELEMENTS))
+                .because(phrase!(
+                    "It has more than the limit of {limit} elements of markup.",
+                    limit = FILE_ELEMENTS
+                ))
                 .fix(phrase!("Split it into smaller files.")));
         }
         if self.open.len() > NESTING {
             self.flattened += 1;
         } else {
-            self.open.push(Node { name: name.into(), attributes, ..Node::default() });
+            self.open.push(Node {
+                name: name.into(),
+                attributes,
+                ..Node::default()
+            });
         }
         Ok(())
     }
@@ -124,10 +161,15 @@ impl Builder {
     }
 
     pub fn text(&mut self, text: &str) {
-        let Some(parent) = self.open.last_mut() else { return };
+        let Some(parent) = self.open.last_mut() else {
+            return;
+        };
         match parent.children.last_mut() {
             Some(last) if last.name.is_empty() => last.text.push_str(text),
-            _ => parent.children.push(Node { text: text.into(), ..Node::default() }),
+            _ => parent.children.push(Node {
+                text: text.into(),
+                ..Node::default()
+            }),
         }
     }
 

@@ -7,7 +7,10 @@ pub(super) use calls::MOST_CALLS;
 pub use stream::ReplyReader;
 
 use super::wire::{past_arguments, schema_format};
-use crate::message::{Call, Message, ModelRequest, Reply, ToolSpec};
+use crate::{
+    llm::message::{Call, Message, ModelRequest, Reply},
+    tools::ToolSpec,
+};
 use serde_json::{Value, json};
 
 pub const ROUTE: &str = "chat/completions";
@@ -32,7 +35,9 @@ fn message(message: &Message) -> Value {
         Message::System(text) => json!({"role": "system", "content": text}),
         Message::User(text) => json!({"role": "user", "content": text}),
         Message::Assistant(reply) => assistant(reply),
-        Message::Tool { call_id, content } => json!({"role": "tool", "tool_call_id": call_id, "content": content}),
+        Message::Tool { call_id, content } => {
+            json!({"role": "tool", "tool_call_id": call_id, "content": content})
+        }
     }
 }
 

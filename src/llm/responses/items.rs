@@ -1,6 +1,6 @@
 //! The output items of a response, put together from events that name them by position, by id or by call id.
 
-use crate::message::Call;
+use crate::llm::message::Call;
 use serde_json::{Value, json};
 
 #[derive(Default)]
@@ -25,16 +25,31 @@ impl Items {
     /// llama-server sends no `output_index`, and its fragments name the call's id in place of the item's.
     fn named_by(&mut self, event: &Value) -> Option<&mut Item> {
         let index = event["output_index"].as_u64();
-        let ids = [&event["item_id"], &event["item"]["id"], &event["item"]["call_id"]].map(text);
+        let ids = [
+            &event["item_id"],
+            &event["item"]["id"],
+            &event["item"]["call_id"],
+        ]
+        .map(text);
         let has_id = |item: &Item| {
-            ["id", "call_id"].iter().any(|own| text(&item.value[own]).is_some_and(|own| ids.contains(&Some(own))))
+            ["id", "call_id"]
+                .iter()
+                .any(|own| text(&item.value[own]).is_some_and(|own| ids.contains(&Some(own))))
         };
         let at_index = |item: &Item| index.is_some() && item.index == index;
-        let last = || self.0.len().checked_sub(1).filter(|_| index.is_none() && ids == [None; 3]);
-        let position = (self.0.iter().rposition(|item| has_id(item) && at_index(item)))
-            .or_else(|| self.0.iter().rposition(has_id))
-            .or_else(|| self.0.iter().rposition(at_index))
-            .or_else(last)?;
+        let last = || {
+            self.0
+                .len()
+                .checked_sub(1)
+                .filter(|_| index.is_none() && ids == [None; 3])
+        };
+        let position = (self
+            .0
+            .iter()
+            .rposition(|item| has_id(item) && at_index(item)))
+        .or_else(|| self.0.iter().rposition(has_id))
+        .or_else(|| self.0.iter().rposition(at_index))
+        .or_else(last)?;
         self.0.get_mut(position)
     }
 
@@ -47,7 +62,10 @@ impl Items {
     }
 
     pub fn complete(&mut self, event: &Value) {
-        match self.named_by(event).filter(|item| item.value["type"] == event["item"]["type"]) {
+        match self
+            .named_by(event)
+            .filter(|item| item.value["type"] == event["item"]["type"])
+        {
             Some(item) => item.value = event["item"].clone(),
             None => self.add(event),
         }
@@ -63,7 +81,11 @@ impl Items {
         if output.len() >= self.0.len() {
             self.0 = output
                 .iter()
-                .map(|value| Item { index: None, value: value.clone(), arguments: String::new() })
+                .map(|value| Item {
+                    index: None,
+                    value: value.clone(),
+                    arguments: String::new(),
+                })
                 .collect();
         }
     }
@@ -74,18 +96,31 @@ impl Items {
 
     /// The text of every item of a kind.
     pub fn text_of(&self, kind: &str) -> String {
-        let lists = self.of(kind).flat_map(|item| [&item.value["summary"], &item.value["content"]]);
+        let lists = self
+            .of(kind)
+            .flat_map(|item| [&item.value["summary"], &item.value["content"]]);
         let parts = lists.filter_map(Value::as_array).flatten();
-        parts.filter_map(|part| text(&part["text"]).or(text(&part["refusal"]))).collect::<Vec<_>>().join("\n\n")
+        parts
+            .filter_map(|part| text(&part["text"]).or(text(&part["refusal"])))
+            .collect::<Vec<_>>()
+            .join("\n\n")
     }
 
     pub fn calls(&self) -> Vec<Call> {
-        let call = |Item { value, arguments, .. }: &Item| Call {
-            id: text(&value["call_id"]).or(text(&value["id"])).unwrap_or_default().to_owned(),
+        let call = |Item {
+                        value, arguments, ..
+                    }: &Item| Call {
+            id: text(&value["call_id"])
+                .or(text(&value["id"]))
+                .unwrap_or_default()
+                .to_owned(),
             name: text(&value["name"]).unwrap_or_default().to_owned(),
             arguments: match &value["arguments"] {
                 parsed @ Value::Object(_) => parsed.to_string(),
-                whole => text(whole).filter(|whole| whole.len() >= arguments.len()).unwrap_or(arguments).to_owned(),
+                whole => text(whole)
+                    .filter(|whole| whole.len() >= arguments.len())
+                    .unwrap_or(arguments)
+                    .to_owned(),
             },
             extra_content: None,
         };
@@ -94,8 +129,11 @@ impl Items {
 
     /// The reasoning items that can go back. One with nothing but an id would be looked up, and nothing is stored.
     pub fn reasoning(&self) -> Vec<Value> {
-        let stands_alone =
-            |item: &&Item| text(&item.value["encrypted_content"]).or(text(&item.value["content"][0]["text"])).is_some();
+        let stands_alone = |item: &&Item| {
+            text(&item.value["encrypted_content"])
+                .or(text(&item.value["content"][0]["text"]))
+                .is_some()
+        };
         let returnable = |item: &Item| {
             let mut kept = json!({"type": "reasoning", "summary": []});
             for member in ["id", "summary", "content", "encrypted_content"] {
@@ -105,6 +143,9 @@ impl Items {
             }
             kept
         };
-        self.of("reasoning").filter(stands_alone).map(returnable).collect()
+        self.of("reasoning")
+            .filter(stands_alone)
+            .map(returnable)
+            .collect()
     }
 }

@@ -6,7 +6,10 @@ mod stream;
 pub use stream::ReplyReader;
 
 use super::wire::{past_arguments, schema_format};
-use crate::message::{Message, ModelRequest, Reply, ToolSpec};
+use crate::{
+    llm::message::{Message, ModelRequest, Reply},
+    tools::ToolSpec,
+};
 use serde_json::{Value, json};
 
 pub const ROUTE: &str = "responses";
@@ -18,9 +21,9 @@ pub fn body(model: &str, request: &ModelRequest) -> Value {
             Message::System(text) => input.push(json!({"role": "system", "content": text})),
             Message::User(text) => input.push(json!({"role": "user", "content": text})),
             Message::Assistant(reply) => add_reply(&mut input, reply),
-            Message::Tool { call_id, content } => {
-                input.push(json!({"type": "function_call_output", "call_id": call_id, "output": content}))
-            }
+            Message::Tool { call_id, content } => input.push(
+                json!({"type": "function_call_output", "call_id": call_id, "output": content}),
+            ),
         }
     }
     let mut body = json!({"model": model.trim(), "input": input, "stream": true, "store": false});
@@ -39,7 +42,13 @@ pub fn body(model: &str, request: &ModelRequest) -> Value {
 
 /// Messages and calls go back without their item ids, which a server would try to look up.
 fn add_reply(input: &mut Vec<Value>, reply: &Reply) {
-    input.extend(reply.reasoning_details.iter().filter(|item| item["type"] == "reasoning").cloned());
+    input.extend(
+        reply
+            .reasoning_details
+            .iter()
+            .filter(|item| item["type"] == "reasoning")
+            .cloned(),
+    );
     if !reply.text.is_empty() || reply.calls.is_empty() {
         // llama-server takes an assistant's message only in this long form.
         let content = json!([{"type": "output_text", "text": reply.text}]);
@@ -53,6 +62,11 @@ fn add_reply(input: &mut Vec<Value>, reply: &Reply) {
 
 /// In this format a tool is strict unless it says otherwise, which would make every optional parameter required.
 fn tool(spec: &ToolSpec) -> Value {
-    let ToolSpec { name, description, parameters, .. } = spec;
+    let ToolSpec {
+        name,
+        description,
+        parameters,
+        ..
+    } = spec;
     json!({"type": "function", "name": name, "description": description, "parameters": parameters, "strict": false})
 }

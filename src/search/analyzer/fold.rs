@@ -1,12 +1,10 @@
 //! Removes the differences that a reader overlooks: case, width, accents, and Traditional against Simplified.
 
 use super::normal_forms::{composed, decomposed};
+use crate::text::fold_han;
 use foldhash::HashMap;
 use std::{cell::RefCell, ops::Range};
 use unicode_normalization::char::is_combining_mark;
-
-/// Sorted pairs of three-byte characters, written by `.dev/write-han-folds.mjs` from Unicode's data.
-const HAN_FOLDS: &[[u8; 6]] = include_bytes!("han_folds.txt").as_chunks().0;
 
 /// More distinct characters than any language has.
 const MOST_KNOWN: usize = 20_000;
@@ -38,7 +36,11 @@ impl Folded {
         let mut at = 0;
         while at < original.len() {
             let rest = &original[at..];
-            let mut ascii = if rest.is_ascii() { rest.len() } else { rest.bytes().take_while(u8::is_ascii).count() };
+            let mut ascii = if rest.is_ascii() {
+                rest.len()
+            } else {
+                rest.bytes().take_while(u8::is_ascii).count()
+            };
             if rest[ascii..].starts_with(continues_character) {
                 ascii = ascii.saturating_sub(1);
             }
@@ -48,7 +50,10 @@ impl Folded {
                 self.text[start..].make_ascii_lowercase();
                 at += ascii;
             } else {
-                let next = rest.char_indices().skip(1).find(|&(_, character)| !continues_character(character));
+                let next = rest
+                    .char_indices()
+                    .skip(1)
+                    .find(|&(_, character)| !continues_character(character));
                 let length = next.map_or(rest.len(), |(length, _)| length);
                 fold_character(&rest[..length], &mut self.text);
                 self.changes.push((start..self.text.len(), at..at + length));
@@ -60,12 +65,18 @@ impl Folded {
     /// The range of the original text that a range of the folded one came from.
     pub fn original(&self, range: Range<usize>) -> Range<usize> {
         let last_change = |count: usize| count.checked_sub(1).map(|index| &self.changes[index]);
-        let start = match last_change(self.changes.partition_point(|(folded, _)| folded.start <= range.start)) {
+        let start = match last_change(
+            self.changes
+                .partition_point(|(folded, _)| folded.start <= range.start),
+        ) {
             Some((folded, original)) if range.start < folded.end => original.start,
             Some((folded, original)) => original.end + (range.start - folded.end),
             None => range.start,
         };
-        let end = match last_change(self.changes.partition_point(|(folded, _)| folded.start < range.end)) {
+        let end = match last_change(
+            self.changes
+                .partition_point(|(folded, _)| folded.start < range.end),
+        ) {
             Some((folded, original)) => original.end + range.end.saturating_sub(folded.end),
             None => range.end,
         };
@@ -90,10 +101,9 @@ fn fold_character(character: &str, out: &mut String) {
         _ => KNOWN.with_borrow_mut(|known| {
             if !known.contains_key(character) {
                 let mut folded = String::new();
-                composed(character)
-                    .chars()
-                    .flat_map(char::to_lowercase)
-                    .for_each(|letter| fold_letter(letter, &mut folded));
+                for letter in composed(character).chars().flat_map(char::to_lowercase) {
+                    fold_letter(letter, &mut folded);
+                }
                 if known.len() >= MOST_KNOWN {
                     known.clear();
                 }
@@ -119,21 +129,13 @@ fn fold_letter(letter: char, out: &mut String) {
         '\u{ad}' | '\u{200c}' | '\u{200d}' | '\u{2060}' | '\u{feff}' | '\u{fe00}'..='\u{fe0f}' => {}
         // Only Latin and Greek lose their marks: elsewhere a mark makes another letter.
         '\u{80}'..='\u{3ff}' | '\u{1e00}'..='\u{1fff}' => {
-            out.extend(decomposed(letter.encode_utf8(&mut [0; 4])).chars().filter(|&part| !is_combining_mark(part)));
+            out.extend(
+                decomposed(letter.encode_utf8(&mut [0; 4]))
+                    .chars()
+                    .filter(|&part| !is_combining_mark(part)),
+            );
         }
         '\u{2e80}'..='\u{2eff}' | '\u{3400}'..='\u{9fff}' => out.push(fold_han(letter)),
         _ => out.push(letter),
     }
-}
-
-/// The Simplified form of a character, or the ordinary character for a radical that looks like it.
-pub fn fold_han(character: char) -> char {
-    let mut buffer = [0; 4];
-    character.encode_utf8(&mut buffer);
-    let key = |bytes: &[u8]| u32::from_be_bytes([0, bytes[0], bytes[1], bytes[2]]);
-    HAN_FOLDS
-        .binary_search_by_key(&key(&buffer), |pair| key(pair))
-        .ok()
-        .and_then(|index| str::from_utf8(&HAN_FOLDS[index][3..]).ok()?.chars().next())
-        .unwrap_or(character)
 }

@@ -5,7 +5,9 @@ mod language;
 mod normal_forms;
 mod tokens;
 
-pub use fold::{Folded, fold_han};
+#[doc(hidden)]
+pub use crate::compat::analyzer::*;
+pub use fold::Folded;
 pub use language::Language;
 pub use tokens::{Kind, Token, tokenize};
 
@@ -16,10 +18,16 @@ pub const VERSION: u32 = 1;
 
 /// Whether a token is a plain word, which has a language and a stem. Codes, numbers and Chinese have neither.
 pub fn is_stemmed(token: &str) -> bool {
-    token.chars().all(|letter| letter.is_ascii_lowercase() || ('\u{c0}'..'\u{530}').contains(&letter))
+    token
+        .chars()
+        .all(|letter| letter.is_ascii_lowercase() || ('\u{c0}'..'\u{530}').contains(&letter))
 }
 
 /// The form in which a token is indexed for a document in `language`.
 pub fn term(token: &str, language: Language) -> (Cow<'_, str>, Option<Language>) {
-    if is_stemmed(token) { (language.stem(token), Some(language)) } else { (token.into(), None) }
+    if is_stemmed(token) {
+        (language.stem(token), Some(language))
+    } else {
+        (token.into(), None)
+    }
 }

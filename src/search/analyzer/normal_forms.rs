@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 /// NFKC.
 pub fn composed(text: &str) -> String {
     cfg_select! {
-        target_arch = "wasm32" => crate::web::js::normalize(text, "NFKC"),
+        target_arch = "wasm32" => js_sys::JsString::from(text).normalize("NFKC").into(),
         _ => text.nfkc().collect(),
     }
 }
@@ -14,7 +14,7 @@ pub fn composed(text: &str) -> String {
 /// NFD.
 pub fn decomposed(text: &str) -> String {
     cfg_select! {
-        target_arch = "wasm32" => crate::web::js::normalize(text, "NFD"),
+        target_arch = "wasm32" => js_sys::JsString::from(text).normalize("NFD").into(),
         _ => text.nfd().collect(),
     }
 }

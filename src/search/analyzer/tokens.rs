@@ -1,6 +1,6 @@
 //! Cuts folded text into tokens.
 
-use crate::script::Script;
+use crate::text::script::Script;
 use std::ops::Range;
 use unicode_normalization::char::is_combining_mark;
 
@@ -33,7 +33,11 @@ pub fn tokenize(text: &str, emit: &mut dyn FnMut(Token)) {
     let mut at = 0;
     while let Some(&byte) = text.as_bytes().get(at) {
         at = if let Some(end) = plain_word_end(text.as_bytes(), at) {
-            emit(Token { text: &text[at..end], range: at..end, kind: Kind::Word });
+            emit(Token {
+                text: &text[at..end],
+                range: at..end,
+                kind: Kind::Word,
+            });
             end + 1
         } else if byte.is_ascii_alphanumeric() {
             compound(text, at, &mut joined, emit)
@@ -54,18 +58,29 @@ pub fn tokenize(text: &str, emit: &mut dyn FnMut(Token)) {
 fn plain_word_end(bytes: &[u8], start: usize) -> Option<usize> {
     const EACH: u64 = 0x0101_0101_0101_0101;
     let letters = |eight: &[u8; 8]| {
-        let (all, low) = (u64::from_le_bytes(*eight), u64::from_le_bytes(*eight) & (0x7F * EACH));
+        let all = u64::from_le_bytes(*eight);
+        let low = u64::from_le_bytes(*eight) & (0x7F * EACH);
         // The top bit of a byte ends up set if it is below `a`, above `z` or not ASCII.
-        let others = (!(low + (0x80 - b'a' as u64) * EACH) | (low + (0x7F - b'z' as u64) * EACH) | all) & (0x80 * EACH);
+        let others =
+            (!(low + (0x80 - b'a' as u64) * EACH) | (low + (0x7F - b'z' as u64) * EACH) | all)
+                & (0x80 * EACH);
         others.trailing_zeros() as usize / 8
     };
-    let [first, second, ..] = bytes.get(start..)?.as_chunks().0 else { return None };
-    let length = if letters(first) < 8 { letters(first) } else { 8 + letters(second) };
+    let [first, second, ..] = bytes.get(start..)?.as_chunks().0 else {
+        return None;
+    };
+    let length = if letters(first) < 8 {
+        letters(first)
+    } else {
+        8 + letters(second)
+    };
     (length > 0 && length < 16 && bytes[start + length] == b' ').then_some(start + length)
 }
 
 fn character_at(text: &str, at: usize) -> char {
-    text.get(at..).and_then(|rest| rest.chars().next()).unwrap_or(' ')
+    text.get(at..)
+        .and_then(|rest| rest.chars().next())
+        .unwrap_or(' ')
 }
 
 fn is_unspaced(character: char) -> bool {
@@ -73,7 +88,11 @@ fn is_unspaced(character: char) -> bool {
 }
 
 fn token(text: &str, range: Range<usize>, kind: Kind) -> Token<'_> {
-    let text = if text.len() > LONGEST_TOKEN { &text[..text.floor_char_boundary(LONGEST_TOKEN)] } else { text };
+    let text = if text.len() > LONGEST_TOKEN {
+        &text[..text.floor_char_boundary(LONGEST_TOKEN)]
+    } else {
+        text
+    };
     Token { text, range, kind }
 }
 
@@ -118,11 +137,19 @@ fn word_end(text: &str, start: usize) -> (usize, bool) {
             b'0'..=b'9' => (at, has_digit) = (at + 1, true),
             // 3.5 and 1,000 are each one number.
             b'.' if is_digit(at - 1) && is_digit(at + 1) => at += 1,
-            b',' if is_digit(at - 1) && (1..=3).all(|ahead| is_digit(at + ahead)) && !is_digit(at + 4) => at += 1,
+            b',' if is_digit(at - 1)
+                && (1..=3).all(|ahead| is_digit(at + ahead))
+                && !is_digit(at + 4) =>
+            {
+                at += 1
+            }
             b'+' if bytes.get(at + 1) == Some(&b'+') => return (at + 2, has_digit),
             b'#' if at == start + 1 && !has_digit && !is_digit(at + 1) => return (at + 1, false),
             0x80.. => match character_at(text, at) {
-                letter if (letter.is_alphanumeric() || is_combining_mark(letter)) && !is_unspaced(letter) => {
+                letter
+                    if (letter.is_alphanumeric() || is_combining_mark(letter))
+                        && !is_unspaced(letter) =>
+                {
                     at += letter.len_utf8();
                 }
                 _ => break,
@@ -141,9 +168,13 @@ fn number_or_code(word: &str, start: usize, emit: &mut dyn FnMut(Token)) {
         emit(token(word, start..end, Kind::Word));
     }
     let bytes = word.as_bytes();
-    let mut turns = (1..bytes.len()).filter(|&at| bytes[at].is_ascii_lowercase() != bytes[at - 1].is_ascii_lowercase());
+    let mut turns = (1..bytes.len())
+        .filter(|&at| bytes[at].is_ascii_lowercase() != bytes[at - 1].is_ascii_lowercase());
     if let (Some(turn), None) = (turns.next(), turns.next()) {
-        for (half, range) in [(&word[..turn], start..start + turn), (&word[turn..], start + turn..end)] {
+        for (half, range) in [
+            (&word[..turn], start..start + turn),
+            (&word[turn..], start + turn..end),
+        ] {
             if half.len() > 1 && half.is_ascii() {
                 emit(token(half, range, Kind::Half));
             }

@@ -1,6 +1,6 @@
 //! The calculator: a small parser of our own, so that a mistake can be named precisely and nothing else can run.
 
-use crate::{
+use crate::base::{
     limits::NESTING,
     phrase::{Phrase, shortened},
 };
@@ -8,8 +8,15 @@ use crate::{
 type Outcome = Result<f64, Phrase>;
 
 pub fn evaluate(expression: &str) -> Outcome {
-    let plain: String = expression.chars().map(plain_form).collect::<String>().replace("**", "^");
-    let mut parser = Parser { rest: plain.trim_end().trim_end_matches('='), depth: 0 };
+    let plain: String = expression
+        .chars()
+        .map(plain_form)
+        .collect::<String>()
+        .replace("**", "^");
+    let mut parser = Parser {
+        rest: plain.trim_end().trim_end_matches('='),
+        depth: 0,
+    };
     let value = parser.sum()?;
     if !parser.rest.trim().is_empty() {
         return Err(parser.unexpected());
@@ -20,7 +27,11 @@ pub fn evaluate(expression: &str) -> Outcome {
         ));
     }
     // Rounding to the digits that a double really has makes 0.1 + 0.2 come out as 0.3.
-    Ok(if value.fract() == 0.0 { value } else { format!("{value:.14e}").parse().unwrap_or(value) })
+    Ok(if value.fract() == 0.0 {
+        value
+    } else {
+        format!("{value:.14e}").parse().unwrap_or(value)
+    })
 }
 
 fn plain_form(character: char) -> char {
@@ -41,21 +52,32 @@ struct Parser<'a> {
 impl<'a> Parser<'a> {
     fn take(&mut self, signs: &str) -> Option<char> {
         self.rest = self.rest.trim_start();
-        let sign = self.rest.chars().next().filter(|&next| signs.contains(next))?;
+        let sign = self
+            .rest
+            .chars()
+            .next()
+            .filter(|&next| signs.contains(next))?;
         self.rest = &self.rest[1..];
         Some(sign)
     }
 
     fn take_while(&mut self, belongs: fn(char) -> bool) -> &'a str {
         let taken;
-        (taken, self.rest) = self.rest.split_at(self.rest.find(|next| !belongs(next)).unwrap_or(self.rest.len()));
+        (taken, self.rest) = self.rest.split_at(
+            self.rest
+                .find(|next| !belongs(next))
+                .unwrap_or(self.rest.len()),
+        );
         taken
     }
 
     fn unexpected(&self) -> Phrase {
         match self.rest.trim() {
             "" => phrase!("The expression ends too soon."),
-            rest => phrase!("The expression makes no sense from “{rest}”.", rest = shortened(rest, 20)),
+            rest => phrase!(
+                "The expression makes no sense from “{rest}”.",
+                rest = shortened(rest, 20)
+            ),
         }
     }
 
@@ -82,13 +104,20 @@ impl<'a> Parser<'a> {
     fn signed(&mut self) -> Outcome {
         self.depth += 1;
         if self.depth > NESTING {
-            return Err(phrase!("The expression is nested more than {limit} levels deep.", limit = NESTING));
+            return Err(phrase!(
+                "The expression is nested more than {limit} levels deep.",
+                limit = NESTING
+            ));
         }
         let value = match self.take("+-") {
             Some(sign) => self.signed()? * if sign == '+' { 1.0 } else { -1.0 },
             None => {
                 let base = self.atom()?;
-                if self.take("^").is_some() { base.powf(self.signed()?) } else { base }
+                if self.take("^").is_some() {
+                    base.powf(self.signed()?)
+                } else {
+                    base
+                }
             }
         };
         self.depth -= 1;
@@ -98,7 +127,10 @@ impl<'a> Parser<'a> {
     fn atom(&mut self) -> Outcome {
         if self.take("(").is_some() {
             let value = self.sum()?;
-            return self.take(")").map(|_| value).ok_or_else(|| self.unexpected());
+            return self
+                .take(")")
+                .map(|_| value)
+                .ok_or_else(|| self.unexpected());
         }
         match self.rest.chars().next() {
             Some('a'..='z') => self.named(),
@@ -113,7 +145,13 @@ impl<'a> Parser<'a> {
             self.rest = exponent.strip_prefix(['+', '-']).unwrap_or(exponent);
             self.take_while(|next| next.is_ascii_digit());
         }
-        start[..start.len() - self.rest.len()].parse().map_err(|_| Parser { rest: start, depth: 0 }.unexpected())
+        start[..start.len() - self.rest.len()].parse().map_err(|_| {
+            Parser {
+                rest: start,
+                depth: 0,
+            }
+            .unexpected()
+        })
     }
 
     fn named(&mut self) -> Outcome {
@@ -144,7 +182,8 @@ impl<'a> Parser<'a> {
             ("min", [first, rest @ ..]) => rest.iter().copied().fold(*first, f64::min),
             ("max", [first, rest @ ..]) => rest.iter().copied().fold(*first, f64::max),
             _ => {
-                let (name, count) = (shortened(name, 20), arguments.len());
+                let name = shortened(name, 20);
+                let count = arguments.len();
                 return Err(phrase!(
                     "The calculator has no “{name}” that takes {count|argument|arguments}.",
                     name = name,
@@ -184,7 +223,10 @@ mod tests {
             ("foo(1)", "“foo”"),
             (&"(".repeat(9999), "nested"),
         ] {
-            assert!(evaluate(expression).unwrap_err().to_string().contains(part), "{expression}");
+            assert!(
+                evaluate(expression).unwrap_err().to_string().contains(part),
+                "{expression}"
+            );
         }
     }
 }

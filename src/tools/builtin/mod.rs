@@ -2,18 +2,22 @@
 
 pub mod arithmetic;
 
+#[doc(hidden)]
+pub use crate::compat::builtin_tools::*;
+
 use super::{Tool, ToolResult};
 use crate::{
-    clock::Clock,
-    finding::{Code, Result},
-    library::Listing,
-    search::{Filter, Found, Hit, Passage, SearchRequest},
+    base::{
+        clock::Clock,
+        finding::{Code, Result},
+    },
+    library::{self, Listing},
+    search::{Filter, Hit, SearchRequest, SearchResults},
 };
-use futures::future::LocalBoxFuture;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use std::{ops::Range, rc::Rc};
+use std::rc::Rc;
 
 pub const SEARCH_KNOWLEDGE: &str = "search_knowledge";
 pub const READ_PASSAGE: &str = "read_passage";
@@ -23,13 +27,6 @@ pub const CURRENT_TIME: &str = "current_time";
 
 pub const PASSAGES_PER_SEARCH: usize = 5;
 const DOCUMENTS_PER_PAGE: usize = 50;
-
-/// The knowledge base as tools reach it: across a worker in the page, directly elsewhere.
-pub trait Knowledge {
-    fn search(&self, request: SearchRequest) -> LocalBoxFuture<'_, Result<Found>>;
-    fn passages(&self, document: String, range: Range<usize>) -> LocalBoxFuture<'_, Result<Vec<Passage>>>;
-    fn list(&self, containing: String, range: Range<usize>) -> LocalBoxFuture<'_, Result<Listing>>;
-}
 
 /// Searches the user's own documents and returns the best passages, numbered for citing. Use it for any question
 /// that those documents might answer.
@@ -76,63 +73,121 @@ struct CurrentTime {
     time_zone: Option<String>,
 }
 
-pub fn all(knowledge: &Rc<dyn Knowledge>, clock: Rc<dyn Clock>) -> Vec<Tool> {
+pub fn all(knowledge: &Rc<dyn library::Knowledge>, clock: Rc<dyn Clock>) -> Vec<Tool> {
     let [searched, read_from, listed] = [(); 3].map(|()| knowledge.clone());
     vec![
-        Tool::typed(SEARCH_KNOWLEDGE, async move |arguments| search(&*searched, arguments).await),
-        Tool::typed(READ_PASSAGE, async move |arguments| read(&*read_from, arguments).await),
-        Tool::typed(LIST_DOCUMENTS, async move |arguments| list(&*listed, arguments).await),
+        Tool::typed(SEARCH_KNOWLEDGE, async move |arguments| {
+            search(&*searched, arguments).await
+        }),
+        Tool::typed(READ_PASSAGE, async move |arguments| {
+            read(&*read_from, arguments).await
+        }),
+        Tool::typed(LIST_DOCUMENTS, async move |arguments| {
+            list(&*listed, arguments).await
+        }),
         Tool::typed(CALCULATE, async |arguments| calculate(arguments)),
-        Tool::typed(CURRENT_TIME, async move |arguments| current_time(&*clock, arguments)),
+        Tool::typed(CURRENT_TIME, async move |arguments| {
+            current_time(&*clock, arguments)
+        }),
     ]
 }
 
-async fn search(knowledge: &dyn Knowledge, Search { query, document }: Search) -> Result<ToolResult> {
-    let filter = Filter { documents: document.filter(|id| !id.is_empty()).map(|id| vec![id]), ..Filter::default() };
-    let request = SearchRequest { limit: PASSAGES_PER_SEARCH, filter, ..SearchRequest::new(&query) };
+async fn search(
+    knowledge: &dyn library::Knowledge,
+    Search { query, document }: Search,
+) -> Result<ToolResult> {
+    let filter = Filter {
+        documents: document.filter(|id| !id.is_empty()).map(|id| vec![id]),
+        ..Filter::default()
+    };
+    let request = SearchRequest {
+        limit: PASSAGES_PER_SEARCH,
+        filter,
+        ..SearchRequest::new(&query)
+    };
     knowledge.search(request).await.map(ToolResult::Found)
 }
 
-async fn read(knowledge: &dyn Knowledge, Read { id, around }: Read) -> Result<ToolResult> {
-    let numbered = id.rsplit_once('#').and_then(|(document, index)| Some((document, index.parse::<usize>().ok()?)));
+async fn read(knowledge: &dyn library::Knowledge, Read { id, around }: Read) -> Result<ToolResult> {
+    let numbered = id
+        .rsplit_once('#')
+        .and_then(|(document, index)| Some((document, index.parse::<usize>().ok()?)));
     let (document, index) = numbered.unwrap_or((&id, 0));
     let around = around.unwrap_or(1);
-    let passages =
-        knowledge.passages(document.to_owned(), index.saturating_sub(around)..index.saturating_add(around + 1)).await?;
+    let passages = knowledge
+        .passages(
+            document.to_owned(),
+            index.saturating_sub(around)..index.saturating_add(around + 1),
+        )
+        .await?;
     if passages.iter().all(|passage| passage.index != index) {
         let absent = Code::NotFound.because(phrase!("There is no passage “{id}”.", id = id));
         return Err(absent.fix(phrase!("Use an id that a search returned.")));
     }
-    let hits = passages.into_iter().map(|passage| Hit { passage, ..Hit::default() }).collect();
-    Ok(ToolResult::Found(Found { hits, ..Found::default() }))
+    let hits = passages
+        .into_iter()
+        .map(|passage| Hit {
+            passage,
+            ..Hit::default()
+        })
+        .collect();
+    Ok(ToolResult::Found(SearchResults {
+        hits,
+        ..SearchResults::default()
+    }))
 }
 
-async fn list(knowledge: &dyn Knowledge, List { containing, offset }: List) -> Result<ToolResult> {
-    let (containing, offset) = (containing.unwrap_or_default(), offset.unwrap_or(0));
-    let Listing { total, documents } =
-        knowledge.list(containing.clone(), offset..offset.saturating_add(DOCUMENTS_PER_PAGE)).await?;
+async fn list(
+    knowledge: &dyn library::Knowledge,
+    List { containing, offset }: List,
+) -> Result<ToolResult> {
+    let containing = containing.unwrap_or_default();
+    let offset = offset.unwrap_or(0);
+    let Listing { total, documents } = knowledge
+        .list(
+            containing.clone(),
+            offset..offset.saturating_add(DOCUMENTS_PER_PAGE),
+        )
+        .await?;
     if total == 0 {
         return Ok(ToolResult::Empty(match containing.as_str() {
             "" => Code::IndexEmpty.because(phrase!("The knowledge base has no documents.")),
-            text => Code::NoMatch.because(phrase!("No title or id contains “{text}”.", text = text)),
+            text => {
+                Code::NoMatch.because(phrase!("No title or id contains “{text}”.", text = text))
+            }
         }));
     }
-    let documents = documents.iter().map(|info| json!({"id": info.id, "title": info.title, "passages": info.passages}));
-    Ok(ToolResult::Value(json!({"total": total, "offset": offset, "documents": documents.collect::<Vec<_>>()})))
+    let documents = documents
+        .iter()
+        .map(|info| json!({"id": info.id, "title": info.title, "passages": info.passages}));
+    Ok(ToolResult::Value(
+        json!({"total": total, "offset": offset, "documents": documents.collect::<Vec<_>>()}),
+    ))
 }
 
 fn calculate(Calculate { expression }: Calculate) -> Result<ToolResult> {
-    let result = arithmetic::evaluate(&expression).map_err(|problem| super::correction(CALCULATE, problem))?;
+    let result = arithmetic::evaluate(&expression)
+        .map_err(|problem| super::correction(CALCULATE, problem))?;
     let is_whole = result.fract() == 0.0 && result.abs() < 9e15;
-    Ok(ToolResult::Value(json!({"result": if is_whole { json!(result as i64) } else { json!(result) }})))
+    Ok(ToolResult::Value(
+        json!({"result": if is_whole { json!(result as i64) } else { json!(result) }}),
+    ))
 }
 
 fn current_time(clock: &dyn Clock, CurrentTime { time_zone }: CurrentTime) -> Result<ToolResult> {
-    let zone = time_zone.as_deref().map(str::trim).filter(|zone| !zone.is_empty());
+    let zone = time_zone
+        .as_deref()
+        .map(str::trim)
+        .filter(|zone| !zone.is_empty());
     let time = clock.local_time(zone).ok_or_else(|| {
         Code::BadArguments
-            .because(phrase!("“{zone}” is not a time zone.", zone = zone.unwrap_or_default()))
-            .fix(phrase!("Give an IANA name such as Europe/Oslo or Asia/Shanghai."))
+            .because(phrase!(
+                "“{zone}” is not a time zone.",
+                zone = zone.unwrap_or_default()
+            ))
+            .fix(phrase!(
+                "Give an IANA name such as Europe/Oslo or Asia/Shanghai."
+            ))
     })?;
     Ok(ToolResult::Value(json!(time)))
 }

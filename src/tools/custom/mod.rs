@@ -9,11 +9,13 @@ pub use table::Table;
 
 use super::{Performed, Tool, ToolResult};
 use crate::{
-    finding::{Code, Finding},
+    base::{
+        finding::{Code, Finding},
+        json,
+        phrase::Phrase,
+    },
     http::Net,
-    json,
-    message::{Approval, ToolSpec},
-    phrase::Phrase,
+    tools::{Approval, ToolSpec},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -87,18 +89,29 @@ pub enum Field {
 
 impl Field {
     fn problem(self, message: Phrase, fix: Phrase) -> Problem {
-        Problem { field: self, finding: Code::InvalidInput.because(message).fix(fix) }
+        Problem {
+            field: self,
+            finding: Code::InvalidInput.because(message).fix(fix),
+        }
     }
 }
 
 impl CustomTool {
     pub fn needs_approval(&self) -> bool {
-        self.approval.map_or(matches!(self.backing, Backing::Http(_)), |approval| approval == Approval::AlwaysRequire)
+        self.approval
+            .map_or(matches!(self.backing, Backing::Http(_)), |approval| {
+                approval == Approval::AlwaysRequire
+            })
     }
 
     /// The tool as it may be taken from a pack or a link, which can ask for approval but not waive it.
     pub fn untrusted(self) -> Self {
-        Self { approval: self.approval.filter(|approval| *approval == Approval::AlwaysRequire), ..self }
+        Self {
+            approval: self
+                .approval
+                .filter(|approval| *approval == Approval::AlwaysRequire),
+            ..self
+        }
     }
 
     /// The origin for which to ask the user for a secret, if the tool uses one.
@@ -111,23 +124,40 @@ impl CustomTool {
 
     /// What the model is sent.
     pub fn spec(&self) -> ToolSpec {
-        let properties: Map<_, _> =
-            self.parameters.iter().map(|parameter| (parameter.name.clone(), parameter.schema())).collect();
-        let required: Vec<_> =
-            self.parameters.iter().filter(|parameter| parameter.required).map(|parameter| &parameter.name).collect();
+        let properties: Map<_, _> = self
+            .parameters
+            .iter()
+            .map(|parameter| (parameter.name.clone(), parameter.schema()))
+            .collect();
+        let required: Vec<_> = self
+            .parameters
+            .iter()
+            .filter(|parameter| parameter.required)
+            .map(|parameter| &parameter.name)
+            .collect();
         ToolSpec {
             name: self.name.clone(),
             description: self.description.clone(),
             parameters: json!({"type": "object", "properties": properties, "required": required}),
-            approval: if self.needs_approval() { Approval::AlwaysRequire } else { Approval::NeverRequire },
+            approval: if self.needs_approval() {
+                Approval::AlwaysRequire
+            } else {
+                Approval::NeverRequire
+            },
         }
     }
 
     /// Everything that keeps this from being a tool.
     pub fn problems(&self) -> Vec<Problem> {
         let named = Tool::untyped(self.spec(), async |_| Ok(ToolResult::Value(Value::Null)));
-        let mut problems: Vec<_> =
-            named.err().map(|finding| Problem { field: Field::Name, finding }).into_iter().collect();
+        let mut problems: Vec<_> = named
+            .err()
+            .map(|finding| Problem {
+                field: Field::Name,
+                finding,
+            })
+            .into_iter()
+            .collect();
         for (index, parameter) in self.parameters.iter().enumerate() {
             problems.extend(parameter.problem(Field::Parameter(index), &self.parameters[..index]));
         }
@@ -135,13 +165,15 @@ impl CustomTool {
             Backing::Table(table) => table.problems(&self.parameters),
             Backing::Http(http) => http.problems(&self.parameters),
             Backing::Reply { template } if template.trim().is_empty() => {
-                vec![
-                    Field::Template
-                        .problem(phrase!("The reply is empty."), phrase!("Write what the tool should answer.")),
-                ]
+                vec![Field::Template.problem(
+                    phrase!("The reply is empty."),
+                    phrase!("Write what the tool should answer."),
+                )]
             }
             Backing::Reply { template } => {
-                template::unknown_slot(Field::Template, template, &self.parameters, false).into_iter().collect()
+                template::unknown_slot(Field::Template, template, &self.parameters, false)
+                    .into_iter()
+                    .collect()
             }
         });
         problems
@@ -153,19 +185,36 @@ impl CustomTool {
         if !problems.is_empty() {
             return Err(problems);
         }
-        let (Self { backing, parameters, .. }, net) = (self.clone(), net.clone());
+        let (
+            Self {
+                backing,
+                parameters,
+                ..
+            },
+            net,
+        ) = (self.clone(), net.clone());
         let run = async move |arguments: Value| -> Performed {
             let result = match (refuse_strangers(&parameters, &arguments), &backing) {
                 (Err(stranger), _) => Err(stranger),
-                (_, Backing::Http(http)) => return http.call(&net, secret.as_ref(), &arguments).await,
+                (_, Backing::Http(http)) => {
+                    return http.call(&net, secret.as_ref(), &arguments).await;
+                }
                 (_, Backing::Table(table)) => table.look_up(&parameters, &arguments),
                 (_, Backing::Reply { template }) => Ok(ToolResult::Value(
-                    template::fill(template, &mut |_, name| json::plain(&arguments[name]).into_owned()).into(),
+                    template::fill(template, &mut |_, name| {
+                        json::plain(&arguments[name]).into_owned()
+                    })
+                    .into(),
                 )),
             };
             result.into()
         };
-        Tool::exchanging(self.spec(), run).map_err(|finding| vec![Problem { field: Field::Name, finding }])
+        Tool::exchanging(self.spec(), run).map_err(|finding| {
+            vec![Problem {
+                field: Field::Name,
+                finding,
+            }]
+        })
     }
 }
 
@@ -173,13 +222,19 @@ impl CustomTool {
 /// not say so itself, because Gemini refuses `additionalProperties`.
 fn refuse_strangers(parameters: &[Parameter], arguments: &Value) -> Result<(), Finding> {
     let given = arguments.as_object().into_iter().flat_map(Map::keys);
-    let strangers: Vec<_> = given.filter(|name| parameters.iter().all(|known| known.name != **name)).take(10).collect();
+    let strangers: Vec<_> = given
+        .filter(|name| parameters.iter().all(|known| known.name != **name))
+        .take(10)
+        .collect();
     if strangers.is_empty() {
         return Ok(());
     }
-    let names = crate::phrase::shortened(&crate::phrase::quoted(strangers), 200);
+    let names = crate::base::phrase::shortened(&crate::base::phrase::quoted(strangers), 200);
     Err(Code::BadArguments
-        .because(phrase!("The tool has no parameter named {names}.", names = names))
+        .because(phrase!(
+            "The tool has no parameter named {names}.",
+            names = names
+        ))
         .fix(phrase!("Use only the parameters in its schema.")))
 }
 
@@ -193,7 +248,11 @@ impl Parameter {
         };
         schema["description"] = self.description.as_str().into();
         if !self.choices.is_empty() {
-            schema["enum"] = self.choices.iter().map(|choice| self.choice(choice)).collect();
+            schema["enum"] = self
+                .choices
+                .iter()
+                .map(|choice| self.choice(choice))
+                .collect();
         }
         schema
     }
@@ -207,17 +266,29 @@ impl Parameter {
 
     fn problem(&self, field: Field, earlier: &[Self]) -> Option<Problem> {
         let name = &self.name;
-        if !template::is_name(name) || name == template::SECRET || earlier.iter().any(|other| other.name == *name) {
+        if !template::is_name(name)
+            || name == template::SECRET
+            || earlier.iter().any(|other| other.name == *name)
+        {
             return Some(field.problem(
                 phrase!("A parameter cannot be named “{name}”.", name = name),
                 phrase!("Use letters, digits and underscores, and a name that is not “secret” or another parameter’s."),
             ));
         }
-        let bare = Self { kind: self.kind, ..Self::default() }.schema();
-        let misfit =
-            self.choices.iter().find(|choice| !super::schema::problems(&bare, &self.choice(choice)).is_empty())?;
+        let bare = Self {
+            kind: self.kind,
+            ..Self::default()
+        }
+        .schema();
+        let misfit = self
+            .choices
+            .iter()
+            .find(|choice| !super::schema::problems(&bare, &self.choice(choice)).is_empty())?;
         Some(field.problem(
-            phrase!("The choice “{choice}” is not of the parameter’s type.", choice = misfit),
+            phrase!(
+                "The choice “{choice}” is not of the parameter’s type.",
+                choice = misfit
+            ),
             phrase!("Write numbers as 12.5, dates as 2030-01-31, and booleans as true or false."),
         ))
     }

@@ -4,9 +4,11 @@
 
 use super::{Field, Parameter, Problem};
 use crate::{
-    finding::{Code, Finding, Result},
-    json,
-    phrase::{quoted, shortened},
+    base::{
+        finding::{Code, Finding, Result},
+        json,
+        phrase::{quoted, shortened},
+    },
     tools::ToolResult,
 };
 use serde::{Deserialize, Serialize};
@@ -26,53 +28,85 @@ impl Table {
     /// Reads CSV, or cells pasted from a spreadsheet. The first line names the columns.
     pub fn parse(text: &str) -> Result<Self> {
         let text = text.trim_start_matches(['\u{feff}', '\r', '\n']);
-        let header: String = text.lines().next().unwrap_or_default().split('"').step_by(2).collect();
-        let commonest = ['，', ';', ','].into_iter().max_by_key(|&mark| header.matches(mark).count());
+        let header: String = text
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .split('"')
+            .step_by(2)
+            .collect();
+        let commonest = ['，', ';', ',']
+            .into_iter()
+            .max_by_key(|&mark| header.matches(mark).count());
         let delimiter = commonest.filter(|_| !header.contains('\t')).unwrap_or('\t');
 
-        let (mut rows, mut row, mut cell) = (Vec::new(), Vec::new(), String::new());
+        let mut rows = Vec::new();
+        let mut row = Vec::new();
+        let mut cell = String::new();
         let mut is_quoted = false;
         let mut characters = text.chars().chain(['\n']).peekable();
         while let Some(character) = characters.next() {
             match character {
                 '"' if is_quoted && characters.next_if_eq(&'"').is_some() => cell.push('"'),
                 '"' if is_quoted || cell.trim_start().is_empty() => is_quoted = !is_quoted,
-                _ if is_quoted || ![delimiter, '\r', '\n'].contains(&character) => cell.push(character),
+                _ if is_quoted || ![delimiter, '\r', '\n'].contains(&character) => {
+                    cell.push(character)
+                }
                 _ => {
                     row.push(std::mem::take(&mut cell).trim().to_owned());
                     if character != delimiter {
                         rows.extend(
-                            Some(std::mem::take(&mut row)).filter(|row| row.iter().any(|cell| !cell.is_empty())),
+                            Some(std::mem::take(&mut row))
+                                .filter(|row| row.iter().any(|cell| !cell.is_empty())),
                         );
                     }
                 }
             }
         }
         if is_quoted {
-            let open = phrase!("A quotation mark in line {line} of the table is never closed.", line = rows.len() + 1);
-            return Err(Code::InvalidInput.because(open).fix(phrase!("Close it, or write it twice.")));
+            let open = phrase!(
+                "A quotation mark in line {line} of the table is never closed.",
+                line = rows.len() + 1
+            );
+            return Err(Code::InvalidInput
+                .because(open)
+                .fix(phrase!("Close it, or write it twice.")));
         }
         let mut rows = rows.into_iter();
         let mut columns = rows.next().unwrap_or_default();
         while columns.pop_if(|name| name.is_empty()).is_some() {}
-        Ok(Self { columns, rows: rows.collect() })
+        Ok(Self {
+            columns,
+            rows: rows.collect(),
+        })
     }
 
     /// CSV that [`Table::parse`] reads back, for editing.
     pub fn to_csv(&self) -> String {
         let cell = |cell: &String| {
             let needs_quotes = cell.contains([',', '，', ';', '\t', '"', '\r', '\n']);
-            if needs_quotes { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell.clone() }
+            if needs_quotes {
+                format!("\"{}\"", cell.replace('"', "\"\""))
+            } else {
+                cell.clone()
+            }
         };
-        let lines =
-            [&self.columns].into_iter().chain(&self.rows).map(|row| row.iter().map(cell).collect::<Vec<_>>().join(","));
+        let lines = [&self.columns]
+            .into_iter()
+            .chain(&self.rows)
+            .map(|row| row.iter().map(cell).collect::<Vec<_>>().join(","));
         lines.collect::<Vec<_>>().join("\n")
     }
 
     fn column(&self, name: &str) -> Option<usize> {
-        let bare = |name: &str| folded(name).replace(|character: char| !character.is_alphanumeric(), "");
+        let bare =
+            |name: &str| folded(name).replace(|character: char| !character.is_alphanumeric(), "");
         let exact = self.columns.iter().position(|column| column == name);
-        exact.or_else(|| self.columns.iter().position(|column| bare(column) == bare(name)))
+        exact.or_else(|| {
+            self.columns
+                .iter()
+                .position(|column| bare(column) == bare(name))
+        })
     }
 
     pub(super) fn problems(&self, parameters: &[Parameter]) -> Vec<Problem> {
@@ -82,21 +116,36 @@ impl Table {
         }
         let mut problems = Vec::new();
         let mut seen = std::collections::BTreeSet::new();
-        if let Some(index) = self.columns.iter().position(|name| name.is_empty() || !seen.insert(name)) {
-            problems.push(
-                Field::Table.problem(phrase!("Column {number} has no name of its own.", number = index + 1), shape),
-            );
-        }
-        if let Some(index) =
-            self.rows.iter().position(|row| row.iter().skip(self.columns.len()).any(|cell| !cell.is_empty()))
+        if let Some(index) = self
+            .columns
+            .iter()
+            .position(|name| name.is_empty() || !seen.insert(name))
         {
             problems.push(Field::Table.problem(
-                phrase!("Row {number} has more cells than there are columns.", number = index + 1),
+                phrase!(
+                    "Column {number} has no name of its own.",
+                    number = index + 1
+                ),
+                shape,
+            ));
+        }
+        if let Some(index) = self.rows.iter().position(|row| {
+            row.iter()
+                .skip(self.columns.len())
+                .any(|cell| !cell.is_empty())
+        }) {
+            problems.push(Field::Table.problem(
+                phrase!(
+                    "Row {number} has more cells than there are columns.",
+                    number = index + 1
+                ),
                 phrase!("Put quotation marks around a cell that holds a comma."),
             ));
         }
-        for (index, Parameter { name, .. }) in
-            parameters.iter().enumerate().filter(|(_, parameter)| self.column(&parameter.name).is_none())
+        for (index, Parameter { name, .. }) in parameters
+            .iter()
+            .enumerate()
+            .filter(|(_, parameter)| self.column(&parameter.name).is_none())
         {
             problems.push(Field::Parameter(index).problem(
                 phrase!("The table has no column named “{name}”.", name = name),
@@ -109,28 +158,49 @@ impl Table {
         problems
     }
 
-    pub(super) fn look_up(&self, parameters: &[Parameter], arguments: &Value) -> Result<ToolResult> {
+    pub(super) fn look_up(
+        &self,
+        parameters: &[Parameter],
+        arguments: &Value,
+    ) -> Result<ToolResult> {
         let mut rows: Vec<_> = self.rows.iter().collect();
         let mut conditions = Vec::new();
         for parameter in parameters {
             let wanted = &arguments[&parameter.name];
             // Models write an empty string for an optional argument that they mean to leave out.
             let is_given = parameter.required || !json::plain(wanted).trim().is_empty();
-            let Some(column) = self.column(&parameter.name).filter(|_| is_given) else { continue };
-            conditions.push(format!("{} = “{}”", parameter.name, shortened(&json::plain(wanted), 100)));
+            let Some(column) = self.column(&parameter.name).filter(|_| is_given) else {
+                continue;
+            };
+            conditions.push(format!(
+                "{} = “{}”",
+                parameter.name,
+                shortened(&json::plain(wanted), 100)
+            ));
             let text = folded(&json::plain(wanted));
-            let matching: Vec<_> =
-                rows.iter().copied().filter(|row| is_match(cell(row, column), wanted, &text)).collect();
+            let matching: Vec<_> = rows
+                .iter()
+                .copied()
+                .filter(|row| is_match(cell(row, column), wanted, &text))
+                .collect();
             if matching.is_empty() {
-                return Ok(ToolResult::Empty(no_row(&conditions, &parameter.name, &rows, column)));
+                return Ok(ToolResult::Empty(no_row(
+                    &conditions,
+                    &parameter.name,
+                    &rows,
+                    column,
+                )));
             }
             rows = matching;
         }
         let record = |row: &&Vec<String>| -> Value {
-            self.columns.iter().enumerate().map(|(column, name)| (name.as_str(), typed(cell(row, column)))).collect()
+            self.columns
+                .iter()
+                .enumerate()
+                .map(|(column, name)| (name.as_str(), typed(cell(row, column))))
+                .collect()
         };
-        let mut result =
-            json!({"matches": rows.len(), "rows": rows.iter().take(MOST_ROWS_RETURNED).map(record).collect::<Value>()});
+        let mut result = json!({"matches": rows.len(), "rows": rows.iter().take(MOST_ROWS_RETURNED).map(record).collect::<Value>()});
         if rows.len() > MOST_ROWS_RETURNED {
             result["note"] = format!("Only the first {MOST_ROWS_RETURNED} rows are shown.").into();
         }
@@ -144,8 +214,12 @@ fn cell(row: &[String], column: usize) -> &str {
 
 /// A number only where that loses nothing, so that "007" and "1.50" stay as they were written.
 fn typed(cell: &str) -> Value {
-    let is_exact = |number: &Value| number.is_number() && cell.len() < 16 && json::plain(number) == cell;
-    serde_json::from_str(cell).ok().filter(is_exact).unwrap_or_else(|| cell.into())
+    let is_exact =
+        |number: &Value| number.is_number() && cell.len() < 16 && json::plain(number) == cell;
+    serde_json::from_str(cell)
+        .ok()
+        .filter(is_exact)
+        .unwrap_or_else(|| cell.into())
 }
 
 fn is_match(cell: &str, wanted: &Value, wanted_folded: &str) -> bool {
@@ -178,9 +252,20 @@ fn folded(text: &str) -> String {
         '\u{300}'..='\u{36f}' => None,
         '\u{ff01}'..='\u{ff5e}' => char::from_u32(character as u32 - 0xFEE0),
         '\0'..='\u{7f}' => Some(character),
-        _ => Some(ACCENTED.iter().find(|(_, forms)| forms.contains(character)).map_or(character, |(plain, _)| *plain)),
+        _ => Some(
+            ACCENTED
+                .iter()
+                .find(|(_, forms)| forms.contains(character))
+                .map_or(character, |(plain, _)| *plain),
+        ),
     };
-    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().chars().filter_map(fold).collect()
+    text.split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .to_lowercase()
+        .chars()
+        .filter_map(fold)
+        .collect()
 }
 
 /// Names the values that the last condition could have had, given the ones before it.
@@ -191,11 +276,20 @@ fn no_row(conditions: &[String], name: &str, rows: &[&Vec<String>], column: usiz
             values.push(value);
         }
     }
-    let more = if values.len() > MOST_VALUES_NAMED { ", …" } else { "" };
+    let more = if values.len() > MOST_VALUES_NAMED {
+        ", …"
+    } else {
+        ""
+    };
     let values = quoted(values.iter().take(MOST_VALUES_NAMED)) + more;
-    Code::NoMatch.because(phrase!("No row has {conditions}.", conditions = conditions.join(", "))).fix(phrase!(
-        "For “{name}” there are: {values}",
-        name = name,
-        values = values
-    ))
+    Code::NoMatch
+        .because(phrase!(
+            "No row has {conditions}.",
+            conditions = conditions.join(", ")
+        ))
+        .fix(phrase!(
+            "For “{name}” there are: {values}",
+            name = name,
+            values = values
+        ))
 }

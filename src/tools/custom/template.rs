@@ -18,7 +18,10 @@ pub fn fill(template: &str, value: &mut dyn FnMut(&str, &str) -> String) -> Stri
     let mut copied = 0;
     for (open, _) in template.match_indices('{') {
         let rest = &template[open + 1..];
-        let (name, after) = rest.split_at(rest.find(|character| !is_name_character(character)).unwrap_or(rest.len()));
+        let (name, after) = rest.split_at(
+            rest.find(|character| !is_name_character(character))
+                .unwrap_or(rest.len()),
+        );
         if !name.is_empty() && after.starts_with('}') {
             let before = &template[copied..open];
             filled.extend([before, &value(before, name)]);
@@ -37,12 +40,21 @@ pub fn slots(template: &str) -> Vec<String> {
     names
 }
 
-pub fn unknown_slot(field: Field, template: &str, parameters: &[Parameter], allows_secret: bool) -> Option<Problem> {
-    let is_known =
-        |name: &String| (allows_secret && name == SECRET) || parameters.iter().any(|known| known.name == *name);
+pub fn unknown_slot(
+    field: Field,
+    template: &str,
+    parameters: &[Parameter],
+    allows_secret: bool,
+) -> Option<Problem> {
+    let is_known = |name: &String| {
+        (allows_secret && name == SECRET) || parameters.iter().any(|known| known.name == *name)
+    };
     let name = slots(template).into_iter().find(|name| !is_known(name))?;
     Some(field.problem(
-        phrase!("The template uses “{name}”, which is not a parameter.", name = name),
+        phrase!(
+            "The template uses “{name}”, which is not a parameter.",
+            name = name
+        ),
         phrase!("Add a parameter of that name, or correct the template."),
     ))
 }

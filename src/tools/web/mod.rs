@@ -1,12 +1,14 @@
 //! Searching and reading the web. Both are off until the user chooses who will see the queries and addresses.
 
+mod page;
 mod read;
 mod search;
 
+pub use page::search_within;
 pub use read::{PageReader, WebPage};
 
 use super::{Tool, ToolResult};
-use crate::{http::Net, limits};
+use crate::{base::limits, http::Net};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::{rc::Rc, time::Duration};
@@ -84,18 +86,24 @@ struct Read {
 /// The tools that these settings switch on.
 pub fn tools(settings: &WebSettings, net: &Net, pages: Rc<dyn PageReader>) -> Vec<Tool> {
     let searching = settings.search.map(|provider| {
-        let (settings, net) = (settings.clone(), net.clone());
+        let settings = settings.clone();
+        let net = net.clone();
         Tool::typed(WEB_SEARCH, async move |Search { query }| {
             limits::check_query(&query)?;
-            search::search(provider, &settings, &net, query.trim()).await.map(ToolResult::Found)
+            search::search(provider, &settings, &net, query.trim())
+                .await
+                .map(ToolResult::Found)
         })
     });
     let reading = settings.reader.map(|reader| {
-        let (settings, net) = (settings.clone(), net.clone());
+        let settings = settings.clone();
+        let net = net.clone();
         let tool = Tool::typed(READ_PAGE, async move |Read { url, query }| {
             let query = query.filter(|query| !query.trim().is_empty());
             query.as_deref().map(limits::check_query).transpose()?;
-            read::read(reader, &settings, &net, &*pages, url.trim(), query).await.map(ToolResult::Found)
+            read::read(reader, &settings, &net, &*pages, url.trim(), query)
+                .await
+                .map(ToolResult::Found)
         });
         // The model chooses the address, and an address can carry data out.
         tool.requiring_approval()
@@ -105,10 +113,18 @@ pub fn tools(settings: &WebSettings, net: &Net, pages: Rc<dyn PageReader>) -> Ve
 
 /// A setting that is not blank.
 fn given(setting: &Option<String>) -> Option<&str> {
-    setting.as_deref().map(str::trim).filter(|text| !text.is_empty())
+    setting
+        .as_deref()
+        .map(str::trim)
+        .filter(|text| !text.is_empty())
 }
 
 /// An address to which a path can be added.
 fn base(setting: &Option<String>) -> Option<&str> {
-    Some(given(setting)?.split(['?', '#']).next()?.trim_end_matches('/'))
+    Some(
+        given(setting)?
+            .split(['?', '#'])
+            .next()?
+            .trim_end_matches('/'),
+    )
 }

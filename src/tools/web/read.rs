@@ -2,10 +2,12 @@
 
 use super::{PATIENCE, Reader, WebSettings, base, given, search::failure};
 use crate::{
-    finding::{Code, Finding, Result},
-    http::{Net, Request, Secrets, Trouble, encode},
-    limits::REPLY_BYTES,
-    search::Found,
+    base::{
+        finding::{Code, Finding, Result},
+        limits::REPLY_BYTES,
+    },
+    http::{FetchError, Net, Request, Secrets, Status, encode},
+    search::SearchResults,
 };
 use futures::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
@@ -21,7 +23,11 @@ pub struct WebPage {
 /// Converting and searching take code that the page does not carry, so a worker does them.
 pub trait PageReader {
     /// The passages of the page's main content that best match `query`, or without one its first few.
-    fn read(&self, page: WebPage, query: Option<String>) -> LocalBoxFuture<'_, Result<Found>>;
+    fn read(
+        &self,
+        page: WebPage,
+        query: Option<String>,
+    ) -> LocalBoxFuture<'_, Result<SearchResults>>;
 }
 
 pub async fn read(
@@ -31,9 +37,12 @@ pub async fn read(
     pages: &dyn PageReader,
     url: &str,
     query: Option<String>,
-) -> Result<Found> {
+) -> Result<SearchResults> {
     let url = url.split('#').next().unwrap_or_default();
-    let origin = Request::get(url).check().map_err(|wrong| Finding { code: Code::BadArguments, ..wrong })?;
+    let origin = Request::get(url).check().map_err(|wrong| Finding {
+        code: Code::BadArguments,
+        ..wrong
+    })?;
     let article = url
         .get(origin.len()..)
         .and_then(|path| path.strip_prefix("/wiki/"))
@@ -45,8 +54,16 @@ pub async fn read(
     };
 
     let is_blank = bytes.trim_ascii().is_empty();
-    let page = WebPage { url: url.to_owned(), content_type, bytes };
-    let mut found = if is_blank { Found::default() } else { pages.read(page, query).await? };
+    let page = WebPage {
+        url: url.to_owned(),
+        content_type,
+        bytes,
+    };
+    let mut found = if is_blank {
+        SearchResults::default()
+    } else {
+        pages.read(page, query).await?
+    };
     for passage in found.hits.iter_mut().map(|hit| &mut hit.passage) {
         passage.id = format!("{url}#{}", passage.index);
         (passage.document_id, passage.url) = (url.to_owned(), Some(url.to_owned()));
@@ -55,8 +72,11 @@ pub async fn read(
         }
     }
     if found.hits.is_empty() && found.findings.is_empty() {
-        let blank = Code::Unreadable.because(phrase!("The page has no text. It may be drawn by scripts."));
-        found.findings.push(blank.fix(phrase!("Try another source.")));
+        let blank =
+            Code::Unreadable.because(phrase!("The page has no text. It may be drawn by scripts."));
+        found
+            .findings
+            .push(blank.fix(phrase!("Try another source.")));
     }
     Ok(found)
 }
@@ -68,63 +88,102 @@ async fn directly(net: &Net, url: &str) -> Result<Content> {
     match net.fetch(Request::get(url), REPLY_BYTES, PATIENCE).await {
         Ok(page) if page.is_success() => Ok((String::new(), page.content_type, page.bytes)),
         Ok(page) => {
-            let code = if matches!(page.status, 404 | 410) { Code::NotFound } else { Code::ServerError };
+            let code = if Status::of(page.status) == Status::NotFound { Code::NotFound } else { Code::ServerError };
             let refused =
                 phrase!("{origin} answered {status} for this page.", origin = page.origin, status = page.status);
             Err(code.because(refused).fix(phrase!("Try another source.")))
         }
-        Err(Trouble::Unreachable(origin)) => Err(Code::Unreachable
+        Err(FetchError::Unreachable(origin)) => Err(Code::Unreachable
             .because(phrase!(
                 "The browser may not read this page: {origin} does not allow other sites to (CORS), or is down.",
                 origin = origin
             ))
             .fix(phrase!("Choose the Jina reader in Settings, or save the page and add it to the library."))),
-        Err(Trouble::Other(finding)) => Err(finding),
+        Err(FetchError::Other(finding)) => Err(finding),
     }
 }
 
 async fn through_jina(settings: &WebSettings, net: &Net, url: &str) -> Result<Content> {
     let key = given(&settings.reader_key);
     // The page's address becomes part of the reader's, and must not step out of it.
-    let path = url.split('?').next().unwrap_or_default().to_ascii_lowercase().replace("%2e", ".");
-    if path.split(['/', '\\']).any(|step| step.replace(['\t', '\r', '\n'], "") == "..") {
-        let climbs =
-            phrase!("“{name}” is part of a path, so it cannot be empty or step to another folder.", name = "url");
-        return Err(Code::BadArguments.because(climbs).fix(phrase!("Check the address.")));
+    let path = url
+        .split('?')
+        .next()
+        .unwrap_or_default()
+        .to_ascii_lowercase()
+        .replace("%2e", ".");
+    if path
+        .split(['/', '\\'])
+        .any(|step| step.replace(['\t', '\r', '\n'], "") == "..")
+    {
+        let climbs = phrase!(
+            "“{name}” is part of a path, so it cannot be empty or step to another folder.",
+            name = "url"
+        );
+        return Err(Code::BadArguments
+            .because(climbs)
+            .fix(phrase!("Check the address.")));
     }
-    let address = format!("{}/{url}", base(&settings.reader_url).unwrap_or("https://r.jina.ai"));
-    let request = Request::get(address).header("Accept", "application/json").bearer(key)?;
-    let (fetched, secrets) = (net.fetch(request, REPLY_BYTES, PATIENCE).await?, Secrets::new(key));
+    let address = format!(
+        "{}/{url}",
+        base(&settings.reader_url).unwrap_or("https://r.jina.ai")
+    );
+    let request = Request::get(address)
+        .header("Accept", "application/json")
+        .bearer(key)?;
+    let fetched = net.fetch(request, REPLY_BYTES, PATIENCE).await?;
+    let secrets = Secrets::new(key);
     if !fetched.is_success() {
         return Err(fetched.refusal(&secrets));
     }
     let data = secrets.hide_in(&fetched.json()["data"]);
     // Jina passes on a site's error page as if it were the content.
-    if let Some(warning) = data["warning"].as_str().filter(|warning| warning.contains("returned error")) {
-        let said = phrase!("The server reported an error: {message}", message = crate::phrase::shortened(warning, 300));
-        return Err(Code::ServerError.because(said).fix(phrase!("Try another source.")));
+    if let Some(warning) = data["warning"]
+        .as_str()
+        .filter(|warning| warning.contains("returned error"))
+    {
+        let said = phrase!(
+            "The server reported an error: {message}",
+            message = crate::base::phrase::shortened(warning, 300)
+        );
+        return Err(Code::ServerError
+            .because(said)
+            .fix(phrase!("Try another source.")));
     }
-    let content = data["content"].as_str().ok_or_else(|| failure(&fetched, &secrets))?;
-    Ok((data["title"].as_str().unwrap_or_default().to_owned(), "text/markdown; charset=utf-8".into(), content.into()))
+    let content = data["content"]
+        .as_str()
+        .ok_or_else(|| failure(&fetched, &secrets))?;
+    Ok((
+        data["title"].as_str().unwrap_or_default().to_owned(),
+        "text/markdown; charset=utf-8".into(),
+        content.into(),
+    ))
 }
 
 /// Wikipedia's articles may not be read by a page, but its API may.
 async fn from_wikipedia(net: &Net, origin: &str, article: &str) -> Result<Content> {
     let name = article.split('?').next().unwrap_or_default();
-    let name = encode::percent_except(name, |byte| byte.is_ascii_alphanumeric() || b"%-._~".contains(&byte));
-    let origin = origin.replace("http://", "https://").replace(".m.wikipedia.", ".wikipedia.");
+    let name = encode::percent_except(name, |byte| {
+        byte.is_ascii_alphanumeric() || b"%-._~".contains(&byte)
+    });
+    let origin = origin
+        .replace("http://", "https://")
+        .replace(".m.wikipedia.", ".wikipedia.");
     let url = format!(
         "{origin}/w/api.php?action=query&prop=extracts&titles={name}&redirects=1&converttitles=1&format=json&formatversion=2&origin=*"
     );
-    let (fetched, secrets) = (net.fetch(Request::get(url), REPLY_BYTES, PATIENCE).await?, Secrets::default());
+    let fetched = net.fetch(Request::get(url), REPLY_BYTES, PATIENCE).await?;
+    let secrets = Secrets::default();
     let page = &fetched.json()["query"]["pages"][0];
     match page["extract"].as_str() {
-        Some(html) => {
-            Ok((page["title"].as_str().unwrap_or_default().to_owned(), "text/html; charset=utf-8".into(), html.into()))
-        }
-        None if page.is_object() => {
-            Err(Code::NotFound.because(phrase!("Wikipedia has no such article.")).fix(phrase!("Check the address.")))
-        }
+        Some(html) => Ok((
+            page["title"].as_str().unwrap_or_default().to_owned(),
+            "text/html; charset=utf-8".into(),
+            html.into(),
+        )),
+        None if page.is_object() => Err(Code::NotFound
+            .because(phrase!("Wikipedia has no such article."))
+            .fix(phrase!("Check the address."))),
         None if fetched.is_success() => Err(failure(&fetched, &secrets)),
         None => Err(fetched.refusal(&secrets)),
     }

@@ -2,14 +2,16 @@
 
 use super::{PATIENCE, SearchProvider, WebSettings, base, given};
 use crate::{
-    finding::{Code, Finding, Result},
-    http::{Fetched, Method, Net, Request, Secrets, Trouble, encode, origin_of},
+    base::{
+        finding::{Code, Finding, Result},
+        json,
+        limits::TOOL_RESULT_BYTES,
+        phrase::shortened,
+    },
+    http::{FetchError, Fetched, Method, Net, Request, Secrets, encode, origin_of},
     ingest::Format,
-    json,
-    limits::TOOL_RESULT_BYTES,
-    phrase::shortened,
-    script::Script,
-    search::{Found, Hit, Passage},
+    search::{Hit, Passage, SearchResults},
+    text::script::Script,
 };
 use SearchProvider::{Jina, Searxng, Tavily, Wikipedia};
 use serde_json::{Value, json};
@@ -17,26 +19,47 @@ use serde_json::{Value, json};
 const RESULTS: usize = 5;
 const LONGEST_EXTRACT: usize = 1500;
 
-pub async fn search(provider: SearchProvider, settings: &WebSettings, net: &Net, query: &str) -> Result<Found> {
+pub async fn search(
+    provider: SearchProvider,
+    settings: &WebSettings,
+    net: &Net,
+    query: &str,
+) -> Result<SearchResults> {
     if query.is_empty() {
         let blank = Code::NoMatch.because(phrase!("The query has no words to search for."));
-        return Ok(Found { findings: vec![blank.fix(phrase!("Type a word or a number."))], ..Found::default() });
+        return Ok(SearchResults {
+            findings: vec![blank.fix(phrase!("Type a word or a number."))],
+            ..SearchResults::default()
+        });
     }
     let secrets = Secrets::new(given(&settings.api_key));
     let own_server = phrase!(
         "The owner of this SearXNG must add json to search.formats, and send a CORS header that allows this page."
     );
-    let fetched = match net.fetch(request(provider, settings, query)?, TOOL_RESULT_BYTES, PATIENCE).await {
-        Err(trouble @ Trouble::Unreachable(_)) if provider == Searxng => {
-            return Err(Finding::from(trouble).fix(own_server));
+    let fetched = match net
+        .fetch(
+            request(provider, settings, query)?,
+            TOOL_RESULT_BYTES,
+            PATIENCE,
+        )
+        .await
+    {
+        Err(error @ FetchError::Unreachable(_)) if provider == Searxng => {
+            return Err(Finding::from(error).fix(own_server));
         }
         fetched => fetched?,
     };
     let body = secrets.hide_in(&fetched.json());
     let results = match (provider, fetched.status) {
-        (Jina, 422) if body["status"] == 42206 || fetched.text().contains("No search results") => Vec::new(),
+        (Jina, 422) if body["status"] == 42206 || fetched.text().contains("No search results") => {
+            Vec::new()
+        }
         (Searxng, 403) => {
-            return Err(Finding { code: Code::ConfigMissing, ..fetched.refusal(&secrets) }.fix(own_server));
+            return Err(Finding {
+                code: Code::ConfigMissing,
+                ..fetched.refusal(&secrets)
+            }
+            .fix(own_server));
         }
         _ if !fetched.is_success() => return Err(fetched.refusal(&secrets)),
         _ => results(provider, &body).ok_or_else(|| failure(&fetched, &secrets))?,
@@ -45,30 +68,51 @@ pub async fn search(provider: SearchProvider, settings: &WebSettings, net: &Net,
     let mut hits: Vec<Hit> = Vec::new();
     for passage in results.into_iter().filter_map(passage) {
         if hits.len() < RESULTS && hits.iter().all(|hit| hit.passage.id != passage.id) {
-            hits.push(Hit { passage, ..Hit::default() });
+            hits.push(Hit {
+                passage,
+                ..Hit::default()
+            });
         }
     }
     let silent_engines = json::plain(&body["unresponsive_engines"]);
     if hits.is_empty() && !silent_engines.is_empty() {
-        let said = phrase!("The server reported an error: {message}", message = shortened(&silent_engines, 300));
-        return Err(Code::ServerError.because(said).fix(phrase!("The fault is on the server. Try again later.")));
+        let said = phrase!(
+            "The server reported an error: {message}",
+            message = shortened(&silent_engines, 300)
+        );
+        return Err(Code::ServerError
+            .because(said)
+            .fix(phrase!("The fault is on the server. Try again later.")));
     }
-    let nothing =
-        phrase!("{provider} found nothing for “{query}”.", provider = provider.name(), query = shortened(query, 200));
-    let nothing = Code::NoMatch.because(nothing).fix(phrase!("Try fewer or more common words."));
-    Ok(Found { findings: hits.is_empty().then_some(nothing).into_iter().collect(), hits, ..Found::default() })
+    let nothing = phrase!(
+        "{provider} found nothing for “{query}”.",
+        provider = provider.name(),
+        query = shortened(query, 200)
+    );
+    let nothing = Code::NoMatch
+        .because(nothing)
+        .fix(phrase!("Try fewer or more common words."));
+    Ok(SearchResults {
+        findings: hits.is_empty().then_some(nothing).into_iter().collect(),
+        hits,
+        ..SearchResults::default()
+    })
 }
 
 fn request(provider: SearchProvider, settings: &WebSettings, query: &str) -> Result<Request> {
-    let (base, key) = (base(&settings.base_url), given(&settings.api_key));
+    let base = base(&settings.base_url);
+    let key = given(&settings.api_key);
     let missing = |message| {
-        Code::ConfigMissing
-            .because(message)
-            .fix(phrase!("Enter it in Settings, or search with Wikipedia, which needs nothing."))
+        Code::ConfigMissing.because(message).fix(phrase!(
+            "Enter it in Settings, or search with Wikipedia, which needs nothing."
+        ))
     };
     // A proxy at another address may add the key itself.
     if provider.needs_key() && key.is_none() && base.is_none() {
-        return Err(missing(phrase!("Searching with {provider} needs a key.", provider = provider.name())));
+        return Err(missing(phrase!(
+            "Searching with {provider} needs a key.",
+            provider = provider.name()
+        )));
     }
     match provider {
         Wikipedia => {
@@ -79,39 +123,68 @@ fn request(provider: SearchProvider, settings: &WebSettings, query: &str) -> Res
                 base.unwrap_or(&own).trim_end_matches("/w/api.php")
             )))
         }
-        Jina => Request::get(format!("{}/?{}", base.unwrap_or("https://s.jina.ai"), encode::query(&[("q", query)])))
-            .header("Accept", "application/json")
-            .header("X-Respond-With", "no-content")
-            .bearer(key),
+        Jina => Request::get(format!(
+            "{}/?{}",
+            base.unwrap_or("https://s.jina.ai"),
+            encode::query(&[("q", query)])
+        ))
+        .header("Accept", "application/json")
+        .header("X-Respond-With", "no-content")
+        .bearer(key),
         Tavily => Request::new(
             Method::Post,
-            format!("{}/search", base.unwrap_or("https://api.tavily.com").trim_end_matches("/search")),
+            format!(
+                "{}/search",
+                base.unwrap_or("https://api.tavily.com")
+                    .trim_end_matches("/search")
+            ),
         )
         .json(&json!({"query": query, "max_results": RESULTS}))
         .bearer(key),
         Searxng => {
-            let base = base.ok_or_else(|| missing(phrase!("Searching with SearXNG needs the address of a server.")))?;
+            let base = base.ok_or_else(|| {
+                missing(phrase!(
+                    "Searching with SearXNG needs the address of a server."
+                ))
+            })?;
             let query = encode::query(&[("q", &without_commands(query)), ("format", "json")]);
-            Ok(Request::get(format!("{}/search?{query}", base.strip_suffix("/search").unwrap_or(base))))
+            Ok(Request::get(format!(
+                "{}/search?{query}",
+                base.strip_suffix("/search").unwrap_or(base)
+            )))
         }
     }
 }
 
 /// To SearXNG a word that begins with one of these picks an engine, a language or a time-out, or redirects elsewhere.
 fn without_commands(query: &str) -> String {
-    query.split_whitespace().map(|word| word.trim_start_matches(['!', ':', '<'])).collect::<Vec<_>>().join(" ")
+    query
+        .split_whitespace()
+        .map(|word| word.trim_start_matches(['!', ':', '<']))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn language<'a>(settings: &'a WebSettings, query: &str) -> &'a str {
-    let is_code = |code: &&str| code.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-');
-    given(&settings.language).filter(is_code).unwrap_or(match Script::dominant(query) {
-        _ if query.chars().any(|character| Script::of(character) == Some(Script::Kana)) => "ja",
-        Some(Script::Han) => "zh",
-        Some(Script::Hangul) => "ko",
-        Some(Script::Cyrillic) => "ru",
-        Some(Script::Thai) => "th",
-        _ => "en",
-    })
+    let is_code = |code: &&str| {
+        code.bytes()
+            .all(|byte| byte.is_ascii_alphabetic() || byte == b'-')
+    };
+    given(&settings.language)
+        .filter(is_code)
+        .unwrap_or(match Script::dominant(query) {
+            _ if query
+                .chars()
+                .any(|character| Script::of(character) == Some(Script::Kana)) =>
+            {
+                "ja"
+            }
+            Some(Script::Han) => "zh",
+            Some(Script::Hangul) => "ko",
+            Some(Script::Cyrillic) => "ru",
+            Some(Script::Thai) => "th",
+            _ => "en",
+        })
 }
 
 /// The results, best first, or `None` if this is not the provider's reply.
@@ -133,19 +206,31 @@ pub fn failure(fetched: &Fetched, secrets: &Secrets) -> Finding {
     if fetched.json()["error"].is_null() {
         return fetched.unexpected(secrets);
     }
-    Code::ServerError.because(phrase!("The server reported an error: {message}", message = fetched.message(secrets)))
+    Code::ServerError.because(phrase!(
+        "The server reported an error: {message}",
+        message = fetched.message(secrets)
+    ))
 }
 
 fn passage(result: &Value) -> Option<Passage> {
     let first = |names: &[&str]| {
-        names.iter().filter_map(|name| result[name].as_str()).map(str::trim).find(|text| !text.is_empty())
+        names
+            .iter()
+            .filter_map(|name| result[name].as_str())
+            .map(str::trim)
+            .find(|text| !text.is_empty())
     };
-    let url = first(&["fullurl", "url"]).filter(|url| origin_of(url).is_some())?.to_owned();
+    let url = first(&["fullurl", "url"])
+        .filter(|url| origin_of(url).is_some())?
+        .to_owned();
     Some(Passage {
         id: url.clone(),
         document_id: url.clone(),
         title: shortened(first(&["title"]).unwrap_or_default(), 200),
-        text: shortened(first(&["extract", "description", "content", "title"])?, LONGEST_EXTRACT),
+        text: shortened(
+            first(&["extract", "description", "content", "title"])?,
+            LONGEST_EXTRACT,
+        ),
         format: Format::Text,
         url: Some(url),
         ..Passage::default()

@@ -3,8 +3,13 @@ import { chooseFiles, savedBy } from "./fixtures.js";
 import { listen } from "../../../.dev/serve.mjs";
 import { answered, press, wordsIn } from "./agent.js";
 
-const t = async (page, english) => wordsIn(await page.locator("html").getAttribute("lang"))(english);
-const click = async (page, english) => page.getByRole("button", { name: await t(page, english), exact: true }).last().click();
+const t = async (page, english) =>
+  wordsIn(await page.locator("html").getAttribute("lang"))(english);
+const click = async (page, english) =>
+  page
+    .getByRole("button", { name: await t(page, english), exact: true })
+    .last()
+    .click();
 
 async function show(page, route) {
   await page.keyboard.press("Escape");
@@ -27,10 +32,18 @@ export const AGENT_VIEWS = {
     withoutCors.close();
     return page.locator(".checklist .finding");
   },
-  plan: async (page) => (await askAnew(page, "Plan", "Which flights go to Kyoto, and where are the bicycels?")).locator(".checklist"),
-  check: async (page) => (await askAnew(page, "Check", "When can I see the northern lights?")).locator(".checklist"),
+  plan: async (page) =>
+    (await askAnew(page, "Plan", "Which flights go to Kyoto, and where are the bicycels?")).locator(
+      ".checklist",
+    ),
+  check: async (page) =>
+    (await askAnew(page, "Check", "When can I see the northern lights?")).locator(".checklist"),
   async comparison(page) {
-    await page.evaluate(() => limpid.addDocuments([{ id: "satay", title: "Satay", text: "Grilled skewers.", allergens: "peanuts" }]));
+    await page.evaluate(() =>
+      limpid.addDocuments([
+        { id: "satay", title: "Satay", text: "Grilled skewers.", allergens: "peanuts" },
+      ]),
+    );
     await (await askAnew(page, "Direct", "What has peanuts?")).locator(".finding .button").click();
     return page.locator("dialog .primary");
   },
@@ -44,7 +57,11 @@ export const AGENT_VIEWS = {
   async options(page) {
     await show(page, "ask");
     await click(page, "Options");
-    await page.locator("dialog textarea").fill('{"type": "object", "properties": {"answer": {"type": "string"}, "sources": {"type": "array", "items": {"type": "string"}}}}');
+    await page
+      .locator("dialog textarea")
+      .fill(
+        '{"type": "object", "properties": {"answer": {"type": "string"}, "sources": {"type": "array", "items": {"type": "string"}}}}',
+      );
     return page.locator("dialog textarea");
   },
   async structured(page) {

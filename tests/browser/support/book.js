@@ -3,7 +3,11 @@ import { staticFiles } from "../../../.dev/serve.mjs";
 import { report, writeFiles } from "./command.js";
 import { BASE } from "./fixtures.js";
 
-export function bookPage(title, sections, { lang = "en", root = "", head = "", widget = `${root}limpid/widget.js` } = {}) {
+export function bookPage(
+  title,
+  sections,
+  { lang = "en", root = "", head = "", widget = `${root}limpid/widget.js` } = {},
+) {
   const heading = (level, text) => {
     const id = text.toLowerCase().replaceAll(" ", "-");
     return `<h${level} id="${id}"><a class="header" href="#${id}">${text}</a></h${level}>`;
@@ -16,7 +20,11 @@ export function bookPage(title, sections, { lang = "en", root = "", head = "", w
 
 export const HARBOUR = {
   "index.html": bookPage("Harbour", { Welcome: "The harbour office is open on weekdays." }),
-  "boats/ferry.html": bookPage("Ferry", { Times: "The ferry sails at noon.", Fares: "A ticket costs 40 kroner." }, { root: "../" }),
+  "boats/ferry.html": bookPage(
+    "Ferry",
+    { Times: "The ferry sails at noon.", Fares: "A ticket costs 40 kroner." },
+    { root: "../" },
+  ),
 };
 
 /** Writes pages into a test's folder, builds the site inside it and serves both under the sub-path. */

@@ -4,7 +4,11 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { inProject } from "./fixtures.js";
 
-export const COMMAND = resolve(inProject(""), process.env.CARGO_TARGET_DIR ?? "target", "debug/limpid");
+export const COMMAND = resolve(
+  inProject(""),
+  process.env.CARGO_TARGET_DIR ?? "target",
+  "debug/limpid",
+);
 
 /** Runs a program to its end. One that cannot be started fails the test. */
 export const run = (program, args, options = {}) =>
@@ -15,7 +19,8 @@ export const run = (program, args, options = {}) =>
     });
   });
 
-export const limpid = (...args) => run(COMMAND, args, { env: { ...process.env, LIMPID_WEB: inProject("dist") } });
+export const limpid = (...args) =>
+  run(COMMAND, args, { env: { ...process.env, LIMPID_WEB: inProject("dist") } });
 
 /** The JSON report of a command that must succeed. */
 export async function report(...args) {

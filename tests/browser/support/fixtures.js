@@ -27,7 +27,8 @@ export async function askInPage(page, question) {
   await page.keyboard.press("Enter");
 }
 
-export const goTo = (page, view) => page.getByRole("navigation", { name: "Views" }).getByRole("link", { name: view }).click();
+export const goTo = (page, view) =>
+  page.getByRole("navigation", { name: "Views" }).getByRole("link", { name: view }).click();
 
 export const test = base.extend({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads the pattern to learn what a fixture needs.
@@ -66,22 +67,42 @@ export const test = base.extend({
 /** Adds files, each `[name, text or bytes]`, through the API. */
 export function addFiles(page, files) {
   const encoded = files.map(([name, content]) => [name, Buffer.from(content).toString("base64")]);
-  return page.evaluate((files) => limpid.addFiles(files.map(([name, content]) => new File([Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0))], name))), encoded);
+  return page.evaluate(
+    (files) =>
+      limpid.addFiles(
+        files.map(
+          ([name, content]) =>
+            new File([Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0))], name),
+        ),
+      ),
+    encoded,
+  );
 }
 
 export const sampleFile = (name) => [name, readFileSync(inProject(`tests/documents/${name}`))];
-export const search = (page, query, options) => page.evaluate(([query, options]) => limpid.search(query, options), [query, options]);
+export const search = (page, query, options) =>
+  page.evaluate(([query, options]) => limpid.search(query, options), [query, options]);
 
 /** Presses a button that opens the browser's choice of files. */
 export async function chooseFiles(page, button, files) {
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.getByRole("button", { name: button, exact: true }).click()]);
+  const [chooser] = await Promise.all([
+    page.waitForEvent("filechooser"),
+    page.getByRole("button", { name: button, exact: true }).click(),
+  ]);
   await chooser.setFiles(files);
 }
 
 /** Presses a button that saves a file, and returns the file in the form that `chooseFiles` takes. */
 export async function savedBy(page, button) {
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: button, exact: true }).click()]);
-  return { name: download.suggestedFilename(), mimeType: "application/octet-stream", buffer: readFileSync(await download.path()) };
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("button", { name: button, exact: true }).click(),
+  ]);
+  return {
+    name: download.suggestedFilename(),
+    mimeType: "application/octet-stream",
+    buffer: readFileSync(await download.path()),
+  };
 }
 
 /** A path in the running test's own folder. */

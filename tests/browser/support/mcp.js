@@ -13,7 +13,9 @@ async function serve(command, args, port) {
 
 /** The reference server, which speaks only the handshake revisions. Left alone it would listen on every interface. */
 export function everythingServer(port) {
-  const entry = pathToFileURL(join(installed("MCP_EVERYTHING"), "dist/transports/streamableHttp.js"));
+  const entry = pathToFileURL(
+    join(installed("MCP_EVERYTHING"), "dist/transports/streamableHttp.js"),
+  );
   const onLoopback = `
     import { Server } from "node:net";
     const { listen } = Server.prototype;
@@ -23,4 +25,5 @@ export function everythingServer(port) {
 }
 
 /** A server on the Python SDK, which speaks the stateless revision. */
-export const pythonServer = (port) => serve(installed("MCP_PYTHON"), [fileURLToPath(new URL("mcp_server.py", import.meta.url))], port);
+export const pythonServer = (port) =>
+  serve(installed("MCP_PYTHON"), [fileURLToPath(new URL("mcp_server.py", import.meta.url))], port);

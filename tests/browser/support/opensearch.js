@@ -38,28 +38,57 @@ export async function openSearchServer({ heap = "512m" } = {}) {
     "http.cors.allow-headers": "Authorization,Content-Type",
   };
   cpSync(join(home, "config"), join(folder, "config"), { recursive: true });
-  writeFileSync(join(folder, "config/opensearch.yml"), Object.entries(settings).map(([name, value]) => `${name}: ${JSON.stringify(value)}\n`).join(""));
+  writeFileSync(
+    join(folder, "config/opensearch.yml"),
+    Object.entries(settings)
+      .map(([name, value]) => `${name}: ${JSON.stringify(value)}\n`)
+      .join(""),
+  );
   // The stock options write logs into the installation, which may not be writable.
   const options = join(folder, "config/jvm.options");
-  writeFileSync(options, readFileSync(options, "utf8").replace(/^.*logs\/.*$/gm, "").replace(/^(-Xm[sx]).*$/gm, `$1${heap}`));
+  writeFileSync(
+    options,
+    readFileSync(options, "utf8")
+      .replace(/^.*logs\/.*$/gm, "")
+      .replace(/^(-Xm[sx]).*$/gm, `$1${heap}`),
+  );
   ["data", "logs", "tmp"].forEach((name) => mkdirSync(join(folder, name)));
 
   const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
   if (user.uid) {
     execFileSync("chown", ["-R", `${NOBODY}:${NOBODY}`, folder]);
-    [home, java] = [copyForNobody(home, join(folder, "home")), java && copyForNobody(java, join(folder, "java"))];
+    [home, java] = [
+      copyForNobody(home, join(folder, "home")),
+      java && copyForNobody(java, join(folder, "java")),
+    ];
   }
-  const env = { PATH: "/usr/bin:/bin", OPENSEARCH_PATH_CONF: join(folder, "config"), OPENSEARCH_TMPDIR: join(folder, "tmp"), ...(java && { OPENSEARCH_JAVA_HOME: java }) };
+  const env = {
+    PATH: "/usr/bin:/bin",
+    OPENSEARCH_PATH_CONF: join(folder, "config"),
+    OPENSEARCH_TMPDIR: join(folder, "tmp"),
+    ...(java && { OPENSEARCH_JAVA_HOME: java }),
+  };
   const url = `http://127.0.0.1:${port}`;
-  const isReady = async () => (await fetch(`${url}/_cluster/health?wait_for_status=yellow&timeout=1s`)).ok;
-  const stop = await start(join(home, "bin/opensearch"), [], { env, cwd: folder, ...user }, isReady, 240).catch((error) => {
+  const isReady = async () =>
+    (await fetch(`${url}/_cluster/health?wait_for_status=yellow&timeout=1s`)).ok;
+  const stop = await start(
+    join(home, "bin/opensearch"),
+    [],
+    { env, cwd: folder, ...user },
+    isReady,
+    240,
+  ).catch((error) => {
     remove();
     throw error;
   });
 
   /** Calls the REST API, for a test to set an index up or look at it. */
   async function call(method, path, body) {
-    const response = await fetch(`${url}/${path}`, { method, headers: { "content-type": "application/json" }, body: body && JSON.stringify(body) });
+    const response = await fetch(`${url}/${path}`, {
+      method,
+      headers: { "content-type": "application/json" },
+      body: body && JSON.stringify(body),
+    });
     if (!response.ok) throw new Error(`${method} ${path}: ${await response.text()}`);
     return response.json();
   }

@@ -10,7 +10,11 @@ const SCHEMA = { type: "object", properties: { yen: { type: "number" } }, requir
 export const TROUBLES = {
   findings: {
     question: "Who is the captain?",
-    replies: [searches("Ingrid Holm"), calls(["absent_tool", {}], ["calculate", { expression: 7 }]), says("Nobody [9].")],
+    replies: [
+      searches("Ingrid Holm"),
+      calls(["absent_tool", {}], ["calculate", { expression: 7 }]),
+      says("Nobody [9]."),
+    ],
   },
   allowed: { question: "Book Kyoto in May", verdict: true, replies: [books(), says("Booked.")] },
   refused: { question: "Book it twice", verdict: false, replies: [books(), says("Left alone.")] },
@@ -18,14 +22,22 @@ export const TROUBLES = {
     question: "Is anyone there?",
     replies: [
       json({ error: { message: "Unknown member stream_options" } }, 400),
-      { ...json({ error: { message: "Slow down" } }, 429), headers: { "retry-after": "0.01", "access-control-expose-headers": "retry-after" } },
+      {
+        ...json({ error: { message: "Slow down" } }, 429),
+        headers: { "retry-after": "0.01", "access-control-expose-headers": "retry-after" },
+      },
       json({ error: { message: "Wrong key" } }, 401),
     ],
   },
   cancelled: {
     question: "Tell a long story",
     stops: true,
-    replies: [{ ...stream(event({ reasoning_content: "A story." }), event({ content: "Once upon" })), hang: true }],
+    replies: [
+      {
+        ...stream(event({ reasoning_content: "A story." }), event({ content: "Once upon" })),
+        hang: true,
+      },
+    ],
   },
   mcp: {
     question: "What is served on Friday?",
@@ -37,7 +49,15 @@ export const TROUBLES = {
     options: { strategy: "plan" },
     replies: [
       json({ error: "Busy" }, 503),
-      saysJson({ steps: [{ goal: "Find the season", tool: "search_knowledge", arguments: { query: "northern lights" } }] }),
+      saysJson({
+        steps: [
+          {
+            goal: "Find the season",
+            tool: "search_knowledge",
+            arguments: { query: "northern lights" },
+          },
+        ],
+      }),
       says("I cannot judge."),
       says("From late September [1]."),
     ],
@@ -60,10 +80,16 @@ export async function prepare(page) {
   let replies = [];
   const server = await scriptedServer(() => replies.shift());
   await page.evaluate(async (baseUrl) => {
-    await limpid.configure({ endpoint: { baseUrl, model: "scripted", apiKey: "sample-chat-key", timeoutSeconds: 30 } });
+    await limpid.configure({
+      endpoint: { baseUrl, model: "scripted", apiKey: "sample-chat-key", timeoutSeconds: 30 },
+    });
     await limpid.addDocuments([{ id: "ferry", text: "It sails at noon.", captain: "Ingrid Holm" }]);
     // This server is simulated inside the page, so nothing is contacted.
-    await limpid.connectMcp({ name: "campus", url: "https://campus.invalid/mcp", token: "sample-mcp-token" });
+    await limpid.connectMcp({
+      name: "campus",
+      url: "https://campus.invalid/mcp",
+      token: "sample-mcp-token",
+    });
   }, server.baseUrl);
   return { ...server, play: (next) => (replies = [...next]) };
 }

@@ -8,28 +8,38 @@ use crate::state::{
     meaning, offline,
     packs::{self, Contents},
     published,
+    search::knowledge,
 };
 use js_sys::Array;
 use leptos::prelude::GetUntracked;
 use limpid::{
-    finding::Result,
-    library::Imported,
+    base::finding::Result,
+    browser::{
+        js,
+        values::{self, to_js},
+    },
+    library::{Imported, Knowledge},
     search::SearchRequest,
-    tools::builtin::Knowledge,
-    web::js::{self, to_js},
 };
 use serde_json::json;
 use wasm_bindgen::{JsCast, JsValue};
 
 /// Shaped one at a time, so that a long list is never held twice over.
 fn report(results: &[Imported]) -> JsValue {
-    results.iter().map(|imported| to_js(&shapes::imported(imported))).collect::<Array>().into()
+    results
+        .iter()
+        .map(|imported| to_js(&shapes::imported(imported)))
+        .collect::<Array>()
+        .into()
 }
 
 pub async fn add_documents(records: JsValue) -> Result<JsValue> {
-    let records = records.dyn_into::<Array>().map_err(|_| js::invalid("documents: expected an array"))?;
-    let (refusals, results) = LibraryClient::open().add_records(&records).await?;
-    let (all, mut taken) = (Array::new(), 0);
+    let records = records
+        .dyn_into::<Array>()
+        .map_err(|_| js::invalid("documents: expected an array"))?;
+    let (refusals, results) = LibraryClient::current().add_records(&records).await?;
+    let all = Array::new();
+    let mut taken = 0;
     let mut fill = |length: u32| {
         while all.length() < length && taken < results.length() {
             all.push(&results.get(taken));
@@ -46,38 +56,64 @@ pub async fn add_documents(records: JsValue) -> Result<JsValue> {
 
 pub async fn add_files(files: JsValue) -> Result<JsValue> {
     let invalid = || js::invalid("files: expected a list of File objects");
-    let listed = js_sys::try_iter(&files).ok().flatten().ok_or_else(invalid)?;
+    let listed = js_sys::try_iter(&files)
+        .ok()
+        .flatten()
+        .ok_or_else(invalid)?;
     let files = listed
-        .map(|file| file.and_then(JsCast::dyn_into).map(Incoming::of).map_err(|_| invalid()))
+        .map(|file| {
+            file.and_then(JsCast::dyn_into)
+                .map(Incoming::of)
+                .map_err(|_| invalid())
+        })
         .collect::<Result<_>>()?;
     Ok(report(&import(files).await?.await?))
 }
 
 pub async fn remove(ids: JsValue) -> Result<JsValue> {
-    LibraryClient::open().remove(js::read("ids", &ids)?).await.map(|()| JsValue::UNDEFINED)
+    LibraryClient::current()
+        .remove(values::read("ids", &ids)?)
+        .await
+        .map(|()| JsValue::UNDEFINED)
 }
 
 pub async fn clear() -> Result<JsValue> {
-    LibraryClient::open().clear().await.map(|()| JsValue::UNDEFINED)
+    LibraryClient::current()
+        .clear()
+        .await
+        .map(|()| JsValue::UNDEFINED)
 }
 
 pub async fn passages(id: JsValue) -> Result<JsValue> {
-    let passages = LibraryClient::open().passages(js::read("documentId", &id)?, 0..usize::MAX).await?;
-    Ok(passages.iter().map(|passage| to_js(&shapes::passage(passage))).collect::<Array>().into())
+    let passages = knowledge()
+        .passages(values::read("documentId", &id)?, 0..usize::MAX)
+        .await?;
+    Ok(passages
+        .iter()
+        .map(|passage| to_js(&shapes::passage(passage)))
+        .collect::<Array>()
+        .into())
 }
 
 pub async fn stats() -> Result<JsValue> {
     // Counting a publication's vectors would download them.
-    let stats = LibraryClient::open().stats(app().meaning.is_on() || !published::is_open()).await?;
-    let is_current =
-        stats.embedder.is_some_and(|made| app().meaning.embedder.get_untracked().is_none_or(|id| id == made.id));
+    let stats = LibraryClient::current()
+        .stats(app().meaning.is_on() || !published::is_open())
+        .await?;
+    let is_current = stats.embedder.is_some_and(|made| {
+        app()
+            .meaning
+            .embedder
+            .get_untracked()
+            .is_none_or(|id| id == made.id)
+    });
     let embedded = if is_current { stats.embedded } else { 0 };
     let shaped = json!({"documents": stats.documents, "passages": stats.passages, "embedded": embedded, "indexBytes": stats.index_bytes});
     Ok(to_js(&shaped))
 }
 
 pub async fn search(query: JsValue, options: JsValue) -> Result<JsValue> {
-    let mut request = SearchRequest::new(&js::read::<String>("query", &query)?);
+    let mut request = SearchRequest::new(&values::read::<String>("query", &query)?);
     request.limit = member(&options, "limit")?.unwrap_or(request.limit);
     if request.limit == 0 {
         return Err(js::invalid("limit: expected at least 1"));
@@ -85,7 +121,7 @@ pub async fn search(query: JsValue, options: JsValue) -> Result<JsValue> {
     request.mode = member(&options, "mode")?.unwrap_or_default();
     request.prefix = member(&options, "prefix")?.unwrap_or_default();
     request.filter = member(&options, "filter")?.unwrap_or_default();
-    Ok(to_js(&shapes::found(&LibraryClient::open().search(request).await?)))
+    Ok(to_js(&shapes::found(&knowledge().search(request).await?)))
 }
 
 pub async fn idle() -> Result<JsValue> {
@@ -96,10 +132,20 @@ pub async fn idle() -> Result<JsValue> {
 
 pub async fn export_pack(options: JsValue) -> Result<JsValue> {
     let originals = member(&options, "originals")?.unwrap_or(true);
-    packs::export(Contents { originals, history: member(&options, "conversations")?.unwrap_or(false) }).await?.await
+    packs::export(Contents {
+        originals,
+        history: member(&options, "conversations")?.unwrap_or(false),
+    })
+    .await?
+    .await
 }
 
 pub async fn import_pack(pack: JsValue) -> Result<JsValue> {
-    let pack = pack.dyn_into::<web_sys::Blob>().map_err(|_| js::invalid("pack: expected a Blob"))?;
-    packs::import(pack.into()).await?.await.map(|()| JsValue::UNDEFINED)
+    let pack = pack
+        .dyn_into::<web_sys::Blob>()
+        .map_err(|_| js::invalid("pack: expected a Blob"))?;
+    packs::import(pack.into())
+        .await?
+        .await
+        .map(|()| JsValue::UNDEFINED)
 }

@@ -4,28 +4,33 @@ use super::member;
 use crate::{
     lazy::{LazyTask, wasm_split},
     state::{
-        app, endpoint,
-        library::LibraryClient,
-        meaning::{self, Choice},
-        remote, tools, workspaces,
+        app, library::LibraryClient, meaning, models, search, signals::Choice, tools, workspaces,
     },
 };
 use js_sys::Object;
 use leptos::prelude::WithUntracked;
 use limpid::{
-    finding::Result,
+    base::{finding::Result, limits::MOST_STEPS},
+    browser::{js, net, values},
     ingest::record::Field,
     llm::Endpoint,
     remote::{Remote, RemoteIndex},
     search::Weights,
     tools::web::WebSettings,
-    web::js,
-    workspace::MOST_STEPS,
 };
 use wasm_bindgen::{JsCast, JsValue};
 
-const NAMES: [&str; 9] =
-    ["endpoint", "embedder", "weights", "fields", "instructions", "maxSteps", "tokenBudget", "web", "remoteIndex"];
+const NAMES: [&str; 9] = [
+    "endpoint",
+    "embedder",
+    "weights",
+    "fields",
+    "instructions",
+    "maxSteps",
+    "tokenBudget",
+    "web",
+    "remoteIndex",
+];
 
 #[wasm_split(agent, fallible)]
 pub fn configure(changes: JsValue) -> LazyTask<JsValue> {
@@ -35,28 +40,50 @@ pub fn configure(changes: JsValue) -> LazyTask<JsValue> {
 fn embedder(given: &JsValue) -> Result<Option<Choice>> {
     match member::<String>(given, "kind")?.as_deref() {
         _ if given.is_null() => Ok(None),
-        Some("local") => Ok(Some(Choice::Local(meaning::model_folder(member::<String>(given, "url")?.as_deref()).url))),
-        Some("endpoint") => Ok(Some(Choice::Endpoint(js::read("embedder", given)?))),
+        Some("local") => Ok(Some(Choice::Local(
+            meaning::model_folder(member::<String>(given, "url")?.as_deref()).url,
+        ))),
+        Some("endpoint") => Ok(Some(Choice::Endpoint(values::read("embedder", given)?))),
         _ => Err(js::invalid("embedder.kind: expected local or endpoint")),
     }
 }
 
 /// A weight that is left out stays as it is.
 fn weights(given: &JsValue) -> Result<Weights> {
-    js::read::<Weights>("weights", given)?;
-    let current = app().workspace.with_untracked(|workspace| workspace.settings.weights);
+    values::read::<Weights>("weights", given)?;
+    let current = app()
+        .workspace
+        .with_untracked(|workspace| workspace.settings.weights);
     let keyword = member(given, "keyword")?.unwrap_or(current.keyword);
-    Some(Weights { keyword, semantic: member(given, "semantic")?.unwrap_or(current.semantic) })
-        .filter(|weights| weights.are_valid())
-        .ok_or_else(|| js::invalid(&format!("weights: expected numbers from 0 to {}", Weights::HIGHEST)))
+    Some(Weights {
+        keyword,
+        semantic: member(given, "semantic")?.unwrap_or(current.semantic),
+    })
+    .filter(|weights| weights.are_valid())
+    .ok_or_else(|| {
+        js::invalid(&format!(
+            "weights: expected numbers from 0 to {}",
+            Weights::HIGHEST
+        ))
+    })
 }
 
 /// Reads and checks every change before it makes any.
 async fn apply(changes: JsValue) -> Result<JsValue> {
-    let names = Object::keys(changes.dyn_ref::<Object>().ok_or_else(|| js::invalid("changes: expected an object"))?);
-    if let Some(unknown) = names.iter().filter_map(|name| name.as_string()).find(|name| !NAMES.contains(&name.as_str()))
+    let names = Object::keys(
+        changes
+            .dyn_ref::<Object>()
+            .ok_or_else(|| js::invalid("changes: expected an object"))?,
+    );
+    if let Some(unknown) = names
+        .iter()
+        .filter_map(|name| name.as_string())
+        .find(|name| !NAMES.contains(&name.as_str()))
     {
-        return Err(js::invalid(&format!("{unknown}: expected one of {}", NAMES.join(", "))));
+        return Err(js::invalid(&format!(
+            "{unknown}: expected one of {}",
+            NAMES.join(", ")
+        )));
     }
     let endpoint: Option<Option<Endpoint>> = member(&changes, "endpoint")?;
     let fields: Option<Vec<Field>> = member(&changes, "fields")?;
@@ -66,13 +93,18 @@ async fn apply(changes: JsValue) -> Result<JsValue> {
     let instructions: Option<String> = member(&changes, "instructions")?;
     let max_steps: Option<usize> = member(&changes, "maxSteps")?;
     if max_steps.is_some_and(|steps| steps > MOST_STEPS) {
-        return Err(js::invalid(&format!("maxSteps: expected at most {MOST_STEPS}")));
+        return Err(js::invalid(&format!(
+            "maxSteps: expected at most {MOST_STEPS}"
+        )));
     }
 
     let token_budget: Option<usize> = member(&changes, "tokenBudget")?;
     let web: Option<Option<WebSettings>> = member(&changes, "web")?;
     let remote_index: Option<Option<RemoteIndex>> = member(&changes, "remoteIndex")?;
-    remote_index.iter().flatten().try_for_each(|index| Remote::new(index.clone(), endpoint::net()).map(drop))?;
+    remote_index
+        .iter()
+        .flatten()
+        .try_for_each(|index| Remote::new(index.clone(), net()).map(drop))?;
     let given = |name| Some(js::get(&changes, name)).filter(|value| !value.is_undefined());
     let weights = given("weights").as_ref().map(weights).transpose()?;
 
@@ -81,9 +113,10 @@ async fn apply(changes: JsValue) -> Result<JsValue> {
         meaning::choose(choice, false).await?;
     }
     if let Some(endpoint) = endpoint {
-        endpoint::choose(endpoint, false);
+        models::choose(endpoint.into(), false);
     }
-    if instructions.is_some() || max_steps.is_some() || weights.is_some() || token_budget.is_some() {
+    if instructions.is_some() || max_steps.is_some() || weights.is_some() || token_budget.is_some()
+    {
         workspaces::edit(|workspace| {
             let settings = &mut workspace.settings;
             settings.instructions = instructions.or(settings.instructions.take());
@@ -94,13 +127,13 @@ async fn apply(changes: JsValue) -> Result<JsValue> {
         .await?;
     }
     if let Some(web) = web {
-        tools::web::choose(web.unwrap_or_default(), false).await?;
+        tools::choose_web(web.unwrap_or_default(), false).await?;
     }
     if let Some(index) = remote_index {
-        remote::choose(index, false).await?;
+        search::choose_remote(index, false).await?;
     }
     if let Some(fields) = fields {
-        LibraryClient::open().declare_fields(fields).await?;
+        LibraryClient::current().declare_fields(fields).await?;
     }
     Ok(JsValue::UNDEFINED)
 }

@@ -1,14 +1,16 @@
-//! The engine's values in the shapes that the API promises. Nothing else is let out, so the engine stays free to change.
+//! The engine's values in the shapes that the API promises. `tests/shapes` pins them.
+//!
+//! A run's `events` are its log as it is stored, so the log's types are part of the API too.
 
 use crate::{
     language::say,
-    state::chat::{Chat, Turn},
+    state::signals::{Chat, Turn},
 };
 use leptos::prelude::GetUntracked;
 use limpid::{
-    finding::Finding,
+    base::finding::Finding,
     library::Imported,
-    search::{Explanation, Found, Hit, Passage},
+    search::{Explanation, Hit, Passage, SearchResults},
     tools::ToolResult,
     trace::Ending,
 };
@@ -40,14 +42,25 @@ pub fn imported(imported: &Imported) -> Value {
 
 fn hit(hit: &Hit) -> Value {
     let mut shaped = passage(&hit.passage);
-    let Explanation { keyword, semantic, cosine, terms, .. } = &hit.explanation;
+    let Explanation {
+        keyword,
+        semantic,
+        cosine,
+        terms,
+        ..
+    } = &hit.explanation;
     shaped["score"] = hit.explanation.score().into();
-    shaped["explanation"] = json!({"keyword": keyword, "semantic": semantic, "cosine": cosine, "terms": terms});
+    shaped["explanation"] =
+        json!({"keyword": keyword, "semantic": semantic, "cosine": cosine, "terms": terms});
     shaped
 }
 
-pub fn found(found: &Found) -> Value {
-    let status = if found.hits.is_empty() { "empty" } else { "hits" };
+pub fn found(found: &SearchResults) -> Value {
+    let status = if found.hits.is_empty() {
+        "empty"
+    } else {
+        "hits"
+    };
     let hits: Value = found.hits.iter().map(hit).collect();
     let mut shaped = json!({"status": status, "hits": hits, "findings": findings(&found.findings)});
     if let Some(suggestion) = &found.suggestion {

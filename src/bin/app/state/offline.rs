@@ -1,13 +1,13 @@
 //! Working offline, and asking the browser to keep what is stored.
 
-use super::{app, meaning, notices};
-use crate::browser::script;
+use super::{app, notices};
+use crate::dom::script;
 use futures::future::{FutureExt, LocalBoxFuture, Shared};
 use leptos::prelude::*;
 use limpid::{
-    finding::{Code, Finding, Result},
+    base::finding::{Code, Finding, Result},
+    browser::{js, sleep},
     phrase,
-    web::{js, sleep},
 };
 use std::cell::RefCell;
 use wasm_bindgen::{JsValue, closure::Closure};
@@ -34,27 +34,40 @@ fn not_cached(thrown: JsValue) -> Finding {
 }
 
 /// Caches a group of files, once. After a failure the next call tries again.
-fn cache(group: &'static str) -> Caching {
+pub(super) fn cache(group: &'static str) -> Caching {
     let work = async move {
         if group.is_empty() {
-            let announce =
-                || notices::done(phrase!("A new version of Limpid is ready. Reload when it suits you."), None);
-            script(SCRIPT, "start", &[&Closure::<dyn Fn()>::new(announce).into_js_value()])
-                .await
-                .map_err(not_cached)?;
+            let announce = || {
+                notices::done(
+                    phrase!("A new version of Limpid is ready. Reload when it suits you."),
+                    None,
+                )
+            };
+            script(
+                SCRIPT,
+                "start",
+                &[&Closure::<dyn Fn()>::new(announce).into_js_value()],
+            )
+            .await
+            .map_err(not_cached)?;
         } else {
             cache("").await?;
-            script(SCRIPT, "keep", &[&group.into()]).await.map_err(not_cached)?;
+            script(SCRIPT, "keep", &[&group.into()])
+                .await
+                .map_err(not_cached)?;
         }
         app().cached.notify();
         Ok(())
     };
     CACHING.with_borrow_mut(|caching| {
         caching.retain(|(_, caching)| !matches!(caching.peek(), Some(Err(_))));
-        let known = caching.iter().position(|(name, _)| *name == group).unwrap_or_else(|| {
-            caching.push((group, work.boxed_local().shared()));
-            caching.len() - 1
-        });
+        let known = caching
+            .iter()
+            .position(|(name, _)| *name == group)
+            .unwrap_or_else(|| {
+                caching.push((group, work.boxed_local().shared()));
+                caching.len() - 1
+            });
         caching[known].1.clone()
     })
 }
@@ -79,32 +92,20 @@ pub async fn idle() {
     }
 }
 
-pub async fn keep_everything() -> Result<()> {
-    ask_to_persist();
-    super::published::keep().await?;
-    for group in [CONVERTER, PDF, EMBEDDER] {
-        cache(group).await?;
-    }
-    let folder = meaning::model_folder(None);
-    if let Ok(model) = folder.describe().await {
-        for part in &model.parts {
-            folder.part(part).await?;
-        }
-        folder.keep(&model).await;
-    }
-    app().cached.notify();
-    Ok(())
-}
-
 /// Each group's name, size and whether it is cached.
 pub async fn groups() -> Result<Vec<(String, u64, bool)>> {
     cache("").await?;
-    js::read("groups", &script(SCRIPT, "status", &[]).await.map_err(not_cached)?)
+    js::read(
+        "groups",
+        &script(SCRIPT, "status", &[]).await.map_err(not_cached)?,
+    )
 }
 
 /// Calls a method of `navigator.storage`, which pages on plain HTTP do not have.
 pub async fn storage(method: &str) -> JsValue {
-    js::invoke(&js::get(&window().navigator(), "storage"), method, &[]).await.unwrap_or_default()
+    js::invoke(&js::get(&window().navigator(), "storage"), method, &[])
+        .await
+        .unwrap_or_default()
 }
 
 pub fn ask_to_persist() {

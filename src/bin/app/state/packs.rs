@@ -2,14 +2,13 @@
 
 use super::{app, library::LibraryClient, workspaces};
 use crate::{
-    browser::new_id,
+    dom::new_id,
     lazy::{LazyTask, wasm_split},
 };
 use leptos::prelude::*;
 use limpid::{
-    finding::Result,
-    json,
-    web::library_service::Later,
+    base::{finding::Result, json},
+    browser::library_service::LazyCall,
     workspace::{History, Workspace},
 };
 use serde_json::{Value, json};
@@ -26,7 +25,10 @@ pub struct Contents {
 /// Returns a `Blob`.
 #[wasm_split(library, fallible)]
 pub fn export(contents: Contents) -> LazyTask<JsValue> {
-    Ok(Box::pin(export_workspace(app().workspace.get_untracked(), contents)))
+    Ok(Box::pin(export_workspace(
+        app().workspace.get_untracked(),
+        contents,
+    )))
 }
 
 pub async fn export_workspace(workspace: Workspace, contents: Contents) -> Result<JsValue> {
@@ -35,26 +37,41 @@ pub async fn export_workspace(workspace: Workspace, contents: Contents) -> Resul
     } else {
         JsValue::NULL
     };
-    let call = Later::ExportPack { workspace: json!(workspace), with_originals: contents.originals };
-    Ok(LibraryClient::of(&workspace.id).exchange::<()>(call, &history).await?.1)
+    let call = LazyCall::ExportPack {
+        workspace: json!(workspace),
+        with_originals: contents.originals,
+    };
+    Ok(LibraryClient::of(&workspace.id)
+        .exchange::<()>(call, &history)
+        .await?
+        .1)
 }
 
 #[wasm_split(library, fallible)]
 pub fn import(pack: JsValue) -> LazyTask<()> {
     Ok(Box::pin(async move {
         let id = new_id();
-        let (workspace, history): (Value, _) = LibraryClient::of(&id).exchange(Later::ImportPack, &pack).await?;
+        let (workspace, history): (Value, _) = LibraryClient::of(&id)
+            .exchange(LazyCall::ImportPack, &pack)
+            .await?;
         // The workspace is saved last, so that none ever shows with part of its contents.
         let rest = async {
             let workspace = Workspace::from_elsewhere(&workspace, id.clone())?;
             if let Some(history) = history.as_string() {
-                app().records().add_history(&id, &History::read(history.as_bytes())?).await?;
+                app()
+                    .records()
+                    .add_history(&id, &History::read(history.as_bytes())?)
+                    .await?;
             }
             workspaces::save(&workspace).await.map(|()| workspace)
         };
         match rest.await {
             Ok(workspace) => workspaces::switch(workspace).await,
-            Err(refusal) => app().records().delete_workspace(&id).await.and(Err(refusal)),
+            Err(refusal) => app()
+                .records()
+                .delete_workspace(&id)
+                .await
+                .and(Err(refusal)),
         }
     }))
 }

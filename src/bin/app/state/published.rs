@@ -1,24 +1,33 @@
 //! A published site, or a link to a hosted pack, as a workspace of its own; and the open workspace as such a site.
 
-use super::{act, app, library::LibraryClient, notices, packs, workspaces};
+use super::{
+    app, appearance,
+    device::preferences,
+    library::LibraryClient,
+    notices::{self, act},
+    packs, workspaces,
+};
 use crate::{
-    browser::{Kept, absolute_url, set_root_attribute, worker_url},
-    language::{CHINESE, ENGLISH},
+    dom::{absolute_url, set_root_attribute, worker_url},
     lazy::{LazyTask, wasm_split},
 };
 use futures::FutureExt;
 use leptos::prelude::*;
 use limpid::{
-    clock::within,
-    finding::{Code, Result},
+    base::{
+        clock::within,
+        finding::{Code, Result},
+        preferences::Lifetime,
+    },
+    browser::{
+        BrowserClock, convert_service,
+        library_service::{Call, LazyCall},
+        worker::Worker,
+    },
     http::origin_of,
     library::{PartId, Publication},
     phrase,
-    web::{
-        BrowserClock, convert_service,
-        library_service::{Call, Later},
-        worker::Worker,
-    },
+    text::languages::InterfaceLanguage,
     workspace::Workspace,
 };
 use std::time::Duration;
@@ -38,10 +47,17 @@ pub fn is_open() -> bool {
 
 /// The published workspace to start with, if this visit should start with one.
 pub async fn workspace() -> Result<Option<Workspace>> {
-    let meta = document().query_selector("meta[name=limpid-pack]").ok().flatten();
-    let (own, query) =
-        (meta.and_then(|meta| meta.get_attribute("content")), window().location().search().unwrap_or_default());
-    if own.is_none() && query.is_empty() { Ok(None) } else { arrive(own, query).await?.await }
+    let meta = document()
+        .query_selector("meta[name=limpid-pack]")
+        .ok()
+        .flatten();
+    let own = meta.and_then(|meta| meta.get_attribute("content"));
+    let query = window().location().search().unwrap_or_default();
+    if own.is_none() && query.is_empty() {
+        Ok(None)
+    } else {
+        arrive(own, query).await?.await
+    }
 }
 
 #[wasm_split(published, fallible)]
@@ -54,16 +70,24 @@ fn arrive(own: Option<String>, query: String) -> LazyTask<Option<Workspace>> {
         }
         // A link that fails leaves the site as it would be without it.
         for (url, is_own) in [(parameter("pack"), false), (own, true)] {
-            let Some(url) = url.filter(|url| !url.is_empty()).map(|url| absolute_url(&url)) else { continue };
+            let Some(url) = url
+                .filter(|url| !url.is_empty())
+                .map(|url| absolute_url(&url))
+            else {
+                continue;
+            };
             match take_up(&url).await {
                 Ok(None) => {}
                 Ok(workspace) => {
                     // On a reload, a visitor who has gone to another workspace stays there.
-                    let is_new_here = Kept::ForTab.get::<String>(VISITED).as_ref() != Some(&url);
-                    Kept::ForTab.set(VISITED, Some(&url));
+                    let is_new_here =
+                        preferences().get::<String>(Lifetime::Tab, VISITED).as_ref() != Some(&url);
+                    preferences().set(Lifetime::Tab, VISITED, Some(&url));
                     return Ok(workspace.filter(|_| is_new_here || theme.is_some()));
                 }
-                Err(failure) if is_own && workspaces::last_opened().is_none() => return Err(failure),
+                Err(failure) if is_own && workspaces::last_opened().is_none() => {
+                    return Err(failure);
+                }
                 Err(failure) => notices::failure(failure),
             }
         }
@@ -81,8 +105,10 @@ async fn embed(theme: &str, language: Option<String>) {
     if matches!(theme, "light" | "dark") {
         set_root_attribute("data-theme", theme);
     }
-    if let Some(language) = [ENGLISH, CHINESE].into_iter().find(|&known| Some(known) == language.as_deref()) {
-        app().set_language(language).await.unwrap_or_else(notices::failure);
+    if let Some(language) = language.as_deref().and_then(InterfaceLanguage::matching) {
+        appearance::show_language(language)
+            .await
+            .unwrap_or_else(notices::failure);
     }
 }
 
@@ -90,7 +116,11 @@ async fn embed(theme: &str, language: Option<String>) {
 async fn take_up(url: &str) -> Result<Option<Workspace>> {
     let id = format!("{ID_PREFIX}{}", PartId::of(url.as_bytes()));
     let Some(stored) = workspaces::find(&id) else {
-        return if may_contact(url)? { update(id, url.to_owned()).await.map(Some) } else { Ok(None) };
+        return if may_contact(url)? {
+            update(id, url.to_owned()).await.map(Some)
+        } else {
+            Ok(None)
+        };
     };
     let updating = update(id, url.to_owned()).boxed_local().shared();
     let newer = within(&BrowserClock, PATIENCE, updating.clone()).await;
@@ -99,7 +129,9 @@ async fn take_up(url: &str) -> Result<Option<Workspace>> {
         match updating.await {
             // Being offline is what the stored publication is for.
             Err(failure) if failure.code == Code::Unreachable => Ok(()),
-            Ok(_) if is_late => workspaces::reload().await.and(LibraryClient::open().refresh().await),
+            Ok(_) if is_late => workspaces::reload()
+                .await
+                .and(LibraryClient::current().refresh().await),
             outcome => outcome.map(drop),
         }
     });
@@ -109,46 +141,69 @@ async fn take_up(url: &str) -> Result<Option<Workspace>> {
 fn may_contact(url: &str) -> Result<bool> {
     let origin = origin_of(url).ok_or_else(|| {
         Code::InvalidInput
-            .because(phrase!("The link names a pack that is not at an http or https address."))
+            .because(phrase!(
+                "The link names a pack that is not at an http or https address."
+            ))
             .fix(phrase!("Ask its sender for another link."))
     })?;
-    let question = t!("This link opens a knowledge base from {origin}. Download it from there?", origin = origin);
-    Ok(window().location().origin() == Ok(origin) || window().confirm_with_message(&question) == Ok(true))
+    let question = t!(
+        "This link opens a knowledge base from {origin}. Download it from there?",
+        origin = origin
+    );
+    Ok(window().location().origin() == Ok(origin)
+        || window().confirm_with_message(&question) == Ok(true))
 }
 
 /// Takes in the latest publication. Its settings replace the stored ones only when it is new.
 async fn update(id: String, url: String) -> Result<Workspace> {
-    let (publication, _): (Publication, _) =
-        LibraryClient::of(&id).exchange(Call::Follow { url }, &JsValue::UNDEFINED).await?;
+    let (publication, _): (Publication, _) = LibraryClient::of(&id)
+        .exchange(Call::Follow { url }, &JsValue::UNDEFINED)
+        .await?;
     let applied = publication.id.to_string();
-    if let Some(stored) = workspaces::find(&id).filter(|_| Kept::OnDevice.get::<String>(&id).as_ref() == Some(&applied))
+    if let Some(stored) = workspaces::find(&id)
+        .filter(|_| preferences().get::<String>(Lifetime::Device, &id).as_ref() == Some(&applied))
     {
         return Ok(stored);
     }
     let mut workspace = Workspace::from_elsewhere(&publication.workspace, id)?;
-    if let Some(stored) = workspaces::find(&workspace.id).filter(|_| workspace.questions.is_null()) {
+    if let Some(stored) = workspaces::find(&workspace.id).filter(|_| workspace.questions.is_null())
+    {
         workspace.questions = stored.questions;
     }
     workspaces::save(&workspace).await?;
-    Kept::OnDevice.set(&workspace.id, Some(&applied));
+    preferences().set(Lifetime::Device, &workspace.id, Some(&applied));
     Ok(workspace)
 }
 
 /// Stores whatever the open workspace would otherwise fetch from its host.
 pub async fn keep() -> Result<()> {
-    LibraryClient::open().exchange::<()>(Later::FetchEverything, &JsValue::UNDEFINED).await.map(drop)
+    LibraryClient::current()
+        .exchange::<()>(LazyCall::FetchEverything, &JsValue::UNDEFINED)
+        .await
+        .map(drop)
 }
 
 /// The open workspace's published documents as a group for offline use: its name, size and whether it is stored.
 pub async fn group() -> Result<Option<(String, u64, bool)>> {
-    let (availability, _): (Option<_>, _) =
-        LibraryClient::open().exchange(Later::Availability, &JsValue::UNDEFINED).await?;
+    let (availability, _): (Option<_>, _) = LibraryClient::current()
+        .exchange(LazyCall::Availability, &JsValue::UNDEFINED)
+        .await?;
     Ok(availability.map(|(bytes, is_kept)| (GROUP.to_owned(), bytes, is_kept)))
 }
 
 /// The open workspace as a ready-to-host ZIP, in a `Blob`.
 pub async fn export_site(originals: bool) -> Result<JsValue> {
-    let pack = packs::export(packs::Contents { originals, history: false }).await?.await?;
-    let call = convert_service::Call::ZipSite { site: absolute_url("./") };
-    Ok(Worker::new(worker_url("convert_worker")).call::<()>(&call, &pack).await?.1)
+    let pack = packs::export(packs::Contents {
+        originals,
+        history: false,
+    })
+    .await?
+    .await?;
+    let call = convert_service::Call::ZipSite {
+        site: absolute_url("./"),
+    };
+    Ok(Worker::new(worker_url("convert_worker"))
+        .call::<()>(&call, &pack)
+        .await?
+        .1)
 }

@@ -1,12 +1,11 @@
 //! The workspace's saved questions, and running them all.
 
-use super::{
-    app,
-    chat::{self, Asking, Place},
-    workspaces,
-};
+use super::{app, models, tools, workspaces};
 use leptos::prelude::*;
-use limpid::{finding::Result, questions::QuestionSet, workspace::Workspace};
+use limpid::{
+    base::finding::Result,
+    workspace::{Workspace, questions::QuestionSet},
+};
 
 pub async fn edit(change: impl FnOnce(&mut QuestionSet)) -> Result<()> {
     let mut set = app().workspace.with_untracked(Workspace::question_set)?;
@@ -16,15 +15,24 @@ pub async fn edit(change: impl FnOnce(&mut QuestionSet)) -> Result<()> {
 
 /// `goes_on` is told how many are done before each. A set that is stopped part way records nothing.
 pub async fn run_all(goes_on: impl Fn(usize) -> bool) -> Result<()> {
-    let (workspace, mut outcomes) = (app().workspace.get_untracked(), Vec::new());
+    let workspace = app().workspace.get_untracked();
+    let model = models::model(app().model.get_untracked(), &workspace.id);
+    let services = tools::services(&workspace);
+    let tools = tools::gather(&workspace).await?;
+    let mut outcomes = Vec::new();
     for question in workspace.question_set()?.questions {
         if !goes_on(outcomes.len()) || app().workspace_id() != workspace.id {
             return Ok(());
         }
-        let (_, turn) = chat::ask(Asking { question: question.text.clone(), place: Place::Trial, ..Asking::default() })
-            .await?
-            .await?;
-        outcomes.push(question.judge(&turn.run.get_untracked()));
+        outcomes.push(
+            question
+                .try_out(&workspace, &services, &tools, &*model)
+                .await?,
+        );
     }
-    if app().workspace_id() == workspace.id { edit(|set| set.record(outcomes)).await } else { Ok(()) }
+    if app().workspace_id() == workspace.id {
+        edit(|set| set.record(outcomes)).await
+    } else {
+        Ok(())
+    }
 }

@@ -4,11 +4,11 @@ use super::{
     library::{LibraryClient, ReadFile},
     workspaces,
 };
-use crate::browser::{asset_url, download_json};
+use crate::dom::{asset_url, download_json};
 use futures::future::join_all;
 use limpid::{
-    finding::Result,
-    web::{download, js, library_service::Inspected},
+    base::finding::Result,
+    browser::{download, js, library_service::Inspected},
     workspace::{Suggestion, Workspace},
 };
 
@@ -22,17 +22,32 @@ struct Sample {
 }
 
 pub async fn create() -> Result<Workspace> {
-    let Sample { documents, suggestions } = download_json(&asset_url("sample/sample.json")).await?;
+    let Sample {
+        documents,
+        suggestions,
+    } = download_json(&asset_url("sample/sample.json")).await?;
     let library = LibraryClient::of(ID);
     let read = async |path: String| {
-        let file = js::blob_of([download(&asset_url(&format!("sample/{path}")), false).await?.to_vec()]);
+        let file = js::blob_of([download(&asset_url(&format!("sample/{path}")), false)
+            .await?
+            .to_vec()]);
         Ok(match library.inspect(&path, &file, false).await? {
-            (Inspected::Read(source), documents) => Some(ReadFile { path, source, documents, original: None }),
+            (Inspected::Read(source), documents) => Some(ReadFile {
+                path,
+                source,
+                documents,
+                original: None,
+            }),
             _ => None,
         })
     };
-    let files = join_all(documents.into_iter().map(read)).await.into_iter().collect::<Result<Vec<_>>>()?;
-    library.add_files(&files.into_iter().flatten().collect::<Vec<_>>()).await?;
+    let files = join_all(documents.into_iter().map(read))
+        .await
+        .into_iter()
+        .collect::<Result<Vec<_>>>()?;
+    library
+        .add_files(&files.into_iter().flatten().collect::<Vec<_>>())
+        .await?;
 
     // Saved last: a visit that ends halfway starts again next time.
     let mut workspace = Workspace::new(ID.to_owned(), t!("Sample"));

@@ -1,26 +1,44 @@
 //! What happens between loading the page and showing it.
 
-use super::{act, app, chat, notices, offline, published, sample, tabs, workspaces};
-use crate::{language, route::Route};
+use super::{
+    app, appearance, conversations, lessons,
+    library::{self, LibraryClient},
+    meaning, models,
+    notices::{self, act},
+    offline, published, runs, sample,
+    tabs::{self, Change},
+    workspaces,
+};
+use crate::route::Route;
 use leptos::prelude::*;
-use limpid::finding::{Code, Result};
+use limpid::base::finding::{Code, Result};
 
 pub async fn start() -> Result<()> {
     let app = app();
-    app.set_language(language::preferred()).await.unwrap_or_else(notices::failure);
+    models::restore();
+    meaning::restore();
+    library::ON_CHANGE.set(meaning::wake);
+    appearance::show_language(appearance::preferred_language())
+        .await
+        .unwrap_or_else(notices::failure);
     match app.records().workspaces().await {
         Err(fault) if fault.code == Code::StorageUnavailable => app.storage_fault.set(Some(fault)),
         stored => app.workspaces.set(stored?),
     }
-    let workspace = match published::workspace().await?.or_else(workspaces::last_opened) {
+    let workspace = match published::workspace()
+        .await?
+        .or_else(workspaces::last_opened)
+    {
         Some(workspace) => workspace,
         None => sample::create().await?,
     };
     // A library that cannot be read must not lock its owner out of the settings and the other workspaces.
-    workspaces::open(workspace).await.unwrap_or_else(notices::failure);
+    workspaces::open(workspace)
+        .await
+        .unwrap_or_else(notices::failure);
     follow_route().await.unwrap_or_else(notices::failure);
     window_event_listener_untyped("hashchange", |_| act(follow_route()));
-    tabs::listen();
+    tabs::listen(|change| act(take_in(change)));
     offline::start_soon();
     Ok(())
 }
@@ -31,19 +49,36 @@ async fn follow_route() -> Result<()> {
     match route {
         Route::Ask { conversation } => {
             let question = Route::parameter("q").filter(|question| !question.trim().is_empty());
-            chat::open(conversation).await?;
+            conversations::open(conversation).await?;
             // A link may not spend the visitor's key unasked, unless it is the site's own widget.
-            let is_widget = document().document_element().is_some_and(|root| root.has_attribute("data-embed"));
+            let is_widget = document()
+                .document_element()
+                .is_some_and(|root| root.has_attribute("data-embed"));
             match question {
-                Some(question) if is_widget || app().endpoint.with_untracked(Option::is_none) => {
-                    chat::ask_here(question)
+                Some(question) if is_widget || !app().model.get_untracked().is_remote() => {
+                    runs::ask_here(question)
                 }
                 Some(question) => app().draft.set(question),
                 None => {}
             }
             Ok(())
         }
-        Route::Lesson { id } => super::lessons::follow_link(id).await?.await,
+        Route::Lesson { id } => lessons::follow_link(id).await?.await,
+        _ => Ok(()),
+    }
+}
+
+/// Takes in what another tab did.
+async fn take_in(change: Change) -> Result<()> {
+    match change {
+        Change::Workspaces => workspaces::reload().await,
+        Change::Embedder => meaning::reload().await,
+        Change::Library { workspace } if workspace == app().workspace_id() => {
+            LibraryClient::current().refresh().await
+        }
+        Change::Conversation { workspace, id } if workspace == app().workspace_id() => {
+            conversations::reload(&id).await
+        }
         _ => Ok(()),
     }
 }

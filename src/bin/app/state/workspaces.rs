@@ -1,50 +1,72 @@
 //! Opening workspaces and changing their settings.
 
 use super::{
-    app, chat,
+    app, conversations,
+    device::preferences,
     library::LibraryClient,
+    signals::Import,
     tabs::{self, Change},
 };
-use crate::{browser::Kept, route::Route};
+use crate::route::Route;
 use leptos::prelude::*;
-use limpid::{finding::Result, workspace::Workspace};
+use limpid::{
+    base::{finding::Result, preferences::Lifetime},
+    search::Weights,
+    workspace::{Workspace, toolbox::Toolbox},
+};
 
 const LAST_OPENED: &str = "workspace";
+const LIFETIMES: [Lifetime; 2] = [Lifetime::Tab, Lifetime::Device];
 
 pub fn find(id: &str) -> Option<Workspace> {
-    app().workspaces.with_untracked(|all| all.iter().find(|workspace| workspace.id == id).cloned())
+    app()
+        .workspaces
+        .with_untracked(|all| all.iter().find(|workspace| workspace.id == id).cloned())
 }
 
 /// The workspace that this tab had open, else the one last opened in any tab, else the first.
 pub fn last_opened() -> Option<Workspace> {
-    let remembered =
-        [Kept::ForTab, Kept::OnDevice].into_iter().find_map(|kept| find(&kept.get::<String>(LAST_OPENED)?));
+    let remembered = LIFETIMES
+        .into_iter()
+        .find_map(|lifetime| find(&preferences().get::<String>(lifetime, LAST_OPENED)?));
     remembered.or_else(|| app().workspaces.with_untracked(|all| all.first().cloned()))
 }
 
 pub async fn open(workspace: Workspace) -> Result<()> {
     let app = app();
-    [Kept::ForTab, Kept::OnDevice].iter().for_each(|kept| kept.set(LAST_OPENED, Some(&workspace.id)));
+    for lifetime in LIFETIMES {
+        preferences().set(lifetime, LAST_OPENED, Some(&workspace.id));
+    }
     app.workspace.set(workspace);
     app.chat.set(None);
     app.stats.set(Default::default());
-    chat::list().await?;
-    LibraryClient::open().refresh().await
+    conversations::list().await?;
+    LibraryClient::current().refresh().await
 }
 
 /// Opens another workspace at the user's wish.
 pub async fn switch(workspace: Workspace) -> Result<()> {
-    if matches!(Route::current(), Route::Ask { .. } | Route::Library { .. } | Route::Document { .. }) {
+    if matches!(
+        Route::current(),
+        Route::Ask { .. } | Route::Library { .. } | Route::Document { .. }
+    ) {
         let is_asking = matches!(Route::current(), Route::Ask { .. });
-        if is_asking { Route::Ask { conversation: None } } else { Route::LIBRARY }.record();
+        if is_asking {
+            Route::Ask { conversation: None }
+        } else {
+            Route::LIBRARY
+        }
+        .replace();
         app().route.set(Route::current());
     }
-    app().import.update(|import| drop(import.take_if(|import| matches!(import, super::import::Import::Ended(_)))));
+    app()
+        .import
+        .update(|import| drop(import.take_if(|import| matches!(import, Import::Ended(_)))));
     open(workspace).await
 }
 
 pub async fn create(name: String) -> Result<()> {
-    let workspace = Workspace::new(crate::browser::new_id(), name);
+    let workspace = Workspace::new(crate::dom::new_id(), name);
     save(&workspace).await?;
     switch(workspace).await
 }
@@ -58,7 +80,7 @@ pub async fn rename(id: String, name: String) -> Result<()> {
 }
 
 pub async fn delete(id: String) -> Result<()> {
-    app().busy_chats.get_untracked().iter().filter(|chat| chat.workspace == id).for_each(chat::Chat::abandon);
+    conversations::abandon_all(&id);
     // Where nothing is stored, the library is in its worker's memory.
     let _ = LibraryClient::of(&id).clear().await;
     app().records().delete_workspace(&id).await?;
@@ -79,6 +101,24 @@ pub async fn edit(change: impl FnOnce(&mut Workspace)) -> Result<()> {
     save(&app().workspace.get_untracked()).await
 }
 
+/// Like [`edit`], for a change that can fail. Then nothing changes.
+pub async fn try_edit(change: impl FnOnce(&mut Workspace) -> Result<()>) -> Result<()> {
+    let mut changed = app().workspace.get_untracked();
+    change(&mut changed)?;
+    edit(|workspace| *workspace = changed).await
+}
+
+pub async fn edit_toolbox(change: impl FnOnce(&mut Toolbox)) -> Result<()> {
+    try_edit(|workspace| workspace.edit_toolbox(change)).await
+}
+
+/// Changes the weights without storing them, for a slider that is still moving.
+pub fn preview_weights(change: impl FnOnce(&mut Weights)) {
+    app()
+        .workspace
+        .update(|workspace| change(&mut workspace.settings.weights));
+}
+
 /// Takes in what another tab did to the workspaces.
 pub async fn reload() -> Result<()> {
     let app = app();
@@ -90,7 +130,10 @@ pub async fn reload() -> Result<()> {
         (None, None) => {
             // The id is fixed, so that two tabs make one between them.
             let empty = Workspace::new(
-                format!("after-{}", limpid::library::PartId::of(app.workspace_id().as_bytes())),
+                format!(
+                    "after-{}",
+                    limpid::library::PartId::of(app.workspace_id().as_bytes())
+                ),
                 t!("My workspace"),
             );
             save(&empty).await?;

@@ -2,10 +2,10 @@
 
 use leptos::{html, prelude::*};
 use limpid::{
-    ingest::{Format, markdown_options},
-    limits::NESTING,
+    base::limits::NESTING,
+    ingest::Format,
     search::Hit,
-    trace::citations,
+    text::{citations, markdown_options},
 };
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use std::ops::Range;
@@ -13,7 +13,10 @@ use web_sys::Element;
 
 /// The number of the citation that was clicked, if one was.
 pub fn clicked_citation(event: &web_sys::MouseEvent) -> Option<usize> {
-    event_target::<Element>(event).get_attribute("data-cite")?.parse().ok()
+    event_target::<Element>(event)
+        .get_attribute("data-cite")?
+        .parse()
+        .ok()
 }
 
 /// Fills `root` with an answer. `citable` gives the name of each passage that may be cited, by its number.
@@ -21,7 +24,9 @@ pub fn write_answer(root: &Element, markdown: &str, citable: &[(usize, String)])
     let mut writer = Writer::new(root);
     for event in citations::events(markdown) {
         match event {
-            Event::Text(text) | Event::Html(text) if !writer.in_code => writer.cited_text(&text, citable),
+            Event::Text(text) | Event::Html(text) if !writer.in_code => {
+                writer.cited_text(&text, citable)
+            }
             event => writer.event(event),
         }
     }
@@ -30,7 +35,11 @@ pub fn write_answer(root: &Element, markdown: &str, citable: &[(usize, String)])
 /// A passage with its matching words marked.
 pub fn passage(Hit { passage, marks, .. }: Hit) -> AnyView {
     let root = NodeRef::<html::Div>::new();
-    let class = if passage.format == Format::Text { "prose plain" } else { "prose" };
+    let class = if passage.format == Format::Text {
+        "prose plain"
+    } else {
+        "prose"
+    };
     root.on_load(move |root| write_marked(&root, &passage.text, passage.format, &marks));
     view! { <div class=class node_ref=root></div> }.into_any()
 }
@@ -57,9 +66,10 @@ fn write_marked(root: &Element, source: &str, format: Format, marks: &[Range<usi
 
 /// Only these schemes become links.
 pub fn is_safe_link(url: &str) -> bool {
-    ["http://", "https://", "mailto:"]
-        .iter()
-        .any(|scheme| url.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme)))
+    ["http://", "https://", "mailto:"].iter().any(|scheme| {
+        url.get(..scheme.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(scheme))
+    })
 }
 
 struct Writer {
@@ -72,14 +82,25 @@ struct Writer {
 impl Writer {
     fn new(root: &Element) -> Self {
         root.set_text_content(None);
-        Self { open: vec![root.clone()], in_code: false, in_table_head: false }
+        Self {
+            open: vec![root.clone()],
+            in_code: false,
+            in_table_head: false,
+        }
     }
 
     fn start(&mut self, tag: &str, attributes: &[(&str, &str)]) {
-        let Some(parent) = self.open.last() else { return };
-        let element = document().create_element(tag).ok().filter(|_| self.open.len() < NESTING);
+        let Some(parent) = self.open.last() else {
+            return;
+        };
+        let element = document()
+            .create_element(tag)
+            .ok()
+            .filter(|_| self.open.len() < NESTING);
         if let Some(element) = &element {
-            attributes.iter().for_each(|(name, value)| drop(element.set_attribute(name, value)));
+            for (name, value) in attributes.iter() {
+                drop(element.set_attribute(name, value));
+            }
             let _ = parent.append_child(element);
         }
         self.open.push(element.unwrap_or_else(|| parent.clone()));
@@ -96,14 +117,21 @@ impl Writer {
     }
 
     fn text(&self, text: &str) {
-        self.open.last().filter(|_| !text.is_empty()).map(|parent| parent.append_with_str_1(text));
+        self.open
+            .last()
+            .filter(|_| !text.is_empty())
+            .map(|parent| parent.append_with_str_1(text));
     }
 
     /// Writes text that begins at `start` in the source to which `marks` refer.
     fn marked_text(&mut self, text: &str, start: usize, marks: &[Range<usize>]) {
         let mut written = 0;
-        for mark in marks.iter().filter(|mark| mark.end > start && mark.start < start + text.len()) {
-            let (from, to) = (mark.start.saturating_sub(start), (mark.end - start).min(text.len()));
+        for mark in marks
+            .iter()
+            .filter(|mark| mark.end > start && mark.start < start + text.len())
+        {
+            let from = mark.start.saturating_sub(start);
+            let to = (mark.end - start).min(text.len());
             if let (Some(before), Some(marked)) = (text.get(written..from), text.get(from..to)) {
                 self.text(before);
                 self.inside("mark", |writer| writer.text(marked));
@@ -129,9 +157,13 @@ impl Writer {
                         ];
                         self.start("button", &attributes);
                     }
-                    None => {
-                        self.start("span", &[("class", "cite unknown"), ("title", &t!("No passage has this number"))])
-                    }
+                    None => self.start(
+                        "span",
+                        &[
+                            ("class", "cite unknown"),
+                            ("title", &t!("No passage has this number")),
+                        ],
+                    ),
                 }
                 self.text(&format!("[{number}]"));
                 self.end();
@@ -151,7 +183,9 @@ impl Writer {
                 }
                 self.end();
             }
-            Event::InlineHtml(tag) if ["<br>", "<br/>", "<br />"].contains(&&*tag) => self.inside("br", |_| {}),
+            Event::InlineHtml(tag) if ["<br>", "<br/>", "<br />"].contains(&&*tag) => {
+                self.inside("br", |_| {})
+            }
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => self.text(&text),
             Event::Code(text) => self.inside("code", |writer| writer.text(&text)),
             Event::SoftBreak => self.text("\n"),
@@ -165,7 +199,10 @@ impl Writer {
         match tag {
             Tag::Paragraph | Tag::HtmlBlock => self.start("p", &[]),
             // The page's own headings come first.
-            Tag::Heading { level, .. } => self.start(["h2", "h2", "h3", "h4", "h5", "h6"][level as usize - 1], &[]),
+            Tag::Heading { level, .. } => self.start(
+                ["h2", "h2", "h3", "h4", "h5", "h6"][level as usize - 1],
+                &[],
+            ),
             Tag::BlockQuote(_) => self.start("blockquote", &[]),
             Tag::CodeBlock(_) => {
                 self.in_code = true;
@@ -189,11 +226,19 @@ impl Writer {
             Tag::Link { dest_url, .. } if is_safe_link(&dest_url) => {
                 self.start(
                     "a",
-                    &[("href", &dest_url), ("title", &dest_url), ("target", "_blank"), ("rel", "noopener noreferrer")],
+                    &[
+                        ("href", &dest_url),
+                        ("title", &dest_url),
+                        ("target", "_blank"),
+                        ("rel", "noopener noreferrer"),
+                    ],
                 );
             }
             // Fetching an image would let a prompt injection send data away in its URL.
-            Tag::Image { .. } => self.start("span", &[("class", "image"), ("data-label", &t!("Image not loaded"))]),
+            Tag::Image { .. } => self.start(
+                "span",
+                &[("class", "image"), ("data-label", &t!("Image not loaded"))],
+            ),
             _ => self.start("span", &[]),
         }
     }

@@ -20,19 +20,21 @@ mod workspaces;
 
 use crate::{
     api,
-    state::{app, start::start},
+    state::{app, appearance, start::start},
 };
 use leptos::prelude::*;
-use limpid::finding::Result;
+use limpid::base::finding::Result;
 use widgets::FindingCard;
 
 #[component]
 pub fn Root() -> impl IntoView {
-    settings::apply_theme();
+    appearance::apply();
     let started = RwSignal::new(None::<Result<()>>);
     wasm_bindgen_futures::spawn_local(async move {
         let outcome = start().await;
-        document().get_element_by_id("starting").iter().for_each(|placeholder| placeholder.remove());
+        for placeholder in document().get_element_by_id("starting").iter() {
+            placeholder.remove();
+        }
         started.set(Some(outcome));
         leptos::task::tick().await;
         api::install();
@@ -42,9 +44,13 @@ pub fn Root() -> impl IntoView {
         app().language.track();
         started.get().map(|outcome| match outcome {
             Ok(()) => view! { <shell::Shell /> }.into_any(),
-            Err(finding) => {
-                view! { <main class="page"><h1>"Limpid"</h1><FindingCard finding is_error=true /></main> }.into_any()
+            Err(finding) => view! {
+                <main class="page">
+                    <h1>"Limpid"</h1>
+                    <FindingCard finding is_error=true />
+                </main>
             }
+            .into_any(),
         })
     }
 }

@@ -5,7 +5,8 @@ use crate::{
     language::say,
     state::{
         app,
-        notices::{Content, Notice, dismiss},
+        notices::dismiss,
+        signals::{Content, Notice},
     },
 };
 use leptos::prelude::*;
@@ -30,8 +31,16 @@ fn notice(Notice { id, content }: Notice) -> impl IntoView {
                     dismiss(&undone);
                 })
             });
-            view! { <p>{say(&message)}</p>{undo} }.into_any()
+            view! {
+                <p>{say(&message)}</p>
+                {undo}
+            }
+            .into_any()
         }
     };
-    view! { <div class="notice">{body}{icon_button(Glyph::Close, t!("Dismiss"), move || dismiss(&id))}</div> }
+    view! {
+        <div class="notice">
+            {body}{icon_button(Glyph::Close, t!("Dismiss"), move || dismiss(&id))}
+        </div>
+    }
 }

@@ -7,11 +7,11 @@ use super::{
 use crate::{
     lazy::{LazyView, wasm_split},
     route::Route,
-    state::{app, remote},
+    state::{app, search},
 };
 use leptos::prelude::*;
 use limpid::{
-    json,
+    base::json,
     search::{Hit, Passage},
 };
 
@@ -21,9 +21,15 @@ pub struct OpenPassage(pub RwSignal<Option<(usize, Hit)>>);
 
 /// A line that names a passage and opens it.
 pub fn source_button(open: OpenPassage, number: usize, hit: &Hit) -> AnyView {
-    let label = view! { <span class="cite">{format!("[{number}]")}</span>{is_web(&hit.passage).then(|| view! { <span class="chip">{t!("Web")}</span> })}<span class="clip">{place(&hit.passage)}</span> };
+    let label = view! {
+        <span class="cite">{format!("[{number}]")}</span>
+        {is_web(&hit.passage).then(|| view! { <span class="chip">{t!("Web")}</span> })}
+        <span class="clip">{place(&hit.passage)}</span>
+    };
     let hit = hit.clone();
-    button("source", label, move || open.0.set(Some((number, hit.clone()))))
+    button("source", label, move || {
+        open.0.set(Some((number, hit.clone())))
+    })
 }
 
 /// Where a passage is: its document, headings and page.
@@ -40,11 +46,21 @@ fn is_web(passage: &Passage) -> bool {
 }
 
 fn matched_words(hit: &Hit) -> String {
-    hit.explanation.terms.iter().map(|share| share.term.as_str()).collect::<Vec<_>>().join(" ")
+    hit.explanation
+        .terms
+        .iter()
+        .map(|share| share.term.as_str())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 pub fn fields(passage: &Passage) -> AnyView {
-    let row = |(name, value): (&String, _)| view! { <dt>{name.clone()}</dt><dd>{json::plain(value).into_owned()}</dd> };
+    let row = |(name, value): (&String, _)| {
+        view! {
+            <dt>{name.clone()}</dt>
+            <dd>{json::plain(value).into_owned()}</dd>
+        }
+    };
     (!passage.fields.is_empty())
         .then(|| view! { <dl class="facts">{passage.fields.iter().map(row).collect_view()}</dl> })
         .into_any()
@@ -52,35 +68,59 @@ pub fn fields(passage: &Passage) -> AnyView {
 
 pub fn web_link(url: &str) -> AnyView {
     // A published site's documents have addresses relative to it.
-    let url = Some(crate::browser::absolute_url(url)).filter(|url| markdown::is_safe_link(url));
-    url.map(|url| view! { <a class="button" href=url target="_blank" rel="noopener noreferrer">{t!("Open the web page")}</a> }).into_any()
+    let url = Some(crate::dom::absolute_url(url)).filter(|url| markdown::is_safe_link(url));
+    url.map(|url| {
+        view! {
+            <a class="button" href=url target="_blank" rel="noopener noreferrer">
+                {t!("Open the web page")}
+            </a>
+        }
+    })
+    .into_any()
 }
 
 #[component]
 pub fn PassageSheet() -> impl IntoView {
     let OpenPassage(open) = expect_context();
-    move || open.get().map(|(number, hit)| when_loaded(sheet(number, hit, OpenPassage(open))))
+    move || {
+        open.get()
+            .map(|(number, hit)| when_loaded(sheet(number, hit, OpenPassage(open))))
+    }
 }
 
 #[wasm_split(agent, fallible)]
 fn sheet(number: usize, hit: Hit, open: OpenPassage) -> LazyView {
     Ok(Box::new(move || {
-        let (hit, close) = (hit.clone(), move || open.0.set(None));
+        let hit = hit.clone();
+        let close = move || open.0.set(None);
         let is_here = !is_web(&hit.passage)
-            && !app().workspace.with_untracked(remote::is_on)
+            && !untrack(search::is_remote)
             && app().route.get_untracked() != Route::Replay;
         let href = Route::of_passage(&hit.passage, &matched_words(&hit)).href();
-        let label =
-            hit.passage.page.map_or_else(|| t!("Show in the document"), |page| t!("Show page {page}", page = page));
+        let label = hit.passage.page.map_or_else(
+            || t!("Show in the document"),
+            |page| t!("Show page {page}", page = page),
+        );
         let leave = move |_| {
             close();
             close_dialog();
         };
-        let in_document =
-            is_here.then(|| view! { <a class="button" href=href on:click=leave>{icon(Glyph::Document)}{label}</a> });
-        let (fields, original) = (fields(&hit.passage), hit.passage.url.as_deref().map(web_link));
+        let in_document = is_here.then(|| {
+            view! {
+                <a class="button" href=href on:click=leave>
+                    {icon(Glyph::Document)}
+                    {label}
+                </a>
+            }
+        });
+        let fields = fields(&hit.passage);
+        let original = hit.passage.url.as_deref().map(web_link);
         view! {
-            <Dialog class="sheet" title=format!("[{number}] {}", place(&hit.passage)) on_close=close>
+            <Dialog
+                class="sheet"
+                title=format!("[{number}] {}", place(&hit.passage))
+                on_close=close
+            >
                 {markdown::passage(hit)}
                 {fields}
                 <div class="actions">{in_document}{original}</div>

@@ -2,7 +2,7 @@
 
 use super::widgets::{checkbox, close_dialog, form, hint, open_dialog};
 use crate::{
-    browser::save_file,
+    dom::save_file,
     state::{act, app, notices, published},
 };
 use leptos::prelude::*;
@@ -18,10 +18,20 @@ pub fn export_site() {
             checkbox(t!("Include the original PDFs and tables"), originals),
         );
         form(choices, t!("Save the ZIP"), move || {
-            let (name, originals) =
-                (format!("{}.zip", app().workspace.get_untracked().name), originals.get_untracked());
-            notices::done(phrase!("Preparing “{name}”. It is saved when it is ready.", name = name), None);
-            act(async move { published::export_site(originals).await.map(|site| save_file(&name, &site)) });
+            let name = format!("{}.zip", app().workspace.get_untracked().name);
+            let originals = originals.get_untracked();
+            notices::done(
+                phrase!(
+                    "Preparing “{name}”. It is saved when it is ready.",
+                    name = name
+                ),
+                None,
+            );
+            act(async move {
+                published::export_site(originals)
+                    .await
+                    .map(|site| save_file(&name, &site))
+            });
             close_dialog();
         })
     });

@@ -10,7 +10,7 @@ use super::{
     settings::{LanguageSwitch, settings_view},
     widgets::{FindingCard, Glyph, button, follow, icon, open_dialog, shown_dialog, when_loaded},
 };
-use crate::{browser::asset_url, route::Route, state::app};
+use crate::{dom::asset_url, route::Route, state::app};
 use leptos::{html, prelude::*};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,33 +40,64 @@ fn section() -> Section {
     })
 }
 
-fn tab(glyph: Glyph, label: String, sections: &'static [Section], route: fn() -> Route) -> impl IntoView {
+fn tab(
+    glyph: Glyph,
+    label: String,
+    sections: &'static [Section],
+    route: fn() -> Route,
+) -> impl IntoView {
     let current = move || sections.contains(&section()).then_some("page");
-    view! { <a href=move || route().href() aria-current=current>{icon(glyph)}<span>{label}</span></a> }
+    view! {
+        <a href=move || route().href() aria-current=current>
+            {icon(glyph)}
+            <span>{label}</span>
+        </a>
+    }
 }
 
 /// Points to a call that waits for approval out of sight, and says so in the tab's title too.
 fn waiting_call() -> impl IntoView {
     let waiting = Memo::new(|_| {
-        app()
-            .conversations
-            .with(|all| all.iter().find(|known| known.is_waiting).map(|known| (known.id.clone(), known.title.clone())))
+        app().conversations.with(|all| {
+            all.iter()
+                .find(|known| known.is_waiting)
+                .map(|known| (known.id.clone(), known.title.clone()))
+        })
     });
     let title = document().title();
     let title = title.rsplit("● ").next().unwrap_or_default().to_owned();
     Effect::new(move || {
-        document()
-            .set_title(&waiting.get().map_or_else(|| title.clone(), |_| format!("{} ● {title}", t!("Approval needed"))))
+        document().set_title(&waiting.get().map_or_else(
+            || title.clone(),
+            |_| format!("{} ● {title}", t!("Approval needed")),
+        ))
     });
     move || {
         let is_shown = |id: &String| {
-            section() == Section::Ask && app().chat.with(|chat| chat.as_ref().is_some_and(|chat| chat.id == *id))
+            section() == Section::Ask
+                && app()
+                    .chat
+                    .with(|chat| chat.as_ref().is_some_and(|chat| chat.id == *id))
         };
         let (id, title) = waiting.get().filter(|(id, _)| !is_shown(id))?;
-        let text = t!("A tool is waiting for your approval in “{title}”", title = title);
-        Some(
-            view! { <div role="alert"><a class="waiting-call" href=Route::Ask { conversation: Some(id) }.href()>{icon(Glyph::Warning)}<span class="clip">{text}</span></a></div> },
-        )
+        let text = t!(
+            "A tool is waiting for your approval in “{title}”",
+            title = title
+        );
+        Some(view! {
+            <div role="alert">
+                <a
+                    class="waiting-call"
+                    href=Route::Ask {
+                        conversation: Some(id),
+                    }
+                        .href()
+                >
+                    {icon(Glyph::Warning)}
+                    <span class="clip">{text}</span>
+                </a>
+            </div>
+        })
     }
 }
 
@@ -76,12 +107,22 @@ pub fn Shell() -> impl IntoView {
     let main = NodeRef::<html::Main>::new();
     let shown = Memo::new(|_| section());
     let workspace = Memo::new(|_| app().workspace.with(|workspace| workspace.id.clone()));
-    let conversation =
-        || Route::Ask { conversation: app().chat.with(|chat| chat.as_ref().map(|chat| chat.id.clone())) };
+    let conversation = || Route::Ask {
+        conversation: app()
+            .chat
+            .with(|chat| chat.as_ref().map(|chat| chat.id.clone())),
+    };
     let name = || app().workspace.with(|workspace| workspace.name.clone());
-    let label = view! { <span class="unseen">{t!("Workspace:")}" "</span><span class="clip">{name}</span>{icon(Glyph::Switch)} };
-    let switcher =
-        button("switcher", label, || open_dialog(t!("Workspaces"), || when_loaded(super::workspaces::manager())));
+    let label = view! {
+        <span class="unseen">{t!("Workspace:")}" "</span>
+        <span class="clip">{name}</span>
+        {icon(Glyph::Switch)}
+    };
+    let switcher = button("switcher", label, || {
+        open_dialog(t!("Workspaces"), || {
+            when_loaded(super::workspaces::manager())
+        })
+    });
     let content = move || {
         follow(workspace);
         match shown.get() {
@@ -99,27 +140,67 @@ pub fn Shell() -> impl IntoView {
     view! {
         <div class="shell">
             <header class="sidebar">
-                <button class="skip" on:click=move |_| drop(main.get().map(|main| main.focus()))>{t!("Skip to the content")}</button>
-                <div class="brand"><img src=asset_url("icon.svg") alt="" width="26" height="26" /><span>"Limpid"</span></div>
+                <button class="skip" on:click=move |_| drop(main.get().map(|main| main.focus()))>
+                    {t!("Skip to the content")}
+                </button>
+                <div class="brand">
+                    <img src=asset_url("icon.svg") alt="" width="26" height="26" />
+                    <span>"Limpid"</span>
+                </div>
                 {switcher}
                 <nav class="tabs" aria-label=t!("Views")>
                     {tab(Glyph::Chat, t!("Ask"), &[Section::Ask], conversation)}
-                    {tab(Glyph::Search, t!("Search"), &[Section::Search, Section::Questions], || Route::Search { query: String::new() })}
-                    {tab(Glyph::Library, t!("Library"), &[Section::Library, Section::Reader], || Route::LIBRARY)}
-                    {tab(Glyph::Tool, t!("Tools"), &[Section::Tools], || Route::Tools { editing: None })}
-                    {tab(Glyph::Lesson, t!("Learn"), &[Section::Learn, Section::Replay], || Route::Learn)}
+                    {tab(
+                        Glyph::Search,
+                        t!("Search"),
+                        &[Section::Search, Section::Questions],
+                        || Route::Search {
+                            query: String::new(),
+                        },
+                    )}
+                    {tab(
+                        Glyph::Library,
+                        t!("Library"),
+                        &[Section::Library, Section::Reader],
+                        || Route::LIBRARY,
+                    )}
+                    {tab(
+                        Glyph::Tool,
+                        t!("Tools"),
+                        &[Section::Tools],
+                        || Route::Tools { editing: None },
+                    )}
+                    {tab(
+                        Glyph::Lesson,
+                        t!("Learn"),
+                        &[Section::Learn, Section::Replay],
+                        || Route::Learn,
+                    )}
                     {tab(Glyph::Settings, t!("Settings"), &[Section::Settings], || Route::Settings)}
                 </nav>
-                <div class="wide-only history"><Conversations /></div>
+                <div class="wide-only history">
+                    <Conversations />
+                </div>
                 <LanguageSwitch />
             </header>
             <main node_ref=main tabindex="-1">
-                {|| app().storage_fault.get().map(|finding| view! {
-                    <div class="banner">
-                        <FindingCard finding is_error=true />
-                        <p>{t!("You can go on working, but nothing will be kept when this page closes.")}</p>
-                    </div>
-                })}
+                {|| {
+                    app()
+                        .storage_fault
+                        .get()
+                        .map(|finding| {
+                            view! {
+                                <div class="banner">
+                                    <FindingCard finding is_error=true />
+                                    <p>
+                                        {t!(
+                                            "You can go on working, but nothing will be kept when this page closes."
+                                        )}
+                                    </p>
+                                </div>
+                            }
+                        })
+                }}
                 {waiting_call()}
                 {content}
             </main>

@@ -1,10 +1,11 @@
 //! Making, switching, renaming and deleting workspaces, and carrying them as packs.
 
 use super::widgets::{
-    Glyph, actions, ask_text, button, checkbox, close_dialog, file_button, form, hint, icon, icon_button, open_dialog,
+    Glyph, actions, ask_text, button, checkbox, close_dialog, file_button, form, hint, icon,
+    icon_button, open_dialog,
 };
 use crate::{
-    browser::save_file,
+    dom::save_file,
     lazy::{LazyView, wasm_split},
     state::{
         act, app, notices,
@@ -13,7 +14,7 @@ use crate::{
     },
 };
 use leptos::prelude::*;
-use limpid::{pack::EXTENSION, phrase, workspace::Workspace};
+use limpid::{library::pack::EXTENSION, phrase, workspace::Workspace};
 
 #[wasm_split(library, fallible)]
 pub fn manager() -> LazyView {
@@ -21,14 +22,21 @@ pub fn manager() -> LazyView {
 }
 
 fn list() -> AnyView {
-    let create = || ask_text(t!("New workspace"), t!("Name"), String::new(), |name| act(workspaces::create(name)));
+    let create = || {
+        ask_text(t!("New workspace"), t!("Name"), String::new(), |name| {
+            act(workspaces::create(name))
+        })
+    };
     let open_pack = |files: Vec<web_sys::File>| {
         close_dialog();
         act(async {
             for file in files {
                 packs::import(file.into()).await?.await?;
                 notices::done(
-                    phrase!("Opened “{name}” as a new workspace.", name = app().workspace.get_untracked().name),
+                    phrase!(
+                        "Opened “{name}” as a new workspace.",
+                        name = app().workspace.get_untracked().name
+                    ),
                     None,
                 );
             }
@@ -49,19 +57,27 @@ fn list() -> AnyView {
 }
 
 fn row(workspace: Workspace) -> AnyView {
-    let (name, is_open) = (workspace.name.clone(), workspace.id == app().workspace_id());
+    let name = workspace.name.clone();
+    let is_open = workspace.id == app().workspace_id();
     let workspace = StoredValue::new(workspace);
-    let label =
-        view! { {icon(if is_open { Glyph::Check } else { Glyph::Folder })}<span class="clip">{name.clone()}</span> };
+    let label = view! {
+        {icon(if is_open { Glyph::Check } else { Glyph::Folder })}
+        <span class="clip">{name.clone()}</span>
+    };
     let switch = move || {
         act(workspaces::switch(workspace.get_value()));
         close_dialog();
     };
     let rename = move || {
         let old = workspace.get_value();
-        ask_text(t!("Rename"), t!("Name"), old.name.clone(), move |name| act(workspaces::rename(old.id.clone(), name)));
+        ask_text(t!("Rename"), t!("Name"), old.name.clone(), move |name| {
+            act(workspaces::rename(old.id.clone(), name))
+        });
     };
-    let question = t!("Delete “{name}” with all its documents and conversations? This cannot be undone.", name = name);
+    let question = t!(
+        "Delete “{name}” with all its documents and conversations? This cannot be undone.",
+        name = name
+    );
     let delete = move || {
         if window().confirm_with_message(&question) == Ok(true) {
             act(workspaces::delete(workspace.get_value().id));
@@ -79,7 +95,8 @@ fn row(workspace: Workspace) -> AnyView {
 
 pub fn export() {
     open_dialog(t!("Export this workspace"), || {
-        let (originals, history) = (RwSignal::new(true), RwSignal::new(false));
+        let originals = RwSignal::new(true);
+        let history = RwSignal::new(false);
         let choices = (
             hint(t!(
                 "A pack is one file with the documents, their index and vectors, the tools and the instructions. It never holds a key."
@@ -88,9 +105,17 @@ pub fn export() {
             checkbox(t!("Include conversations and notes"), history),
         );
         form(choices, t!("Save the pack"), move || {
-            let contents = Contents { originals: originals.get_untracked(), history: history.get_untracked() };
+            let contents = Contents {
+                originals: originals.get_untracked(),
+                history: history.get_untracked(),
+            };
             let name = format!("{}.{EXTENSION}", app().workspace.get_untracked().name);
-            act(async move { packs::export(contents).await?.await.map(|pack| save_file(&name, &pack)) });
+            act(async move {
+                packs::export(contents)
+                    .await?
+                    .await
+                    .map(|pack| save_file(&name, &pack))
+            });
             close_dialog();
         })
     });

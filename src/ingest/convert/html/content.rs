@@ -63,11 +63,24 @@ const FURNITURE: &[&str] = &[
 ];
 
 /// Names that mean navigation where no main content is marked. Inside an article they may be its asides.
-const SURROUNDINGS: &[&str] =
-    &["nav", "navbar", "navigation", "menu", "sidebar", "footer", "site-header", "site-footer", "related"];
+const SURROUNDINGS: &[&str] = &[
+    "nav",
+    "navbar",
+    "navigation",
+    "menu",
+    "sidebar",
+    "footer",
+    "site-header",
+    "site-footer",
+    "related",
+];
 
 pub fn has_class(node: &Node, names: &[&str]) -> bool {
-    node.attribute("class").is_some_and(|classes| classes.split_whitespace().any(|class| names.contains(&class)))
+    node.attribute("class").is_some_and(|classes| {
+        classes
+            .split_whitespace()
+            .any(|class| names.contains(&class))
+    })
 }
 
 fn length(node: &Node) -> usize {
@@ -77,28 +90,44 @@ fn length(node: &Node) -> usize {
 /// The element that the page marks as its content, if it marks one.
 pub fn main(page: &Node) -> Option<&Node> {
     let largest = |test: &dyn Fn(&Node) -> bool| {
-        let candidates = page.descendants().filter(|node| test(node) && !is_furniture(node));
+        let candidates = page
+            .descendants()
+            .filter(|node| test(node) && !is_furniture(node));
         candidates
             .take(50)
             .map(|node| (length(node), node))
             .filter(|&(length, _)| length > 0)
             .max_by_key(|&(length, _)| length)
     };
-    if let Some((_, main)) = largest(&|node| node.is("main") || node.attribute("role") == Some("main")) {
+    if let Some((_, main)) =
+        largest(&|node| node.is("main") || node.attribute("role") == Some("main"))
+    {
         return Some(main);
     }
-    let is_article =
-        |node: &Node| node.is("article") || matches!(node.attribute("id"), Some("content" | "main" | "main-content"));
+    let is_article = |node: &Node| {
+        node.is("article")
+            || matches!(
+                node.attribute("id"),
+                Some("content" | "main" | "main-content")
+            )
+    };
     let articles = page.descendants().filter(|node| node.is("article")).count();
-    let (size, article) = largest(&|node| is_article(node) && (articles == 1 || !node.is("article")))?;
+    let (size, article) =
+        largest(&|node| is_article(node) && (articles == 1 || !node.is("article")))?;
     (size * 2 > length(page)).then_some(article)
 }
 
 pub fn is_surrounding(node: &Node) -> bool {
-    let is_banner = node.is("header") && !node.descendants().any(|node| node.is("h1") || node.is("h2"));
+    let is_banner = node.is("header")
+        && !node
+            .descendants()
+            .any(|node| node.is("h1") || node.is("h2"));
     is_banner
         || matches!(&*node.name, "footer" | "aside")
-        || ((has_class(node, SURROUNDINGS) || node.attribute("id").is_some_and(|id| SURROUNDINGS.contains(&id)))
+        || ((has_class(node, SURROUNDINGS)
+            || node
+                .attribute("id")
+                .is_some_and(|id| SURROUNDINGS.contains(&id)))
             && node.find("h1").is_none())
 }
 
@@ -106,7 +135,8 @@ pub fn is_furniture(node: &Node) -> bool {
     let attribute = |name| node.attribute(name).unwrap_or_default();
     match &*node.name {
         "" => return false,
-        "nav" | "title" | "template" | "svg" | "select" | "textarea" | "dialog" | "annotation" | "rt" | "rp" => {
+        "nav" | "title" | "template" | "svg" | "select" | "textarea" | "dialog" | "annotation"
+        | "rt" | "rp" => {
             return true;
         }
         // The question of an accordion is a button.
@@ -115,17 +145,23 @@ pub fn is_furniture(node: &Node) -> bool {
         _ => {}
     }
     // The other tabs and the folded answers of a page are content that a click shows.
-    let is_folded = matches!(attribute("role"), "tabpanel" | "region") || attribute("hidden") == "until-found";
+    let is_folded =
+        matches!(attribute("role"), "tabpanel" | "region") || attribute("hidden") == "until-found";
     let is_hidden = node.attribute("hidden").is_some()
         || attribute("aria-hidden") == "true"
         || attribute("style").replace(' ', "").contains("display:none");
     (is_hidden && !is_folded)
-        || matches!(attribute("role"), "navigation" | "search" | "banner" | "contentinfo" | "menu" | "tablist")
+        || matches!(
+            attribute("role"),
+            "navigation" | "search" | "banner" | "contentinfo" | "menu" | "tablist"
+        )
         || node.attribute("data-pagefind-ignore").is_some()
         || has_class(node, FURNITURE)
 }
 
 /// A link within the page whose text is only a mark, such as ¶ or §.
 fn is_permalink(link: &Node) -> bool {
-    link.attribute("href").is_some_and(|href| href.starts_with('#')) && !link.all_text().contains(char::is_alphanumeric)
+    link.attribute("href")
+        .is_some_and(|href| href.starts_with('#'))
+        && !link.all_text().contains(char::is_alphanumeric)
 }

@@ -13,7 +13,7 @@ use super::{
     tree::Node,
     written,
 };
-use crate::finding::{Code, Result};
+use crate::base::finding::{Code, Result};
 use content::{has_class, is_furniture};
 use std::mem::take;
 
@@ -22,14 +22,20 @@ const WIDEST_SPAN: usize = 32;
 pub fn read(path: &str, html: &str) -> Result<Converted> {
     let page = parse::parse(html)?;
     let main = content::main(&page);
-    let mut reader = Reader { is_whole_page: main.is_none(), ..Reader::default() };
+    let mut reader = Reader {
+        is_whole_page: main.is_none(),
+        ..Reader::default()
+    };
     let blocks = reader.blocks_of(main.unwrap_or(&page));
     refusal::check_text_size(reader.repeated)?;
     let mut text = String::new();
     blocks::write(&blocks, &mut text);
     let is_refresh = |node: &Node| {
-        node.attribute("http-equiv").is_some_and(|name| name.eq_ignore_ascii_case("refresh"))
-            && node.attribute("content").is_some_and(|content| content.starts_with("0;"))
+        node.attribute("http-equiv")
+            .is_some_and(|name| name.eq_ignore_ascii_case("refresh"))
+            && node
+                .attribute("content")
+                .is_some_and(|content| content.starts_with("0;"))
     };
     if text.len() < 400 && page.descendants().any(is_refresh) {
         return Err(Code::Unreadable
@@ -39,13 +45,20 @@ pub fn read(path: &str, html: &str) -> Result<Converted> {
     if text.is_empty() && page.find("script").is_some() {
         return Err(Code::Unreadable
             .because(phrase!("The page has no text until its scripts run."))
-            .fix(phrase!("Open it in a browser and save it as a complete page or as a PDF.")));
+            .fix(phrase!(
+                "Open it in a browser and save it as a complete page or as a PDF."
+            )));
     }
     let is_titled = matches!(
-        blocks.iter().find(|block| matches!(block, Block::Heading { .. })),
+        blocks
+            .iter()
+            .find(|block| matches!(block, Block::Heading { .. })),
         Some(Block::Heading { level: 1, .. })
     );
-    let title = page.find("title").filter(|_| !is_titled).map(Node::all_text);
+    let title = page
+        .find("title")
+        .filter(|_| !is_titled)
+        .map(Node::all_text);
     Ok(Converted::one(written(path, title, text)?, Vec::new()))
 }
 
@@ -69,7 +82,11 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn blocks_of(&mut self, node: &'a Node) -> Vec<Block> {
-        let outer = (take(&mut self.blocks), take(&mut self.lists), self.item.take());
+        let outer = (
+            take(&mut self.blocks),
+            take(&mut self.lists),
+            self.item.take(),
+        );
         self.children(node);
         self.end_paragraph();
         let blocks = take(&mut self.blocks);
@@ -81,13 +98,16 @@ impl<'a> Reader<'a> {
         // A section's id belongs to its first heading, even if a label stands before that.
         let mut section = own_anchor(node).filter(|_| node.is("section"));
         for child in &node.children {
-            self.anchor = section.take_if(|_| parse::heading_level(&child.name).is_some()).or(self.anchor);
+            self.anchor = section
+                .take_if(|_| parse::heading_level(&child.name).is_some())
+                .or(self.anchor);
             self.node(child);
         }
     }
 
     fn markup(&mut self, markdown: &str) {
-        self.inline.push_str(&blocks::escaped(&take(&mut self.words)));
+        self.inline
+            .push_str(&blocks::escaped(&take(&mut self.words)));
         self.inline.push_str(markdown);
     }
 
@@ -96,7 +116,11 @@ impl<'a> Reader<'a> {
         let text = take(&mut self.inline);
         if !text.trim().is_empty() {
             self.blocks.push(match self.item.take() {
-                Some(number) => Block::Item { depth: self.lists.len().saturating_sub(1), number, text },
+                Some(number) => Block::Item {
+                    depth: self.lists.len().saturating_sub(1),
+                    number,
+                    text,
+                },
                 None => Block::Paragraph(text),
             });
         }
@@ -113,7 +137,11 @@ impl<'a> Reader<'a> {
                 self.words.push_str(&node.text.replace('\n', " "));
             }
             "br" => self.words.push('\n'),
-            "img" => self.words.extend(node.attribute("alt").into_iter().flat_map(|alt| [" ", alt, " "])),
+            "img" => self.words.extend(
+                node.attribute("alt")
+                    .into_iter()
+                    .flat_map(|alt| [" ", alt, " "]),
+            ),
             "sup" if self.words.ends_with(|last: char| last.is_ascii_digit()) => {
                 self.words.push('^');
                 self.children(node);
@@ -133,15 +161,28 @@ impl<'a> Reader<'a> {
         match &*node.name {
             name if let Some(level) = parse::heading_level(name) => self.heading(node, level),
             // Sphinx writes the signatures of an API as terms.
-            "dt" if has_class(node, &["sig"]) && node.attribute("id").is_some() => self.heading(node, 6),
+            "dt" if has_class(node, &["sig"]) && node.attribute("id").is_some() => {
+                self.heading(node, 6)
+            }
             "pre" => {
-                let classes =
-                    node.descendants().filter_map(|node| node.attribute("class")).flat_map(str::split_whitespace);
-                let language = classes.take(20).find_map(|class| class.strip_prefix("language-")).unwrap_or_default();
-                self.blocks.push(Block::Code { language: language.into(), text: verbatim(node) });
+                let classes = node
+                    .descendants()
+                    .filter_map(|node| node.attribute("class"))
+                    .flat_map(str::split_whitespace);
+                let language = classes
+                    .take(20)
+                    .find_map(|class| class.strip_prefix("language-"))
+                    .unwrap_or_default();
+                self.blocks.push(Block::Code {
+                    language: language.into(),
+                    text: verbatim(node),
+                });
             }
             "ul" | "ol" => {
-                let start = node.attribute("start").and_then(|start| start.parse::<u16>().ok()).unwrap_or(1);
+                let start = node
+                    .attribute("start")
+                    .and_then(|start| start.parse::<u16>().ok())
+                    .unwrap_or(1);
                 self.lists.push(node.is("ol").then_some(start.into()));
                 self.children(node);
                 self.end_paragraph();
@@ -162,20 +203,35 @@ impl<'a> Reader<'a> {
     }
 
     fn heading(&mut self, node: &'a Node, level: usize) {
-        let permalink = |link: &'a Node| link.attribute("href")?.strip_prefix('#').filter(|_| is_furniture(link));
+        let permalink = |link: &'a Node| {
+            link.attribute("href")?
+                .strip_prefix('#')
+                .filter(|_| is_furniture(link))
+        };
         let anchor = own_anchor(node)
             .or_else(|| node.descendants().find_map(permalink))
-            .or_else(|| node.descendants().filter(|node| node.is("a") || node.is("span")).find_map(own_anchor))
+            .or_else(|| {
+                node.descendants()
+                    .filter(|node| node.is("a") || node.is("span"))
+                    .find_map(own_anchor)
+            })
             .or(self.anchor.take());
         let outer = std::mem::replace(&mut self.in_heading, true);
         let text = blocks::flattened(&self.blocks_of(node));
         self.in_heading = outer;
-        self.blocks.push(Block::Heading { level, text, anchor: anchor.map(str::to_owned) });
+        self.blocks.push(Block::Heading {
+            level,
+            text,
+            anchor: anchor.map(str::to_owned),
+        });
     }
 
     fn code(&mut self, node: &Node) {
         let code = verbatim(node).replace('\n', " ");
-        if code.contains('`') || code.trim().is_empty() || (self.words.is_empty() && self.inline.ends_with('`')) {
+        if code.contains('`')
+            || code.trim().is_empty()
+            || (self.words.is_empty() && self.inline.ends_with('`'))
+        {
             self.words.push_str(&code);
         } else {
             self.markup(&format!("`{code}`"));
@@ -184,10 +240,17 @@ impl<'a> Reader<'a> {
 
     /// Only a full address still leads somewhere once the page is in the library.
     fn link(&mut self, node: &'a Node) {
-        let is_full = |href: &&str| ["http://", "https://", "mailto:"].iter().any(|scheme| href.starts_with(scheme));
-        let is_simple = |node: &Node| !parse::is_block(&node.name) && !node.text.contains(['[', ']']);
+        let is_full = |href: &&str| {
+            ["http://", "https://", "mailto:"]
+                .iter()
+                .any(|scheme| href.starts_with(scheme))
+        };
+        let is_simple =
+            |node: &Node| !parse::is_block(&node.name) && !node.text.contains(['[', ']']);
         match node.attribute("href").filter(is_full) {
-            Some(href) if node.descendants().all(is_simple) && !node.all_text().trim().is_empty() => {
+            Some(href)
+                if node.descendants().all(is_simple) && !node.all_text().trim().is_empty() =>
+            {
                 // After an exclamation mark it would be a picture.
                 self.markup(if self.words.ends_with('!') { " [" } else { "[" });
                 self.children(node);
@@ -206,7 +269,7 @@ impl<'a> Reader<'a> {
         for row in rows {
             let mut cells: Vec<Vec<Block>> = Vec::new();
             let mut waiting = row.into_iter();
-            while self.repeated <= crate::limits::FILE_BYTES {
+            while self.repeated <= crate::base::limits::FILE_BYTES {
                 if let Some((left @ 1.., text)) = hanging.get_mut(cells.len()) {
                     *left -= 1;
                     self.repeated += text.len() + size_of::<Block>();
@@ -214,8 +277,14 @@ impl<'a> Reader<'a> {
                     continue;
                 }
                 let Some(cell) = waiting.next() else { break };
-                let span = |name| cell.attribute(name).and_then(|span| span.parse::<usize>().ok()).unwrap_or(1).max(1);
-                let (content, column) = (self.blocks_of(cell), cells.len());
+                let span = |name| {
+                    cell.attribute(name)
+                        .and_then(|span| span.parse::<usize>().ok())
+                        .unwrap_or(1)
+                        .max(1)
+                };
+                let content = self.blocks_of(cell);
+                let column = cells.len();
                 let end = column + span("colspan").min(WIDEST_SPAN);
                 if span("rowspan") > 1 {
                     hanging.resize(hanging.len().max(end), Default::default());
@@ -253,7 +322,8 @@ impl<'a> Reader<'a> {
 }
 
 fn own_anchor(node: &Node) -> Option<&str> {
-    node.attribute("id").or(node.attribute("name").filter(|_| node.is("a")))
+    node.attribute("id")
+        .or(node.attribute("name").filter(|_| node.is("a")))
 }
 
 /// The text of code, in which some highlighters end a line with an element and not with a character.

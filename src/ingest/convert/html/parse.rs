@@ -1,7 +1,7 @@
 //! Builds a tree from html5gum's tokens, closing the elements that HTML lets authors leave open.
 
 use crate::{
-    finding::Result,
+    base::finding::Result,
     ingest::convert::tree::{Builder, Node},
 };
 use html5gum::{DefaultEmitter, Token, Tokenizer};
@@ -52,7 +52,10 @@ pub fn is_block(name: &str) -> bool {
 }
 
 pub fn heading_level(name: &str) -> Option<usize> {
-    name.strip_prefix('h')?.parse().ok().filter(|level| (1..=6).contains(level))
+    name.strip_prefix('h')?
+        .parse()
+        .ok()
+        .filter(|level| (1..=6).contains(level))
 }
 
 fn is_void(name: &str) -> bool {
@@ -76,7 +79,10 @@ fn is_void(name: &str) -> bool {
 
 /// Tags that change nothing in the result, and that old pages open by the thousand and never close.
 fn is_ignored(name: &str) -> bool {
-    matches!(name, "html" | "head" | "body" | "font" | "b" | "u" | "em" | "strong" | "small" | "big")
+    matches!(
+        name,
+        "html" | "head" | "body" | "font" | "b" | "u" | "em" | "strong" | "small" | "big"
+    )
 }
 
 pub fn parse(html: &str) -> Result<Node> {
@@ -94,7 +100,13 @@ pub fn parse(html: &str) -> Result<Node> {
                 }
                 close_implied(&mut builder, &name);
                 let text = |bytes: &[u8]| Box::<str>::from(String::from_utf8_lossy(bytes));
-                builder.open(&name, tag.attributes.iter().map(|(key, value)| (text(key), text(value))).collect())?;
+                builder.open(
+                    &name,
+                    tag.attributes
+                        .iter()
+                        .map(|(key, value)| (text(key), text(value)))
+                        .collect(),
+                )?;
                 if builder.flattened > 0 && (is_block(&name) || name == "br") {
                     builder.text(" ");
                 }
@@ -111,7 +123,9 @@ pub fn parse(html: &str) -> Result<Node> {
                         builder.text(if is_block(name) { " " } else { "" });
                         builder.close();
                     }
-                    name if heading_level(name).is_some() => close(&mut builder, &HEADINGS, &["table"]),
+                    name if heading_level(name).is_some() => {
+                        close(&mut builder, &HEADINGS, &["table"])
+                    }
                     "table" => close(&mut builder, &["table"], &[]),
                     name => close(&mut builder, &[name], &["table"]),
                 }
@@ -129,9 +143,15 @@ fn without_empty_scripts(html: &str) -> std::borrow::Cow<'_, str> {
         return html.into();
     }
     let is_empty = |tag: &str| {
-        tag.ends_with("/>") && ["<script", "<title", "<style"].iter().any(|name| tag.trim_start().starts_with(name))
+        tag.ends_with("/>")
+            && ["<script", "<title", "<style"]
+                .iter()
+                .any(|name| tag.trim_start().starts_with(name))
     };
-    html.split_inclusive('>').filter(|tag| !is_empty(tag)).collect::<String>().into()
+    html.split_inclusive('>')
+        .filter(|tag| !is_empty(tag))
+        .collect::<String>()
+        .into()
 }
 
 const HEADINGS: [&str; 6] = ["h1", "h2", "h3", "h4", "h5", "h6"];
@@ -161,7 +181,10 @@ fn close_implied(builder: &mut Builder, name: &str) {
 
 /// Closes the innermost of `names`, unless one of `limits` is open inside it.
 fn close(builder: &mut Builder, names: &[&str], limits: &[&str]) {
-    let nearest = builder.open.iter().rposition(|node| names.contains(&&*node.name) || limits.contains(&&*node.name));
+    let nearest = builder
+        .open
+        .iter()
+        .rposition(|node| names.contains(&&*node.name) || limits.contains(&&*node.name));
     if let Some(depth) = nearest.filter(|&depth| names.contains(&&*builder.open[depth].name)) {
         builder.close_to(depth);
     }

@@ -7,7 +7,7 @@ pub mod slides;
 pub mod word;
 
 use super::{archive::Package, tree::Node};
-use crate::finding::Result;
+use crate::base::finding::Result;
 use foldhash::HashMap;
 
 struct Relation {
@@ -21,10 +21,13 @@ struct Relation {
 fn relations(package: &mut Package, part: &str) -> Result<HashMap<String, Relation>> {
     let (folder, name) = part.rsplit_once('/').unwrap_or(("", part));
     let relation = |node: &Node| {
-        let (kind, mut target) =
-            (node.attribute("Type")?.rsplit('/').next()?.into(), node.attribute("Target")?.to_owned());
+        let kind = node.attribute("Type")?.rsplit('/').next()?.into();
+        let mut target = node.attribute("Target")?.to_owned();
         if node.attribute("TargetMode") != Some("External") {
-            let mut path: Vec<_> = folder.split('/').filter(|_| !target.starts_with('/')).collect();
+            let mut path: Vec<_> = folder
+                .split('/')
+                .filter(|_| !target.starts_with('/'))
+                .collect();
             for step in target.split('/') {
                 match step {
                     ".." => _ = path.pop(),
@@ -36,7 +39,12 @@ fn relations(package: &mut Package, part: &str) -> Result<HashMap<String, Relati
         }
         Some((node.attribute("Id")?.into(), Relation { kind, target }))
     };
-    Ok(package.part(&format!("{folder}/_rels/{name}.rels"))?.children.iter().filter_map(relation).collect())
+    Ok(package
+        .part(&format!("{folder}/_rels/{name}.rels"))?
+        .children
+        .iter()
+        .filter_map(relation)
+        .collect())
 }
 
 /// Of the forms in which a drawing is stored for different versions of Office, the first.
@@ -47,10 +55,23 @@ fn alternative(node: &Node) -> Option<&Node> {
 /// The labels in a SmartArt diagram or a chart, which are kept in parts of their own.
 fn labels(part: &Node) -> Vec<String> {
     let texts = part.descendants().filter_map(|node| match &*node.name {
-        "p" => Some(node.descendants().filter(|node| node.is("t")).map(Node::all_text).collect()),
-        "strCache" => Some(node.named("pt").map(Node::all_text).collect::<Vec<_>>().join(", ")),
+        "p" => Some(
+            node.descendants()
+                .filter(|node| node.is("t"))
+                .map(Node::all_text)
+                .collect(),
+        ),
+        "strCache" => Some(
+            node.named("pt")
+                .map(Node::all_text)
+                .collect::<Vec<_>>()
+                .join(", "),
+        ),
         _ => None,
     });
     let mut seen = foldhash::HashSet::default();
-    texts.filter(|text: &String| seen.insert(text.clone())).map(|text| super::blocks::escaped(&text)).collect()
+    texts
+        .filter(|text: &String| seen.insert(text.clone()))
+        .map(|text| super::blocks::escaped(&text))
+        .collect()
 }

@@ -2,7 +2,7 @@
 
 use super::{alternative, labels, relations};
 use crate::{
-    finding::Result,
+    base::finding::Result,
     ingest::convert::{
         Converted,
         archive::Package,
@@ -20,30 +20,44 @@ pub fn read(path: &str, package: &mut Package) -> Result<Converted> {
         name = "word/document2.xml";
         document = package.part(name)?;
     }
-    let (styles, numbering) = (package.part("word/styles.xml")?, package.part("word/numbering.xml")?);
-    let (footnotes, endnotes) = (package.part("word/footnotes.xml")?, package.part("word/endnotes.xml")?);
+    let styles = package.part("word/styles.xml")?;
+    let numbering = package.part("word/numbering.xml")?;
+    let footnotes = package.part("word/footnotes.xml")?;
+    let endnotes = package.part("word/endnotes.xml")?;
     let mut reader = Reader {
         styles: by(&styles, "style", "styleId"),
         lists: by(&numbering, "num", "numId"),
         list_formats: by(&numbering, "abstractNum", "abstractNumId"),
-        notes: [by(&footnotes, "footnote", "id"), by(&endnotes, "endnote", "id")],
+        notes: [
+            by(&footnotes, "footnote", "id"),
+            by(&endnotes, "endnote", "id"),
+        ],
         ..Reader::default()
     };
     let mut read = foldhash::HashSet::default();
     for (id, relation) in relations(package, name)? {
-        if matches!(&*relation.kind, "diagramData" | "chart") && read.insert(relation.target.clone()) {
-            reader.drawings.insert(id, labels(&package.part(&relation.target)?));
+        if matches!(&*relation.kind, "diagramData" | "chart")
+            && read.insert(relation.target.clone())
+        {
+            reader
+                .drawings
+                .insert(id, labels(&package.part(&relation.target)?));
         }
     }
     let mut blocks = Vec::new();
     reader.blocks(&document, &mut blocks);
     let mut text = String::new();
     blocks::write(&blocks, &mut text);
-    Ok(Converted::one(written(path, reader.title, text)?, Vec::new()))
+    Ok(Converted::one(
+        written(path, reader.title, text)?,
+        Vec::new(),
+    ))
 }
 
 fn by<'a>(part: &'a Node, name: &'a str, key: &str) -> HashMap<&'a str, &'a Node> {
-    part.named(name).filter_map(|node| Some((node.attribute(key)?, node))).collect()
+    part.named(name)
+        .filter_map(|node| Some((node.attribute(key)?, node)))
+        .collect()
 }
 
 fn value<'a>(node: &'a Node, path: &[&str]) -> Option<&'a str> {
@@ -71,7 +85,9 @@ impl<'a> Reader<'a> {
                 "p" => self.paragraph(child, out),
                 "tbl" => self.table(child, out),
                 "del" | "moveFrom" => {}
-                "AlternateContent" => alternative(child).into_iter().for_each(|form| self.blocks(form, out)),
+                "AlternateContent" => alternative(child)
+                    .into_iter()
+                    .for_each(|form| self.blocks(form, out)),
                 _ => self.blocks(child, out),
             }
         }
@@ -81,32 +97,59 @@ impl<'a> Reader<'a> {
         // A style's id is in the author's language, but the name of a built-in style is always English.
         let id = value(paragraph, &["pPr", "pStyle"]).unwrap_or_default();
         let base = |style: &&'a Node| self.styles.get(value(style, &["basedOn"])?).copied();
-        let styles: Vec<_> = std::iter::successors(self.styles.get(id).copied(), base).take(16).collect();
-        let name = styles.first().and_then(|style| value(style, &["name"])).unwrap_or(id).to_ascii_lowercase();
-        let setting = |path: &[&str]| [paragraph].iter().chain(&styles).find_map(|node| value(node, path));
+        let styles: Vec<_> = std::iter::successors(self.styles.get(id).copied(), base)
+            .take(16)
+            .collect();
+        let name = styles
+            .first()
+            .and_then(|style| value(style, &["name"]))
+            .unwrap_or(id)
+            .to_ascii_lowercase();
+        let setting = |path: &[&str]| {
+            [paragraph]
+                .iter()
+                .chain(&styles)
+                .find_map(|node| value(node, path))
+        };
         if name.starts_with("toc ") {
             return;
         }
-        let (mut words, mut after) = (String::new(), Vec::new());
+        let mut words = String::new();
+        let mut after = Vec::new();
         self.runs(paragraph, &mut words, &mut after);
         let text = blocks::escaped(&words);
         let outline = setting(&["pPr", "outlineLvl"]).and_then(|level| level.parse::<u8>().ok());
         let level = match outline {
             Some(level) => (level < 9).then(|| usize::from(level) + 1),
-            None => name.strip_prefix("heading").and_then(|level| level.trim().parse().ok()),
+            None => name
+                .strip_prefix("heading")
+                .and_then(|level| level.trim().parse().ok()),
         };
         let list = setting(&["pPr", "numPr", "numId"]).filter(|&list| list != "0");
         out.push(match (level, list) {
             _ if name == "title" => {
                 self.title.get_or_insert(words);
-                Block::Heading { level: 1, text, anchor: None }
+                Block::Heading {
+                    level: 1,
+                    text,
+                    anchor: None,
+                }
             }
-            (Some(level), _) => {
-                Block::Heading { level: level.min(6) + usize::from(self.title.is_some()), text, anchor: None }
-            }
+            (Some(level), _) => Block::Heading {
+                level: level.min(6) + usize::from(self.title.is_some()),
+                text,
+                anchor: None,
+            },
             (None, Some(list)) => {
-                let depth = setting(&["pPr", "numPr", "ilvl"]).and_then(|depth| depth.parse().ok()).unwrap_or(0).min(8);
-                Block::Item { depth, number: self.number(list, depth), text }
+                let depth = setting(&["pPr", "numPr", "ilvl"])
+                    .and_then(|depth| depth.parse().ok())
+                    .unwrap_or(0)
+                    .min(8);
+                Block::Item {
+                    depth,
+                    number: self.number(list, depth),
+                    text,
+                }
             }
             (None, None) => Block::Paragraph(text),
         });
@@ -118,10 +161,15 @@ impl<'a> Reader<'a> {
         let counts = self.counts.entry(list).or_default();
         counts[depth] += 1;
         counts[depth + 1..].fill(0);
-        let format = self.list_formats.get(value(self.lists.get(list)?, &["abstractNumId"])?)?;
+        let format = self
+            .list_formats
+            .get(value(self.lists.get(list)?, &["abstractNumId"])?)?;
         let level = format.named("lvl").nth(depth)?;
-        let start = value(level, &["start"]).and_then(|start| start.parse::<u16>().ok()).unwrap_or(1);
-        (!matches!(value(level, &["numFmt"])?, "bullet" | "none")).then(|| usize::from(start) + counts[depth] - 1)
+        let start = value(level, &["start"])
+            .and_then(|start| start.parse::<u16>().ok())
+            .unwrap_or(1);
+        (!matches!(value(level, &["numFmt"])?, "bullet" | "none"))
+            .then(|| usize::from(start) + counts[depth] - 1)
     }
 
     /// Adds a paragraph's words to `words`, and its text boxes and notes to `after`.
@@ -133,15 +181,26 @@ impl<'a> Reader<'a> {
                 "br" | "cr" => words.push('\n'),
                 "noBreakHyphen" => words.push('-'),
                 "pPr" | "del" | "moveFrom" | "rt" => {}
-                "r" if child
-                    .at(&["rPr", "vanish"])
-                    .is_some_and(|hidden| !matches!(hidden.attribute("val"), Some("0" | "false"))) => {}
+                "r" if child.at(&["rPr", "vanish"]).is_some_and(|hidden| {
+                    !matches!(hidden.attribute("val"), Some("0" | "false"))
+                }) => {}
                 "txbxContent" => self.blocks(child, after),
-                "AlternateContent" => alternative(child).into_iter().for_each(|form| self.runs(form, words, after)),
+                "AlternateContent" => alternative(child)
+                    .into_iter()
+                    .for_each(|form| self.runs(form, words, after)),
                 "footnoteReference" | "endnoteReference" => self.note(child, words, after),
                 "relIds" | "chart" => {
-                    let id = child.attribute("dm").or(child.attribute("r:id")).unwrap_or_default();
-                    after.extend(self.drawings.remove(id).into_iter().flatten().map(Block::Paragraph));
+                    let id = child
+                        .attribute("dm")
+                        .or(child.attribute("r:id"))
+                        .unwrap_or_default();
+                    after.extend(
+                        self.drawings
+                            .remove(id)
+                            .into_iter()
+                            .flatten()
+                            .map(Block::Paragraph),
+                    );
                 }
                 _ => self.runs(child, words, after),
             }
@@ -151,7 +210,9 @@ impl<'a> Reader<'a> {
     /// A note follows its paragraph, so that the two are found together.
     fn note(&mut self, reference: &Node, words: &mut String, after: &mut Vec<Block>) {
         let notes = &mut self.notes[usize::from(reference.is("endnoteReference"))];
-        let Some(note) = reference.attribute("id").and_then(|id| notes.remove(id)) else { return };
+        let Some(note) = reference.attribute("id").and_then(|id| notes.remove(id)) else {
+            return;
+        };
         self.notes_shown += 1;
         // In square brackets it would pass for one of the agent's citations.
         let mark = format!("(†{})", self.notes_shown);
@@ -161,23 +222,41 @@ impl<'a> Reader<'a> {
         let mut content = Vec::new();
         self.blocks(note, &mut content);
         self.notes = others;
-        after.push(Block::Paragraph(format!("{mark} {}", blocks::flattened(&content))));
+        after.push(Block::Paragraph(format!(
+            "{mark} {}",
+            blocks::flattened(&content)
+        )));
     }
 
     fn table(&mut self, table: &'a Node, out: &mut Vec<Block>) {
         let mut rows: Vec<Vec<Vec<Block>>> = Vec::new();
-        for row in inside(table, "tr").into_iter().filter(|row| row.at(&["trPr", "del"]).is_none()) {
+        for row in inside(table, "tr")
+            .into_iter()
+            .filter(|row| row.at(&["trPr", "del"]).is_none())
+        {
             let count = |node, path: &[&str]| {
-                value(node, path).and_then(|count| count.parse::<usize>().ok()).map(|count| count.min(32))
+                value(node, path)
+                    .and_then(|count| count.parse::<usize>().ok())
+                    .map(|count| count.min(32))
             };
             let mut cells = Vec::new();
             cells.resize_with(count(row, &["trPr", "gridBefore"]).unwrap_or(0), Vec::new);
             for cell in inside(row, "tc") {
                 let mut content = Vec::new();
                 self.blocks(cell, &mut content);
-                if cell.at(&["tcPr", "vMerge"]).is_some_and(|merge| merge.attribute("val") != Some("restart")) {
-                    let above = rows.last().and_then(|row| row.get(cells.len())).map(|above| blocks::flattened(above));
-                    content.extend(above.filter(|text| text.len() <= REPEATED_CELL).map(Block::Paragraph));
+                if cell
+                    .at(&["tcPr", "vMerge"])
+                    .is_some_and(|merge| merge.attribute("val") != Some("restart"))
+                {
+                    let above = rows
+                        .last()
+                        .and_then(|row| row.get(cells.len()))
+                        .map(|above| blocks::flattened(above));
+                    content.extend(
+                        above
+                            .filter(|text| text.len() <= REPEATED_CELL)
+                            .map(Block::Paragraph),
+                    );
                 }
                 let end = cells.len() + count(cell, &["tcPr", "gridSpan"]).unwrap_or(1).max(1);
                 cells.push(content);
@@ -191,5 +270,14 @@ impl<'a> Reader<'a> {
 
 /// The outermost elements of a name, which content controls may wrap.
 fn inside<'a>(node: &'a Node, name: &str) -> Vec<&'a Node> {
-    node.children.iter().flat_map(|child| if child.is(name) { vec![child] } else { inside(child, name) }).collect()
+    node.children
+        .iter()
+        .flat_map(|child| {
+            if child.is(name) {
+                vec![child]
+            } else {
+                inside(child, name)
+            }
+        })
+        .collect()
 }

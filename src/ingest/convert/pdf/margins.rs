@@ -14,17 +14,23 @@ pub fn drop_running_text(pages: &mut [Page]) {
     let candidates: Vec<_> = pages.iter().map(|page| in_margins(page, body)).collect();
     let mut counts: HashMap<String, usize> = HashMap::default();
     for (index, pieces) in candidates.iter().enumerate() {
-        for key in pieces.iter().flat_map(|(piece, _)| keys(piece, index)).collect::<HashSet<_>>() {
+        for key in pieces
+            .iter()
+            .flat_map(|(piece, _)| keys(piece, index))
+            .collect::<HashSet<_>>()
+        {
             *counts.entry(key).or_default() += 1;
         }
     }
     let enough = if pages.len() <= 4 { 2 } else { 3 };
     for (index, (page, pieces)) in pages.iter_mut().zip(candidates).enumerate() {
         for (piece, is_alone) in pieces {
-            if (is_alone && is_page_number(&piece.text)) || keys(&piece, index).iter().any(|key| counts[key] >= enough)
+            if (is_alone && is_page_number(&piece.text))
+                || keys(&piece, index).iter().any(|key| counts[key] >= enough)
             {
                 // The whole line goes: the name of a short chapter beside the page number is not repeated often.
-                page.pieces.retain(|other| (other.baseline - piece.baseline).abs() > 0.5);
+                page.pieces
+                    .retain(|other| (other.baseline - piece.baseline).abs() > 0.5);
             }
         }
     }
@@ -34,7 +40,10 @@ pub fn drop_running_text(pages: &mut [Page]) {
 fn in_margins(page: &Page, body: f32) -> Vec<(Piece, bool)> {
     let lines = lines::lines(page.pieces.clone());
     let mut found = Vec::new();
-    for outside_in in [lines.iter().take(4).collect::<Vec<&Line>>(), lines.iter().rev().take(4).collect()] {
+    for outside_in in [
+        lines.iter().take(4).collect::<Vec<&Line>>(),
+        lines.iter().rev().take(4).collect(),
+    ] {
         let is_marginal = |line: &&&Line| {
             let is_outside = !(MARGIN..1.0 - MARGIN).contains(&(line[0].baseline / page.height));
             is_outside && line.len() <= 4 && line[0].size <= body * 1.2
@@ -44,12 +53,22 @@ fn in_margins(page: &Page, body: f32) -> Vec<(Piece, bool)> {
             let last = outside_in[count - 1];
             outside_in.get(*count).is_none_or(|next| {
                 let gap = (next[0].baseline - last[0].baseline).abs();
-                gap > body * if next.len() == last.len() && last.len() > 1 { 2.6 } else { 1.7 }
+                gap > body
+                    * if next.len() == last.len() && last.len() > 1 {
+                        2.6
+                    } else {
+                        1.7
+                    }
             })
         };
-        let count = (1..=outside_in.iter().take(3).take_while(is_marginal).count()).rfind(stands_apart).unwrap_or(0);
+        let count = (1..=outside_in.iter().take(3).take_while(is_marginal).count())
+            .rfind(stands_apart)
+            .unwrap_or(0);
         for (index, line) in outside_in[..count].iter().enumerate() {
-            found.extend(line.iter().map(|piece| (piece.clone(), index == 0 && line.len() == 1)));
+            found.extend(
+                line.iter()
+                    .map(|piece| (piece.clone(), index == 0 && line.len() == 1)),
+            );
         }
     }
     found
@@ -57,13 +76,23 @@ fn in_margins(page: &Page, body: f32) -> Vec<(Piece, bool)> {
 
 /// What stays the same from page to page: the height and the text, in which one number may count the pages.
 fn keys(piece: &Piece, page: usize) -> Vec<String> {
-    let (height, text) = ((piece.baseline / 6.0).round(), piece.text.trim());
+    let height = (piece.baseline / 6.0).round();
+    let text = piece.text.trim();
     let mut keys = vec![format!("{height} {text}")];
     let mut at = 0;
-    for run in text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).take(24) {
+    for run in text
+        .as_bytes()
+        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
+        .take(24)
+    {
         let end = at + run.len();
         if let Ok(number) = text[at..end].parse::<u16>() {
-            keys.push(format!("{height} {}\0{}\0{}", &text[..at], i64::from(number) - page as i64, &text[end..]));
+            keys.push(format!(
+                "{height} {}\0{}\0{}",
+                &text[..at],
+                i64::from(number) - page as i64,
+                &text[end..]
+            ));
         }
         at = end;
     }
@@ -72,13 +101,21 @@ fn keys(piece: &Piece, page: usize) -> Vec<String> {
 
 fn is_page_number(text: &str) -> bool {
     let text = text.trim().to_lowercase();
-    let mut words = text.split(|character: char| !character.is_alphabetic()).filter(|word| !word.is_empty());
-    let numbers: Vec<_> =
-        text.split(|character: char| !character.is_ascii_digit()).filter(|run| !run.is_empty()).collect();
+    let mut words = text
+        .split(|character: char| !character.is_alphabetic())
+        .filter(|word| !word.is_empty());
+    let numbers: Vec<_> = text
+        .split(|character: char| !character.is_ascii_digit())
+        .filter(|run| !run.is_empty())
+        .collect();
     let is_roman = text.len() <= 5 && text.chars().all(|letter| "ivx".contains(letter));
     is_roman
         || (matches!(numbers.len(), 1 | 2)
             && numbers.iter().all(|number| number.len() <= 3)
-            && text.chars().all(|character| character.is_alphanumeric() || " -–—/，".contains(character))
-            && words.all(|word| ["page", "of", "seite", "von", "第", "页", "頁", "共", "页共"].contains(&word)))
+            && text
+                .chars()
+                .all(|character| character.is_alphanumeric() || " -–—/，".contains(character))
+            && words.all(|word| {
+                ["page", "of", "seite", "von", "第", "页", "頁", "共", "页共"].contains(&word)
+            }))
 }

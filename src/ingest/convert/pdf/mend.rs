@@ -1,6 +1,6 @@
 //! Undoes what typesetting did to words.
 
-use crate::{script::Script, search::analyzer::fold_han};
+use crate::text::{fold_han, script::Script};
 use foldhash::HashSet;
 use unicode_normalization::char::decompose_compatible;
 
@@ -31,10 +31,16 @@ pub fn characters(text: &str) -> String {
 
 /// Whether a page's fonts give mostly glyph numbers in place of characters.
 pub fn is_garbled<'a>(texts: impl Iterator<Item = &'a str>) -> bool {
-    let (mut all, mut odd) = (0, 0);
-    for character in texts.flat_map(str::chars).filter(|character| !character.is_whitespace()) {
+    let mut all = 0;
+    let mut odd = 0;
+    for character in texts
+        .flat_map(str::chars)
+        .filter(|character| !character.is_whitespace())
+    {
         all += 1;
-        odd += usize::from(character.is_control() || matches!(character, '\u{e000}'..='\u{f8ff}' | '\u{fffd}'));
+        odd += usize::from(
+            character.is_control() || matches!(character, '\u{e000}'..='\u{f8ff}' | '\u{fffd}'),
+        );
     }
     odd * 3 > all
 }
@@ -59,7 +65,11 @@ pub fn spaces(text: &str) -> String {
 const BULLETS: [char; 7] = ['•', '◦', '▪', '●', '■', '○', '‣'];
 
 fn number(marker: &str) -> Option<usize> {
-    marker.strip_suffix(['.', ')'])?.parse::<u8>().ok().map(usize::from)
+    marker
+        .strip_suffix(['.', ')'])?
+        .parse::<u8>()
+        .ok()
+        .map(usize::from)
 }
 
 pub fn is_bullet(text: &str) -> bool {
@@ -72,7 +82,9 @@ pub fn list_item(line: &str) -> Option<(Option<usize>, &str)> {
     if let Some(rest) = line.strip_prefix(BULLETS) {
         return Some((None, rest));
     }
-    line.split_once(' ').filter(|(marker, _)| is_bullet(marker)).map(|(marker, rest)| (number(marker), rest))
+    line.split_once(' ')
+        .filter(|(marker, _)| is_bullet(marker))
+        .map(|(marker, rest)| (number(marker), rest))
 }
 
 fn is_in_word(character: char) -> bool {
@@ -87,7 +99,12 @@ pub struct Joiner {
 impl Joiner {
     pub fn new<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
         let words = texts.flat_map(|text| text.split(|character| !is_in_word(character)));
-        Self { compounds: words.filter(|word| word.contains('-')).map(str::to_lowercase).collect() }
+        Self {
+            compounds: words
+                .filter(|word| word.contains('-'))
+                .map(str::to_lowercase)
+                .collect(),
+        }
     }
 
     pub fn append(&self, text: &mut String, next: &str) {
@@ -95,7 +112,10 @@ impl Joiner {
             text.extend([if text.is_empty() { "" } else { " " }, next]);
             return;
         };
-        let ending = next.split(|character| !is_in_word(character)).next().unwrap_or_default();
+        let ending = next
+            .split(|character| !is_in_word(character))
+            .next()
+            .unwrap_or_default();
         let is_lower = |part: &str| part.chars().all(char::is_lowercase);
         let is_upper = |part: &str| part.chars().all(char::is_uppercase);
         // "Pre- and post-war" keeps its hyphen and its space.
@@ -106,21 +126,26 @@ impl Joiner {
             && is_lower(stem.trim_start_matches(char::is_uppercase))
             && !is_upper(stem)
             && is_lower(ending)
-            && !self.compounds.contains(&format!("{stem}-{ending}").to_lowercase());
+            && !self
+                .compounds
+                .contains(&format!("{stem}-{ending}").to_lowercase());
         let is_soft = text.pop() == Some('\u{ad}');
-        text.push_str(match () {
-            _ if is_soft => "",
-            _ if is_suspended => "- ",
-            _ if is_one_word => "",
-            _ => "-",
-        });
+        if !is_soft && is_suspended {
+            text.push_str("- ");
+        } else if !is_soft && !is_one_word {
+            text.push('-');
+        }
         text.push_str(next);
     }
 
     /// Moves the end of a word that a page break cut back to its start.
     pub fn finish_word(&self, last: &mut String, first: &mut String) {
-        if broken_word(last).is_some() && first.starts_with(|next: char| next.is_lowercase() || next.is_ascii_digit()) {
-            let ending: String = first.drain(..first.find(' ').unwrap_or(first.len())).collect();
+        if broken_word(last).is_some()
+            && first.starts_with(|next: char| next.is_lowercase() || next.is_ascii_digit())
+        {
+            let ending: String = first
+                .drain(..first.find(' ').unwrap_or(first.len()))
+                .collect();
             self.append(last, &ending);
         }
     }
@@ -129,6 +154,12 @@ impl Joiner {
 /// The word before the hyphen that ends a text.
 fn broken_word(text: &str) -> Option<&str> {
     let before = text.strip_suffix(HYPHENS)?;
-    let length: usize = before.chars().rev().take(64).take_while(|&last| is_in_word(last)).map(char::len_utf8).sum();
+    let length: usize = before
+        .chars()
+        .rev()
+        .take(64)
+        .take_while(|&last| is_in_word(last))
+        .map(char::len_utf8)
+        .sum();
     Some(&before[before.len() - length..]).filter(|stem| stem.ends_with(char::is_alphanumeric))
 }

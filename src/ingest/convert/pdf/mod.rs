@@ -9,7 +9,7 @@ mod margins;
 mod mend;
 
 use super::{Converted, blocks, numbers, refusal, written};
-use crate::{
+use crate::base::{
     finding::{Code, Result},
     json,
 };
@@ -18,7 +18,7 @@ use serde::Deserialize;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Reading {
+struct ParsedReply {
     error: Option<String>,
     title: String,
     pages: Vec<ReadPage>,
@@ -41,29 +41,46 @@ struct Page {
 }
 
 pub fn document(path: &str, json: &str) -> Result<Converted> {
-    let reading: Reading = json::parse(json).map_err(refusal::damaged)?;
+    let reading: ParsedReply = json::parse(json).map_err(refusal::damaged)?;
     match reading.error.as_deref() {
         None => {}
         Some("encrypted") => return Err(refusal::encrypted()),
         Some("assets") => {
             return Err(Code::Unreachable
-                .because(phrase!("The character tables that this PDF needs could not be loaded."))
+                .because(phrase!(
+                    "The character tables that this PDF needs could not be loaded."
+                ))
                 .fix(phrase!("Go online and add it again.")));
         }
         Some(_) => return Err(refusal::damaged("PDF")),
     }
-    let (mut pages, mut blank, mut broken) = (Vec::new(), Vec::new(), Vec::new());
+    let mut pages = Vec::new();
+    let mut blank = Vec::new();
+    let mut broken = Vec::new();
     for (page, number) in reading.pages.iter().zip(1..) {
-        let is_broken = page.unreadable || mend::is_garbled(page.items.iter().map(|item| item.4.as_str()));
-        broken.extend(is_broken.then_some(number));
+        let is_broken =
+            page.unreadable || mend::is_garbled(page.items.iter().map(|item| item.4.as_str()));
+        if is_broken {
+            broken.push(number);
+        }
         pages.push(Page {
             height: page.height,
-            pieces: if is_broken { Vec::new() } else { lines::pieces(&page.items) },
+            pieces: if is_broken {
+                Vec::new()
+            } else {
+                lines::pieces(&page.items)
+            },
         });
     }
     margins::drop_running_text(&mut pages);
-    let laid_out = flow::blocks(pages.into_iter().map(|page| columns::regions(page.pieces)).collect());
-    let (mut text, mut starts) = (String::new(), Vec::new());
+    let laid_out = flow::blocks(
+        pages
+            .into_iter()
+            .map(|page| columns::regions(page.pieces))
+            .collect(),
+    );
+    let mut text = String::new();
+    let mut starts = Vec::new();
     for ((mut blocks, page), number) in laid_out.into_iter().zip(&reading.pages).zip(1..) {
         let start = text.len();
         if broken.binary_search(&number).is_ok() {
@@ -72,11 +89,17 @@ pub fn document(path: &str, json: &str) -> Result<Converted> {
         // A stamp across a scan does not make it readable.
         if !blocks.is_empty() {
             blocks.extend(
-                page.turned.iter().map(|text| blocks::Block::Paragraph(blocks::escaped(&mend::characters(text)))),
+                page.turned
+                    .iter()
+                    .map(|text| blocks::Block::Paragraph(blocks::escaped(&mend::characters(text)))),
             );
         }
         blocks::write(&blocks, &mut text);
-        if text.len() > start { starts.push((start, number as u32)) } else { blank.push(number) }
+        if text.len() > start {
+            starts.push((start, number as u32))
+        } else {
+            blank.push(number)
+        }
     }
     let recognise = || phrase!("Run it through text recognition (OCR) and add the result.");
     let mut warnings = Vec::new();
@@ -88,17 +111,22 @@ pub fn document(path: &str, json: &str) -> Result<Converted> {
         warnings.push(Code::Unreadable.because(cause).fix(recognise()));
     }
     if text.is_empty() {
-        let scanned =
-            Code::Unreadable.because(phrase!("No page has any text. It is probably a scan.")).fix(recognise());
+        let scanned = Code::Unreadable
+            .because(phrase!("No page has any text. It is probably a scan."))
+            .fix(recognise());
         return Err(warnings.pop().unwrap_or(scanned));
     }
     if !blank.is_empty() {
-        let cause = phrase!("These pages have no text, and may be scans or blank: {pages}.", pages = numbers(&blank));
+        let cause = phrase!(
+            "These pages have no text, and may be scans or blank: {pages}.",
+            pages = numbers(&blank)
+        );
         warnings.push(Code::Unreadable.because(cause).fix(recognise()));
     }
     // The title in a PDF's properties is often a file name or a placeholder, so it counts only if the text has it too.
     let title = mend::characters(reading.title.trim());
-    let title = Some(title).filter(|title| text[..text.floor_char_boundary(2000)].contains(title.as_str()));
+    let title =
+        Some(title).filter(|title| text[..text.floor_char_boundary(2000)].contains(title.as_str()));
     let mut document = written(path, title, text)?;
     document.pages = starts;
     Ok(Converted::one(document, warnings))

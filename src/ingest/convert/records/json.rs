@@ -2,11 +2,13 @@
 
 use super::{Budget, Cell, Records, Row, Table, grid};
 use crate::{
-    finding::{Code, Finding, Result},
+    base::{
+        finding::{Code, Finding, Result},
+        json,
+        limits::NESTING,
+        phrase::shortened,
+    },
     ingest::convert::{blocks::one_line, numbers},
-    json,
-    limits::NESTING,
-    phrase::shortened,
 };
 use foldhash::HashMap;
 use serde_json::{Deserializer, Map, Value};
@@ -19,15 +21,27 @@ pub fn parse(text: &str) -> Result<(Vec<Value>, Vec<Finding>)> {
     };
     if error.to_string().starts_with("recursion limit") {
         return Err(Code::LimitExceeded
-            .because(phrase!("It is nested more deeply than the limit of {limit} levels.", limit = NESTING))
+            .because(phrase!(
+                "It is nested more deeply than the limit of {limit} levels.",
+                limit = NESTING
+            ))
             .fix(phrase!("Save its records as a flat list.")));
     }
     let text = strict(text);
-    if let Ok(values) = Deserializer::from_str(&text).into_iter().map(|value| value.map(unescaped)).collect() {
+    if let Ok(values) = Deserializer::from_str(&text)
+        .into_iter()
+        .map(|value| value.map(unescaped))
+        .collect()
+    {
         return Ok((values, Vec::new()));
     }
-    let (mut values, mut broken) = (Vec::new(), Vec::new());
-    for (line, number) in text.lines().zip(1..).filter(|(line, _)| !matches!(line.trim(), "" | "[" | "]")) {
+    let mut values = Vec::new();
+    let mut broken = Vec::new();
+    for (line, number) in text
+        .lines()
+        .zip(1..)
+        .filter(|(line, _)| !matches!(line.trim(), "" | "[" | "]"))
+    {
         match json::parse(line.trim_end().trim_end_matches(',')).map(unescaped) {
             Ok(value @ (Value::Object(_) | Value::Array(_))) => values.push(value),
             _ => broken.push(number),
@@ -35,15 +49,28 @@ pub fn parse(text: &str) -> Result<(Vec<Value>, Vec<Finding>)> {
     }
     let fix = phrase!("Correct it and add the file again.");
     if values.is_empty() || values.len() < broken.len() {
-        return Err(Code::Unreadable.because(phrase!("It is not valid JSON ({detail}).", detail = error)).fix(fix));
+        return Err(Code::Unreadable
+            .because(phrase!("It is not valid JSON ({detail}).", detail = error))
+            .fix(fix));
     }
-    let cause = phrase!("These lines are not valid JSON and were left out: {lines}.", lines = numbers(&broken));
-    Ok((values, (!broken.is_empty()).then(|| Code::Unreadable.because(cause).fix(fix)).into_iter().collect()))
+    let cause = phrase!(
+        "These lines are not valid JSON and were left out: {lines}.",
+        lines = numbers(&broken)
+    );
+    Ok((
+        values,
+        (!broken.is_empty())
+            .then(|| Code::Unreadable.because(cause).fix(fix))
+            .into_iter()
+            .collect(),
+    ))
 }
 
 /// JSON without the comments and last commas that people type, and the `NaN` that Python writes.
 fn strict(text: &str) -> String {
-    let (mut out, mut rest, mut quoted) = (String::with_capacity(text.len()), text, false);
+    let mut out = String::with_capacity(text.len());
+    let mut rest = text;
+    let mut quoted = false;
     while let Some(character) = rest.chars().next() {
         let mut length = character.len_utf8();
         match character {
@@ -52,18 +79,25 @@ fn strict(text: &str) -> String {
                 out.push_str(&rest[..length]);
             }
             '\t' if quoted => out.push(' '),
-            '/' if !quoted && rest.starts_with("//") => length = rest.find('\n').unwrap_or(rest.len()),
+            '/' if !quoted && rest.starts_with("//") => {
+                length = rest.find('\n').unwrap_or(rest.len())
+            }
             '/' if !quoted && rest.starts_with("/*") => {
                 length = rest.find("*/").map_or(rest.len(), |end| end + 2);
                 out.extend(rest[..length].matches('\n'));
             }
             'N' | 'I' | '-'
                 if !quoted
-                    && let Some(word) =
-                        ["NaN", "Infinity", "-Infinity"].iter().find(|word| rest.starts_with(**word)) =>
+                    && let Some(word) = ["NaN", "Infinity", "-Infinity"]
+                        .iter()
+                        .find(|word| rest.starts_with(**word)) =>
             {
                 length = word.len();
-                out.extend(if character == 'N' { ["null", "", ""] } else { ["\"", word, "\""] });
+                out.extend(if character == 'N' {
+                    ["null", "", ""]
+                } else {
+                    ["\"", word, "\""]
+                });
             }
             _ => {
                 if !quoted && matches!(character, ']' | '}') && out.trim_end().ends_with(',') {
@@ -96,7 +130,11 @@ fn unescaped(value: Value) -> Value {
 
 pub fn read(mut values: Vec<Value>, warnings: Vec<Finding>) -> Result<Records> {
     let mut reader = Reader::default();
-    match if values.len() == 1 { values.remove(0) } else { values.into() } {
+    match if values.len() == 1 {
+        values.remove(0)
+    } else {
+        values.into()
+    } {
         Value::Array(items) => reader.list(None, items)?,
         Value::Object(map) if map.len() > 1 && map.values().all(is_flat_record) => {
             let keyed = |(key, record): (String, Value)| {
@@ -111,7 +149,9 @@ pub fn read(mut values: Vec<Value>, warnings: Vec<Finding>) -> Result<Records> {
         Value::Object(mut wrapper) => {
             reader.take_lists(&mut wrapper, "", 0)?;
             match reader.tables.first_mut() {
-                Some(first) => first.notes.insert(0, json::plain(&wrapper.into()).into_owned()),
+                Some(first) => first
+                    .notes
+                    .insert(0, json::plain(&wrapper.into()).into_owned()),
                 None => reader.list(None, vec![wrapper.into()])?,
             }
         }
@@ -120,15 +160,22 @@ pub fn read(mut values: Vec<Value>, warnings: Vec<Finding>) -> Result<Records> {
     if let [only] = &mut reader.tables[..] {
         only.name = None;
     }
-    Ok(Records { tables: reader.tables, warnings })
+    Ok(Records {
+        tables: reader.tables,
+        warnings,
+    })
 }
 
 fn is_records(value: &Value) -> bool {
-    value.as_array().is_some_and(|items| items.iter().any(Value::is_object))
+    value
+        .as_array()
+        .is_some_and(|items| items.iter().any(Value::is_object))
 }
 
 fn is_flat_record(value: &Value) -> bool {
-    value.as_object().is_some_and(|record| !record.values().any(is_records))
+    value
+        .as_object()
+        .is_some_and(|record| !record.values().any(is_records))
 }
 
 #[derive(Default)]
@@ -141,13 +188,21 @@ struct Reader {
 
 impl Reader {
     /// Takes the lists of records out of an object that wraps them.
-    fn take_lists(&mut self, wrapper: &mut Map<String, Value>, prefix: &str, depth: usize) -> Result<()> {
+    fn take_lists(
+        &mut self,
+        wrapper: &mut Map<String, Value>,
+        prefix: &str,
+        depth: usize,
+    ) -> Result<()> {
         for (name, value) in wrapper.iter_mut() {
             *value = unescaped(value.take());
-            let (name, is_list) = (shortened(&format!("{prefix}{name}"), 200), is_records(value));
+            let name = shortened(&format!("{prefix}{name}"), 200);
+            let is_list = is_records(value);
             match value {
                 Value::Array(items) if is_list => self.list(Some(name), std::mem::take(items))?,
-                Value::Object(inner) if depth < 4 => self.take_lists(inner, &format!("{name}."), depth + 1)?,
+                Value::Object(inner) if depth < 4 => {
+                    self.take_lists(inner, &format!("{name}."), depth + 1)?
+                }
                 _ => {}
             }
         }
@@ -168,29 +223,53 @@ impl Reader {
                 }
                 value => self.flatten(String::new(), value, &mut cells, 0)?,
             }
-            rows.extend((!cells.is_empty()).then_some(Row { number, cells }));
+            if !cells.is_empty() {
+                rows.push(Row { number, cells });
+            }
         }
         let mut columns = vec![String::new(); self.columns.len()];
-        std::mem::take(&mut self.columns).into_iter().for_each(|(name, column)| columns[column] = name);
+        for (name, column) in std::mem::take(&mut self.columns).into_iter() {
+            columns[column] = name;
+        }
         if !rows.is_empty() {
-            let table = if is_grid { grid::table(rows, &[]) } else { Table { columns, rows, ..Table::default() } };
+            let table = if is_grid {
+                grid::table(rows, &[])
+            } else {
+                Table {
+                    columns,
+                    rows,
+                    ..Table::default()
+                }
+            };
             self.tables.push(Table { name, ..table });
         }
         Ok(())
     }
 
     /// Gives each value in nested objects a column of its own, such as `author.name`.
-    fn flatten(&mut self, name: String, value: Value, cells: &mut Vec<(usize, Cell)>, depth: usize) -> Result<()> {
+    fn flatten(
+        &mut self,
+        name: String,
+        value: Value,
+        cells: &mut Vec<(usize, Cell)>,
+        depth: usize,
+    ) -> Result<()> {
         match if depth < 8 { unescaped(value) } else { value } {
             Value::Object(fields) if depth < 8 => {
                 for (inner, value) in fields {
-                    let name = if depth == 0 { inner } else { format!("{}.{inner}", shortened(&name, 200)) };
+                    let name = if depth == 0 {
+                        inner
+                    } else {
+                        format!("{}.{inner}", shortened(&name, 200))
+                    };
                     self.flatten(name, value, cells, depth + 1)?;
                 }
             }
             value => {
                 let next = self.columns.len();
-                let name = Some(one_line(&name)).filter(|name| !name.is_empty()).unwrap_or_else(|| "value".into());
+                let name = Some(one_line(&name))
+                    .filter(|name| !name.is_empty())
+                    .unwrap_or_else(|| "value".into());
                 let column = *self.columns.entry(name).or_insert(next);
                 cells.extend(self.cell(value)?.map(|cell| (column, cell)));
             }

@@ -8,14 +8,16 @@ mod write;
 
 use super::{Choices, Converted, numbers, refusal};
 use crate::{
-    finding::{Code, Finding, Result},
+    base::{
+        finding::{Code, Finding, Result},
+        limits::FILE_CELLS,
+        phrase::{quoted, shortened},
+    },
     ingest::{
         Document,
         record::SHORT_VALUE,
         text::{file_stem, no_text},
     },
-    limits::FILE_CELLS,
-    phrase::{quoted, shortened},
 };
 use foldhash::HashSet;
 use serde_json::Value;
@@ -57,14 +59,17 @@ impl Cell {
     fn text(&self) -> Cow<'_, str> {
         match self {
             Self::Text(text) => text.into(),
-            Self::Json(value) => crate::json::plain(value),
+            Self::Json(value) => crate::base::json::plain(value),
         }
     }
 }
 
 impl Row {
     fn get(&self, column: usize) -> Option<&Cell> {
-        self.cells.iter().find(|(at, _)| *at == column).map(|(_, cell)| cell)
+        self.cells
+            .iter()
+            .find(|(at, _)| *at == column)
+            .map(|(_, cell)| cell)
     }
 }
 
@@ -81,7 +86,10 @@ impl Budget {
         self.bytes += bytes;
         if self.cells > FILE_CELLS {
             return Err(Code::LimitExceeded
-                .because(phrase!("It has more than the limit of {limit} cells.", limit = FILE_CELLS))
+                .because(phrase!(
+                    "It has more than the limit of {limit} cells.",
+                    limit = FILE_CELLS
+                ))
                 .fix(phrase!("Split it into smaller files.")));
         }
         refusal::check_text_size(self.bytes)
@@ -89,21 +97,42 @@ impl Budget {
 }
 
 pub fn lay_out(path: &str, records: Records, choices: &Choices) -> Result<Converted> {
-    let Records { tables, mut warnings } = records;
+    let Records {
+        tables,
+        mut warnings,
+    } = records;
     let mut known = HashSet::default();
-    let columns: Vec<String> =
-        tables.iter().flat_map(|table| &table.columns).filter(|name| known.insert(*name)).cloned().collect();
+    let columns: Vec<String> = tables
+        .iter()
+        .flat_map(|table| &table.columns)
+        .filter(|name| known.insert(*name))
+        .cloned()
+        .collect();
     let missing = |name: &String| {
         let found = shortened(&quoted(&columns), 1000);
         Code::FieldMismatch
-            .because(phrase!("It has no field “{name}”. Its fields are {found}.", name = name, found = found))
+            .because(phrase!(
+                "It has no field “{name}”. Its fields are {found}.",
+                name = name,
+                found = found
+            ))
             .fix(phrase!("Choose among those fields."))
     };
     if let Some(key) = choices.key.as_ref().filter(|key| !known.contains(key)) {
         return Err(missing(key));
     }
-    warnings.extend(choices.stored_only.iter().filter(|name| !known.contains(name)).map(missing));
-    if !columns.is_empty() && columns.iter().all(|name| choices.stored_only.contains(name)) {
+    warnings.extend(
+        choices
+            .stored_only
+            .iter()
+            .filter(|name| !known.contains(name))
+            .map(missing),
+    );
+    if !columns.is_empty()
+        && columns
+            .iter()
+            .all(|name| choices.stored_only.contains(name))
+    {
         let cause = Code::FieldNotSearchable.because(phrase!("None of its fields is searchable."));
         warnings.push(cause.fix(phrase!("Make at least one field searchable.")));
     }
@@ -115,10 +144,17 @@ pub fn lay_out(path: &str, records: Records, choices: &Choices) -> Result<Conver
             vec![writer.finish(path.into(), file_stem(path).into())]
         }
     };
-    if documents.iter().all(|document| document.text.trim().is_empty()) {
+    if documents
+        .iter()
+        .all(|document| document.text.trim().is_empty())
+    {
         return Err(no_text());
     }
-    Ok(Converted::Documents { documents, warnings, columns })
+    Ok(Converted::Documents {
+        documents,
+        warnings,
+        columns,
+    })
 }
 
 fn by_key(
@@ -128,7 +164,10 @@ fn by_key(
     choices: &Choices,
     warnings: &mut Vec<Finding>,
 ) -> Result<Vec<Document>> {
-    let key_of = |row: &Row, column| row.get(column?).map(|cell| shortened(cell.text().trim(), SHORT_VALUE));
+    let key_of = |row: &Row, column| {
+        row.get(column?)
+            .map(|cell| shortened(cell.text().trim(), SHORT_VALUE))
+    };
     let key_column = |table: &Table| table.columns.iter().position(|name| name == key);
     // A made-up id must not take the id that a later row has by right.
     let mut taken: HashSet<_> = HashSet::default();
@@ -136,8 +175,11 @@ fn by_key(
         let column = key_column(table);
         taken.extend(table.rows.iter().filter_map(|row| key_of(row, column)));
     }
-    let (mut documents, mut seen, mut budget) = (Vec::new(), HashSet::default(), Budget::default());
-    let (mut keyless, mut repeated) = (Vec::new(), Vec::new());
+    let mut documents = Vec::new();
+    let mut seen = HashSet::default();
+    let mut budget = Budget::default();
+    let mut keyless = Vec::new();
+    let mut repeated = Vec::new();
     let mut notes = Writer::new(choices);
     for (index, table) in tables.iter().enumerate() {
         notes.notes(table);
@@ -147,9 +189,22 @@ fn by_key(
             let name = match &own {
                 Some(own) if seen.insert(own.clone()) => own.clone(),
                 _ => {
-                    if own.is_some() { &mut repeated } else { &mut keyless }.push(row.number);
-                    let sheet = if index > 0 { format!("{}.", index + 1) } else { String::new() };
-                    let mut name = format!("{}~{sheet}{}", own.as_deref().unwrap_or_default(), row.number);
+                    if own.is_some() {
+                        &mut repeated
+                    } else {
+                        &mut keyless
+                    }
+                    .push(row.number);
+                    let sheet = if index > 0 {
+                        format!("{}.", index + 1)
+                    } else {
+                        String::new()
+                    };
+                    let mut name = format!(
+                        "{}~{sheet}{}",
+                        own.as_deref().unwrap_or_default(),
+                        row.number
+                    );
                     while !taken.insert(name.clone()) {
                         name.push('~');
                     }
@@ -159,25 +214,34 @@ fn by_key(
             let mut writer = Writer::new(choices);
             writer.record(table, row);
             let label = writer.label(table, row);
-            let title_unsearchable = label.is_none() && choices.stored_only.iter().any(|name| name == key);
+            let title_unsearchable =
+                label.is_none() && choices.stored_only.iter().any(|name| name == key);
             let mut document = writer.finish(format!("{path}/{name}"), label.unwrap_or(name));
             budget.spend(document.text.len())?;
             document.details.title_unsearchable = title_unsearchable;
             // The index searches these fields, so a column that is only stored must stay out.
-            for (column, cell) in
-                row.cells.iter().filter(|(column, _)| !choices.stored_only.contains(&table.columns[*column]))
+            for (column, cell) in row
+                .cells
+                .iter()
+                .filter(|(column, _)| !choices.stored_only.contains(&table.columns[*column]))
             {
                 let value = match cell {
                     Cell::Text(text) if text.len() > SHORT_VALUE => continue,
                     Cell::Text(text) => text.as_str().into(),
                     Cell::Json(value) => (**value).clone(),
                 };
-                document.details.fields.insert(table.columns[*column].clone(), value);
+                document
+                    .details
+                    .fields
+                    .insert(table.columns[*column].clone(), value);
             }
             documents.push(document);
         }
     }
-    documents.extend(Some(notes.finish(path.into(), file_stem(path).into())).filter(|notes| !notes.text.is_empty()));
+    documents.extend(
+        Some(notes.finish(path.into(), file_stem(path).into()))
+            .filter(|notes| !notes.text.is_empty()),
+    );
     let fix = || phrase!("Give each row a key of its own, or choose another field as the key.");
     if !keyless.is_empty() {
         let cause = phrase!(

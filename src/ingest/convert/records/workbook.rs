@@ -2,7 +2,7 @@
 
 use super::{Budget, Cell, Records, Row, grid};
 use crate::{
-    finding::Result,
+    base::finding::Result,
     ingest::convert::{blocks::REPEATED_CELL, refusal::damaged},
 };
 use calamine::{DataRef, Dimensions, ExcelDateTime, Reader, Xlsx, XlsxError};
@@ -10,7 +10,8 @@ use std::io::Cursor;
 
 pub fn read(bytes: &[u8]) -> Result<Records> {
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
-    let (mut tables, mut budget) = (Vec::new(), Budget::default());
+    let mut tables = Vec::new();
+    let mut budget = Budget::default();
     for name in workbook.sheet_names() {
         let mut reader = match workbook.worksheet_cells_reader(&name) {
             Err(XlsxError::NotAWorksheet(_)) => continue,
@@ -28,13 +29,25 @@ pub fn read(bytes: &[u8]) -> Result<Records> {
         let merged = workbook.merge_cells_by_sheet_name(&name).map_err(damaged)?;
         let rows = rows(cells, &merged, &mut budget)?;
         let across = merged.iter().filter(|area| area.end.1 > area.start.1);
-        let across: Vec<_> =
-            across.map(|area| (number(area.start.0), area.start.1 as usize..=area.end.1 as usize)).collect();
+        let across: Vec<_> = across
+            .map(|area| {
+                (
+                    number(area.start.0),
+                    area.start.1 as usize..=area.end.1 as usize,
+                )
+            })
+            .collect();
         if !rows.is_empty() {
-            tables.push(super::Table { name: Some(name), ..grid::table(rows, &across) });
+            tables.push(super::Table {
+                name: Some(name),
+                ..grid::table(rows, &across)
+            });
         }
     }
-    Ok(Records { tables, warnings: Vec::new() })
+    Ok(Records {
+        tables,
+        warnings: Vec::new(),
+    })
 }
 
 fn number(row: u32) -> usize {
@@ -42,13 +55,19 @@ fn number(row: u32) -> usize {
 }
 
 /// Gathers cells into rows. A cell that is merged downwards is repeated in each row, which may be read by itself.
-fn rows(mut cells: Vec<((u32, u32), String)>, merged: &[Dimensions], budget: &mut Budget) -> Result<Vec<Row>> {
+fn rows(
+    mut cells: Vec<((u32, u32), String)>,
+    merged: &[Dimensions],
+    budget: &mut Budget,
+) -> Result<Vec<Row>> {
     cells.sort_by_key(|cell| cell.0);
     let mut used: Vec<_> = cells.iter().map(|((row, _), _)| *row).collect();
     used.dedup();
     let own = cells.len();
     for area in merged {
-        let Ok(first) = cells[..own].binary_search_by_key(&area.start, |cell| cell.0) else { continue };
+        let Ok(first) = cells[..own].binary_search_by_key(&area.start, |cell| cell.0) else {
+            continue;
+        };
         if cells[first].1.len() <= REPEATED_CELL {
             let below = &used[used.partition_point(|&row| row <= area.start.0)..];
             for &row in below.iter().take_while(|&&row| row <= area.end.0) {
@@ -64,7 +83,10 @@ fn rows(mut cells: Vec<((u32, u32), String)>, merged: &[Dimensions], budget: &mu
         let cell = (column as usize, Cell::Text(text));
         match rows.last_mut() {
             Some(last) if last.number == number(row) => last.cells.push(cell),
-            _ => rows.push(Row { number: number(row), cells: vec![cell] }),
+            _ => rows.push(Row {
+                number: number(row),
+                cells: vec![cell],
+            }),
         }
     }
     Ok(rows)
@@ -74,8 +96,13 @@ fn text(value: &DataRef) -> String {
     match value {
         DataRef::Int(number) => number.to_string(),
         // Excel shows fifteen digits, which hides the noise of binary fractions.
-        DataRef::Float(number) => format!("{number:.14e}").parse().unwrap_or(*number).to_string(),
-        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.trim().into(),
+        DataRef::Float(number) => format!("{number:.14e}")
+            .parse()
+            .unwrap_or(*number)
+            .to_string(),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+            text.trim().into()
+        }
         DataRef::SharedString(text) => text.trim().into(),
         DataRef::Bool(value) => if *value { "TRUE" } else { "FALSE" }.into(),
         DataRef::DateTime(time) => date(time),
@@ -92,7 +119,12 @@ fn date(time: &ExcelDateTime) -> String {
     }
     if time.is_duration() || days < 1.0 {
         let seconds = (days * 86_400.0).round() as u64;
-        return format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+        return format!(
+            "{:02}:{:02}:{:02}",
+            seconds / 3600,
+            seconds / 60 % 60,
+            seconds % 60
+        );
     }
     match time.to_ymd_hms_milli() {
         (year, month, day, 0, 0, 0, _) => format!("{year:04}-{month:02}-{day:02}"),

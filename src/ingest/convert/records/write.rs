@@ -2,7 +2,7 @@
 
 use super::{Cell, Row, Table};
 use crate::{
-    finding::Result,
+    base::{finding::Result, phrase::shortened},
     ingest::{
         Document, Span,
         chunk::size,
@@ -12,12 +12,13 @@ use crate::{
             refusal::check_text_size,
         },
     },
-    phrase::shortened,
 };
 
 /// The chunker may cut a record of more words than this.
 const LONG_RECORD: usize = 350;
-const LABELS: [&str; 8] = ["title", "question", "name", "subject", "q", "标题", "问题", "名称"];
+const LABELS: [&str; 8] = [
+    "title", "question", "name", "subject", "q", "标题", "问题", "名称",
+];
 
 pub struct Writer<'a> {
     choices: &'a Choices,
@@ -27,27 +28,51 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(choices: &'a Choices) -> Self {
-        Self { choices, text: String::new(), unsearchable: Vec::new() }
+        Self {
+            choices,
+            text: String::new(),
+            unsearchable: Vec::new(),
+        }
     }
 
     pub fn finish(self, id: String, title: String) -> Document {
-        Document { id, title, text: self.text, unsearchable: self.unsearchable, ..Document::default() }
+        Document {
+            id,
+            title,
+            text: self.text,
+            unsearchable: self.unsearchable,
+            ..Document::default()
+        }
     }
 
     fn heading(&mut self, level: usize, text: &str) {
-        blocks::write(&[Block::Heading { level, text: escaped(text), anchor: None }], &mut self.text);
+        blocks::write(
+            &[Block::Heading {
+                level,
+                text: escaped(text),
+                anchor: None,
+            }],
+            &mut self.text,
+        );
     }
 
     fn value(&mut self, field: &String, markdown: &str) {
         if self.choices.stored_only.contains(field) && !markdown.is_empty() {
             let range = self.text.len()..self.text.len() + markdown.len();
-            self.unsearchable.push(Span { field: field.clone(), range });
+            self.unsearchable.push(Span {
+                field: field.clone(),
+                range,
+            });
         }
         self.text.push_str(markdown);
     }
 
     pub fn notes(&mut self, table: &Table) {
-        let notes: Vec<_> = table.notes.iter().map(|note| Block::Paragraph(escaped(note))).collect();
+        let notes: Vec<_> = table
+            .notes
+            .iter()
+            .map(|note| Block::Paragraph(escaped(note)))
+            .collect();
         blocks::write(&notes, &mut self.text);
     }
 
@@ -62,11 +87,22 @@ impl<'a> Writer<'a> {
             return self.grid(table);
         }
         // Under a heading, every piece of a long answer still says what the question was.
-        let is_long = |row: &Row| row.cells.iter().map(|(_, cell)| size(&cell.text()) + 1).sum::<usize>() > LONG_RECORD;
+        let is_long = |row: &Row| {
+            row.cells
+                .iter()
+                .map(|(_, cell)| size(&cell.text()) + 1)
+                .sum::<usize>()
+                > LONG_RECORD
+        };
         let has_headings = table.rows.len() > 1 && table.rows.iter().any(is_long);
         for row in &table.rows {
             if has_headings {
-                self.heading(3, &self.label(table, row).unwrap_or_else(|| row.number.to_string()));
+                self.heading(
+                    3,
+                    &self
+                        .label(table, row)
+                        .unwrap_or_else(|| row.number.to_string()),
+                );
             }
             self.record(table, row);
             check_text_size(self.text.len())?;
@@ -99,7 +135,8 @@ impl<'a> Writer<'a> {
         for (index, (column, cell)) in row.cells.iter().enumerate() {
             let name = &table.columns[*column];
             self.text.push_str(if index > 0 { "  \n" } else { "" });
-            self.text.push_str(&blocks::lines(&escaped(&format!("{name}:"))));
+            self.text
+                .push_str(&blocks::lines(&escaped(&format!("{name}:"))));
             self.text.push(' ');
             self.value(name, &blocks::lines(&escaped(&cell.text())));
         }
@@ -109,12 +146,12 @@ impl<'a> Writer<'a> {
     /// What a record is called, if one of its searchable fields says.
     pub fn label(&self, table: &Table, row: &Row) -> Option<String> {
         let is_label = |name: &String| {
-            LABELS.iter().any(|label| label.eq_ignore_ascii_case(name)) && !self.choices.stored_only.contains(name)
+            LABELS.iter().any(|label| label.eq_ignore_ascii_case(name))
+                && !self.choices.stored_only.contains(name)
         };
-        let (_, cell) = row
-            .cells
-            .iter()
-            .find(|(column, cell)| matches!(cell, Cell::Text(_)) && is_label(&table.columns[*column]))?;
+        let (_, cell) = row.cells.iter().find(|(column, cell)| {
+            matches!(cell, Cell::Text(_)) && is_label(&table.columns[*column])
+        })?;
         Some(shortened(&blocks::one_line(&cell.text()), 200))
     }
 }

@@ -10,12 +10,13 @@ use super::{
     app,
     library::{LibraryClient, ReadFile},
     offline,
+    signals::Import,
 };
 use crate::lazy::{LazyTask, wasm_split};
 use futures::lock::Mutex;
 use leptos::prelude::*;
 use limpid::{
-    finding::{Code, Finding},
+    base::finding::{Code, Finding},
     library::{ImportStatus, Imported},
     phrase,
 };
@@ -27,19 +28,15 @@ const BATCH_FILES: usize = 200;
 const BATCH_BYTES: f64 = 20e6;
 const BATCH_MS: f64 = 1500.0;
 
-#[derive(Clone, PartialEq)]
-pub enum Import {
-    Running { done: usize, total: usize, path: String },
-    Ended(Vec<Imported>),
-}
-
 thread_local! {
     static TURN: Rc<Mutex<()>> = Rc::default();
     static IS_CANCELLED: Cell<bool> = const { Cell::new(false) };
 }
 
 fn cancelled() -> Finding {
-    Code::Interrupted.because(phrase!("The import was cancelled before it came to this file."))
+    Code::Interrupted.because(phrase!(
+        "The import was cancelled before it came to this file."
+    ))
 }
 
 /// Keeps what has been read, and leaves the rest.
@@ -51,8 +48,13 @@ pub fn cancel() {
 /// The result for each file, in order. An archive's entries stand in its place.
 #[wasm_split(library, fallible)]
 pub fn import(files: Vec<Incoming>) -> LazyTask<Vec<Imported>> {
-    let mut batch =
-        Batch { library: LibraryClient::open(), results: Vec::new(), waiting: Vec::new(), bytes: 0.0, since: 0.0 };
+    let mut batch = Batch {
+        library: LibraryClient::current(),
+        results: Vec::new(),
+        waiting: Vec::new(),
+        bytes: 0.0,
+        since: 0.0,
+    };
     Ok(Box::pin(async move {
         let turn = TURN.with(Rc::clone);
         let _turn = turn.lock().await;
@@ -60,22 +62,32 @@ pub fn import(files: Vec<Incoming>) -> LazyTask<Vec<Imported>> {
         offline::ask_to_persist();
         let mut queue = VecDeque::from(files);
         while let Some(file) = queue.pop_front() {
-            let (path, done) = (file.path.clone(), batch.results.len());
+            let path = file.path.clone();
+            let done = batch.results.len();
             if IS_CANCELLED.get() {
                 batch.results.push(Imported::refused(path, cancelled()));
                 continue;
             }
-            app().import.set(Some(Import::Running { done, total: done + 1 + queue.len(), path: path.clone() }));
+            app().import.set(Some(Import::Running {
+                done,
+                total: done + 1 + queue.len(),
+                path: path.clone(),
+            }));
             if batch.is_due(&path) {
                 batch.store().await;
             }
             let size = file.size();
             match read::read(&batch.library, file).await {
                 Ok(Read::Documents(read, warnings)) => batch.add(read, warnings, size),
-                Ok(Read::Unchanged) => {
-                    batch.results.push(Imported { id: path, status: ImportStatus::Unchanged, findings: Vec::new() })
-                }
-                Ok(Read::Archive(entries)) => entries.into_iter().rev().for_each(|entry| queue.push_front(entry)),
+                Ok(Read::Unchanged) => batch.results.push(Imported {
+                    id: path,
+                    status: ImportStatus::Unchanged,
+                    findings: Vec::new(),
+                }),
+                Ok(Read::Archive(entries)) => entries
+                    .into_iter()
+                    .rev()
+                    .for_each(|entry| queue.push_front(entry)),
                 Err(finding) => batch.results.push(Imported::refused(path, finding)),
             }
         }
@@ -88,22 +100,40 @@ pub fn import(files: Vec<Incoming>) -> LazyTask<Vec<Imported>> {
 }
 
 /// Reads a kept file of records with other choices.
-pub async fn read_again(path: String, choices: limpid::ingest::Choices) -> limpid::finding::Result<()> {
-    let original = LibraryClient::open().original(&path).await?;
-    let results = import(vec![Incoming { choices: Some(choices), ..Incoming::at(path, Ok(original)) }]).await?.await?;
-    let refusal = results.into_iter().find(|result| result.status == ImportStatus::Refused);
-    refusal.and_then(|result| result.findings.into_iter().next()).map_or(Ok(()), Err)
+pub async fn read_again(
+    path: String,
+    choices: limpid::ingest::Choices,
+) -> limpid::base::finding::Result<()> {
+    let original = LibraryClient::current().original(&path).await?;
+    let results = import(vec![Incoming {
+        choices: Some(choices),
+        ..Incoming::at(path, Ok(original))
+    }])
+    .await?
+    .await?;
+    let refusal = results
+        .into_iter()
+        .find(|result| result.status == ImportStatus::Refused);
+    refusal
+        .and_then(|result| result.findings.into_iter().next())
+        .map_or(Ok(()), Err)
 }
 
 /// The documents of a file as JSON, without storing them.
 #[wasm_split(library, fallible)]
-pub fn documents_in(path: String, content: wasm_bindgen::JsValue) -> LazyTask<wasm_bindgen::JsValue> {
+pub fn documents_in(
+    path: String,
+    content: wasm_bindgen::JsValue,
+) -> LazyTask<wasm_bindgen::JsValue> {
     Ok(Box::pin(async move {
         let turn = TURN.with(Rc::clone);
         let _turn = turn.lock().await;
         match read::read(
-            &LibraryClient::open(),
-            Incoming { url: Some(path.clone()), ..Incoming::at(path, Ok(content)) },
+            &LibraryClient::current(),
+            Incoming {
+                url: Some(path.clone()),
+                ..Incoming::at(path, Ok(content))
+            },
         )
         .await?
         {
@@ -128,7 +158,11 @@ impl Batch {
             (self.bytes, self.since) = (0.0, js_sys::Date::now());
         }
         self.bytes += size;
-        self.results.push(Imported { id: file.path.clone(), status: ImportStatus::Added, findings });
+        self.results.push(Imported {
+            id: file.path.clone(),
+            status: ImportStatus::Added,
+            findings,
+        });
         self.waiting.push((self.results.len() - 1, file));
     }
 
@@ -141,12 +175,21 @@ impl Batch {
 
     /// If the files cannot be stored together, each gets its own chance.
     async fn store(&mut self) {
-        let (positions, files): (Vec<_>, Vec<_>) = std::mem::take(&mut self.waiting).into_iter().unzip();
-        let together = if files.len() > 1 { self.library.add_files(&files).await.ok() } else { None };
+        let (positions, files): (Vec<_>, Vec<_>) =
+            std::mem::take(&mut self.waiting).into_iter().unzip();
+        let together = if files.len() > 1 {
+            self.library.add_files(&files).await.ok()
+        } else {
+            None
+        };
         for (index, position) in positions.into_iter().enumerate() {
             let status = match &together {
                 Some(statuses) => Ok(statuses[index]),
-                None => self.library.add_files(&files[index..=index]).await.map(|statuses| statuses[0]),
+                None => self
+                    .library
+                    .add_files(&files[index..=index])
+                    .await
+                    .map(|statuses| statuses[0]),
             };
             let result = &mut self.results[position];
             match status {

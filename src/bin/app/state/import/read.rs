@@ -1,26 +1,31 @@
 //! One file's way through the workers. Its bytes and its text never enter the page's own memory.
 
 use crate::{
-    browser::worker_url,
+    dom::{browser_languages, worker_url},
     state::{
+        app,
         library::{LibraryClient, ReadFile},
         offline,
     },
 };
 use js_sys::Array;
+use leptos::prelude::GetUntracked;
 use limpid::{
-    clock::within,
-    finding::{Code, Finding, Result},
-    ingest::Choices,
-    library::Source,
-    limits, phrase,
-    web::{
+    base::{
+        clock::within,
+        finding::{Code, Finding, Result},
+        limits,
+    },
+    browser::{
         BrowserClock,
         convert_service::{Call, Outcome},
         js,
         library_service::Inspected,
         worker::Worker,
     },
+    ingest::Choices,
+    library::Source,
+    phrase,
 };
 use std::time::Duration;
 use wasm_bindgen::JsValue;
@@ -51,72 +56,162 @@ thread_local! {
 
 impl Incoming {
     pub fn at(path: String, content: Result<JsValue>) -> Self {
-        Self { path, content, url: None, choices: None }
+        Self {
+            path,
+            content,
+            url: None,
+            choices: None,
+        }
     }
 
     pub fn of(file: web_sys::File) -> Self {
-        let in_folder = js::get(&file, "webkitRelativePath").as_string().filter(|path| !path.is_empty());
+        let in_folder = js::get(&file, "webkitRelativePath")
+            .as_string()
+            .filter(|path| !path.is_empty());
         Self::at(in_folder.unwrap_or_else(|| file.name()), Ok(file.into()))
     }
 
     pub fn size(&self) -> f64 {
-        self.content.as_ref().ok().and_then(|blob| js::get(blob, "size").as_f64()).unwrap_or(0.0)
+        self.content
+            .as_ref()
+            .ok()
+            .and_then(|blob| js::get(blob, "size").as_f64())
+            .unwrap_or(0.0)
     }
 }
 
 pub fn end_workers(why: &Finding) {
-    [&CONVERTER, &PDF_READER].iter().for_each(|worker| worker.with(|worker| worker.end(why)));
+    for worker in [&CONVERTER, &PDF_READER].iter() {
+        worker.with(|worker| worker.end(why));
+    }
 }
 
 pub async fn read(library: &LibraryClient, file: Incoming) -> Result<Read> {
-    let (size, Incoming { path, content, url, choices }) = (file.size(), file);
+    let (
+        size,
+        Incoming {
+            path,
+            content,
+            url,
+            choices,
+        },
+    ) = (file.size(), file);
     if size > limits::FILE_BYTES as f64 {
         return Err(limits::file_too_large());
     }
     let content = content?;
-    let mut source = match library.inspect(&path, &content, choices.is_some() || url.is_some()).await? {
+    let mut source = match library
+        .inspect(&path, &content, choices.is_some() || url.is_some())
+        .await?
+    {
         (Inspected::Unchanged, _) => return Ok(Read::Unchanged),
         (Inspected::Read(source), documents) => {
-            return Ok(Read::Documents(ReadFile { path, source, documents, original: None }, Vec::new()));
+            return Ok(Read::Documents(
+                ReadFile {
+                    path,
+                    source,
+                    documents,
+                    original: None,
+                },
+                Vec::new(),
+            ));
         }
         (Inspected::NeedsConverter(source), _) => source,
     };
     source.choices = choices.or(source.choices);
     let patience = Duration::from_secs((PATIENCE_SECONDS * (1.0 + size / 10e6)) as u64);
-    within(&BrowserClock, patience, convert(path, url, content, source)).await.unwrap_or_else(|| {
-        let stuck = Code::Unreadable
-            .because(phrase!("Reading it took more than {seconds} seconds.", seconds = patience.as_secs()))
-            .fix(phrase!("Split it into smaller files, or save it again in its own program."));
-        end_workers(&stuck);
-        Err(stuck)
-    })
+    within(&BrowserClock, patience, convert(path, url, content, source))
+        .await
+        .unwrap_or_else(|| {
+            let stuck = Code::Unreadable
+                .because(phrase!(
+                    "Reading it took more than {seconds} seconds.",
+                    seconds = patience.as_secs()
+                ))
+                .fix(phrase!(
+                    "Split it into smaller files, or save it again in its own program."
+                ));
+            end_workers(&stuck);
+            Err(stuck)
+        })
 }
 
-async fn convert(path: String, url: Option<String>, content: JsValue, source: Source) -> Result<Read> {
+async fn convert(
+    path: String,
+    url: Option<String>,
+    content: JsValue,
+    source: Source,
+) -> Result<Read> {
     offline::uses(offline::CONVERTER);
-    let (converter, choices) = (CONVERTER.with(Worker::clone), source.choices.clone().unwrap_or_default());
-    let mut converted =
-        converter.call(&Call::Convert { path: path.clone(), url: url.clone(), choices }, &content).await?;
+    let converter = CONVERTER.with(Worker::clone);
+    let choices = source.choices.clone().unwrap_or_default();
+    let mut converted = converter
+        .call(
+            &Call::Convert {
+                path: path.clone(),
+                url: url.clone(),
+                choices,
+                locale: locale(),
+            },
+            &content,
+        )
+        .await?;
     let is_pdf = matches!(converted.0, Outcome::Pdf);
     if is_pdf {
         offline::uses(offline::PDF);
         let ((), pages) = PDF_READER.with(Worker::clone).call(&(), &content).await?;
-        converted = converter.call(&Call::LayOutPdf { path: path.clone(), url }, &pages).await?;
+        converted = converter
+            .call(
+                &Call::LayOutPdf {
+                    path: path.clone(),
+                    url,
+                },
+                &pages,
+            )
+            .await?;
     }
     Ok(match converted {
         (Outcome::Documents { warnings, columns }, documents) => {
             let original = (is_pdf || !columns.is_empty()).then_some(content);
             let choices = source.choices.filter(|_| !columns.is_empty());
             Read::Documents(
-                ReadFile { path, source: Source { columns, choices, ..source }, documents, original },
+                ReadFile {
+                    path,
+                    source: Source {
+                        columns,
+                        choices,
+                        ..source
+                    },
+                    documents,
+                    original,
+                },
                 warnings,
             )
         }
         (Outcome::Archive(entries), files) => {
-            let entry =
-                |((path, fault), file): ((String, Option<Finding>), _)| Incoming::at(path, fault.map_or(Ok(file), Err));
-            Read::Archive(entries.into_iter().zip(Array::from(&files).iter()).map(entry).collect())
+            let entry = |((path, fault), file): ((String, Option<Finding>), _)| {
+                Incoming::at(path, fault.map_or(Ok(file), Err))
+            };
+            Read::Archive(
+                entries
+                    .into_iter()
+                    .zip(Array::from(&files).iter())
+                    .map(entry)
+                    .collect(),
+            )
         }
         (Outcome::Pdf, _) => Read::Archive(Vec::new()),
     })
+}
+
+/// The best hint at the encodings of the user's files: a language of theirs other than English, with its region.
+fn locale() -> String {
+    let mut tags = browser_languages();
+    tags.push(app().language.get_untracked().tag.to_owned());
+    let Some(tag) = tags.iter().find(|tag| !tag.starts_with("en")) else {
+        return String::new();
+    };
+    js_sys::Intl::Locale::new(tag)
+        .map(|locale| locale.maximize().base_name().into())
+        .unwrap_or_default()
 }

@@ -1,24 +1,28 @@
 //! The two kinds of embedder: a model in workers, and a server.
 
-use super::{Choice, Status, model_folder};
 use crate::{
-    browser::worker_url,
+    dom::{absolute_url, site_name, worker_url},
     lazy::{LazyTask, wasm_split},
-    state::{app, endpoint, offline},
+    state::{
+        app, offline,
+        signals::{Choice, Status},
+    },
 };
 use futures::future::{LocalBoxFuture, try_join_all};
 use leptos::prelude::*;
 use limpid::{
-    embed::{
-        ModelInfo,
-        endpoint::{RemoteEmbedder, embedder_of},
-    },
-    finding::Result,
-    search::vectors::Embedder,
-    web::{
+    base::finding::Result,
+    browser::{
         embed_service::{Call, ModelFolder},
+        net,
         worker::Worker,
     },
+    embed::{
+        MODEL_FILE, ModelInfo,
+        endpoint::{RemoteEmbedder, embedder_of},
+    },
+    llm::Client,
+    search::vectors::Embedder,
 };
 use serde::de::DeserializeOwned;
 use std::{
@@ -36,9 +40,25 @@ pub trait Embedding {
     fn embedder(&self) -> Embedder;
     fn query<'a>(&'a self, text: &'a str) -> LocalBoxFuture<'a, Result<Vec<f32>>>;
     /// The vectors of each text's windows.
-    fn passages<'a>(&'a self, texts: &'a [String]) -> LocalBoxFuture<'a, Result<Vec<Vec<Vec<f32>>>>>;
+    fn passages<'a>(
+        &'a self,
+        texts: &'a [String],
+    ) -> LocalBoxFuture<'a, Result<Vec<Vec<Vec<f32>>>>>;
     /// Lets go of what only documents need.
     fn rest(&self) {}
+}
+
+/// The folder at `url`, or the site's own model.
+pub fn model_folder(url: Option<&str>) -> ModelFolder {
+    let folder = url
+        .unwrap_or("model")
+        .trim()
+        .trim_end_matches(MODEL_FILE)
+        .trim_end_matches('/');
+    ModelFolder {
+        url: absolute_url(&format!("{folder}/")),
+        database: site_name(),
+    }
 }
 
 /// Fails if the choice could never work.
@@ -56,10 +76,13 @@ pub fn check(choice: Choice) -> LazyTask<()> {
 pub fn start(choice: Choice) -> LazyTask<Rc<dyn Embedding>> {
     Ok(Box::pin(async move {
         Ok(match &choice {
-            Choice::Local(url) => Rc::new(Local::start(model_folder(Some(url)), &choice).await?) as Rc<dyn Embedding>,
-            Choice::Endpoint(server) => {
-                Rc::new(Remote(embedder_of(server), RemoteEmbedder::new(endpoint::client(server.clone()))))
+            Choice::Local(url) => {
+                Rc::new(Local::start(model_folder(Some(url)), &choice).await?) as Rc<dyn Embedding>
             }
+            Choice::Endpoint(server) => Rc::new(Remote(
+                embedder_of(server),
+                RemoteEmbedder::new(Client::new(server.clone(), net())),
+            )),
         })
     }))
 }
@@ -75,7 +98,10 @@ impl Embedding for Remote {
         Box::pin(self.1.query(text))
     }
 
-    fn passages<'a>(&'a self, texts: &'a [String]) -> LocalBoxFuture<'a, Result<Vec<Vec<Vec<f32>>>>> {
+    fn passages<'a>(
+        &'a self,
+        texts: &'a [String],
+    ) -> LocalBoxFuture<'a, Result<Vec<Vec<Vec<f32>>>>> {
         Box::pin(self.1.passages(texts))
     }
 }
@@ -93,14 +119,16 @@ async fn call<T: DeserializeOwned>(worker: &Worker, call: Call) -> Result<T> {
 
 impl Local {
     async fn start(folder: ModelFolder, choice: &Choice) -> Result<Self> {
-        let (meaning, info, worker) =
-            (&app().meaning, folder.describe().await?, Worker::new(worker_url("embed_worker")));
+        let meaning = &app().meaning;
+        let info = folder.describe().await?;
+        let worker = Worker::new(worker_url("embed_worker"));
         offline::uses(offline::EMBEDDER);
         if !folder.is_kept().await {
             let mut done = 0;
             for part in &info.parts {
                 if meaning.choice.get_untracked().as_ref() != Some(choice) {
-                    return Err(limpid::finding::Code::Interrupted.because(limpid::phrase!("Stopped.")));
+                    return Err(limpid::base::finding::Code::Interrupted
+                        .because(limpid::phrase!("Stopped.")));
                 }
                 meaning.status.set(Status::Downloading(done, info.bytes()));
                 call::<()>(&worker, Call::Fetch(folder.clone(), part.clone())).await?;
@@ -109,7 +137,11 @@ impl Local {
             meaning.status.set(Status::Resting);
         }
         call::<()>(&worker, Call::Load(folder.clone(), info.clone())).await?;
-        Ok(Self { folder, info, workers: RefCell::new(vec![worker]) })
+        Ok(Self {
+            folder,
+            info,
+            workers: RefCell::new(vec![worker]),
+        })
     }
 
     async fn worker(&self, number: usize) -> Result<Worker> {
@@ -132,11 +164,17 @@ impl Embedding for Local {
         Box::pin(async { call(&self.worker(0).await?, Call::Query(text.to_owned())).await })
     }
 
-    fn passages<'a>(&'a self, texts: &'a [String]) -> LocalBoxFuture<'a, Result<Vec<Vec<Vec<f32>>>>> {
+    fn passages<'a>(
+        &'a self,
+        texts: &'a [String],
+    ) -> LocalBoxFuture<'a, Result<Vec<Vec<Vec<f32>>>>> {
         Box::pin(async move {
             let cores = window().navigator().hardware_concurrency() as usize;
-            let count = cores.min(texts.len() / PASSAGES_PER_WORKER).clamp(1, MOST_WORKERS);
-            let (next, vectors) = (Cell::new(0), RefCell::new(vec![Vec::new(); texts.len()]));
+            let count = cores
+                .min(texts.len() / PASSAGES_PER_WORKER)
+                .clamp(1, MOST_WORKERS);
+            let next = Cell::new(0);
+            let vectors = RefCell::new(vec![Vec::new(); texts.len()]);
             let work = async |number: usize| -> Result<()> {
                 let worker = self.worker(number).await?;
                 while let Some(text) = texts.get(next.get()) {

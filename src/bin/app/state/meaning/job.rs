@@ -1,47 +1,104 @@
 //! Embedding the open workspace in the background. What is stored is its only state, so a reload resumes it.
 
-use super::{Status, embedders::Embedding};
+use super::{current, embedders::Embedding};
 use crate::{
     lazy::{LazyTask, wasm_split},
-    state::{app, library::LibraryClient},
+    state::{app, library::LibraryClient, signals::Status},
 };
 use leptos::prelude::*;
-use limpid::{finding::Result, library::NewVectors};
+use limpid::{base::finding::Result, browser::sleep, library::NewVectors};
+use std::cell::Cell;
 
 /// A round is stored as one, so its size follows the embedder's speed to take about this long.
 const ROUND_MS: f64 = 2500.0;
 const SMALLEST_ROUND: usize = 16;
 const LARGEST_ROUND: usize = 2048;
 
+thread_local! {
+    static IS_WORKING: Cell<bool> = const { Cell::new(false) };
+    /// Set when there may be passages that the job has not seen.
+    static IS_DUE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Embeds whatever lacks a vector, in the background.
+pub fn wake() {
+    let meaning = &app().meaning;
+    IS_DUE.set(true);
+    if !meaning.is_on() || meaning.is_paused.get_untracked() || IS_WORKING.replace(true) {
+        return;
+    }
+    wasm_bindgen_futures::spawn_local(async {
+        match async { embed_all().await?.await }.await {
+            Ok(()) => meaning.status.set(Status::Resting),
+            Err(fault) => {
+                current::forget();
+                meaning.status.set(Status::Failed(fault));
+            }
+        }
+        IS_WORKING.set(false);
+    });
+}
+
+/// Waits until the background work has ended, and fails if it did.
+pub async fn idle() -> Result<()> {
+    while IS_WORKING.get() {
+        sleep(20.0).await;
+    }
+    if let Status::Failed(finding) = app().meaning.status.get_untracked() {
+        Err(finding)
+    } else {
+        Ok(())
+    }
+}
+
 #[wasm_split(meaning, fallible)]
-pub fn embed_all() -> LazyTask<()> {
+fn embed_all() -> LazyTask<()> {
     Ok(Box::pin(async {
-        let (meaning, mut size) = (&app().meaning, SMALLEST_ROUND);
-        while meaning.is_due.take() && !meaning.is_paused.get_untracked() {
-            let (choice, began) = (meaning.choice.get_untracked(), js_sys::Date::now());
+        let meaning = &app().meaning;
+        let mut size = SMALLEST_ROUND;
+        while IS_DUE.take() && !meaning.is_paused.get_untracked() {
+            let choice = meaning.choice.get_untracked();
             let is_still_chosen = || meaning.choice.get_untracked() == choice;
-            let outcome = match meaning.started().await {
+            let began = js_sys::Date::now();
+            let outcome = match current::started().await {
                 Some(Ok(embedding)) => round(&*embedding, size, &is_still_chosen).await,
                 Some(Err(error)) => Err(error),
                 None => break,
             };
-            let fitting = size as f64 * ROUND_MS / (js_sys::Date::now() - began).max(1.0);
-            size = if is_still_chosen() { outcome.map(|()| fitting as usize)?.min(size * 4) } else { 0 }
-                .clamp(SMALLEST_ROUND, LARGEST_ROUND);
+            // The failure or the speed of an embedder that has been replaced says nothing about the next.
+            if is_still_chosen() {
+                outcome?;
+                size = next_size(size, js_sys::Date::now() - began);
+            } else {
+                size = SMALLEST_ROUND;
+            }
         }
         Ok(())
     }))
 }
 
-async fn round(embedding: &dyn Embedding, size: usize, is_still_chosen: &dyn Fn() -> bool) -> Result<()> {
-    let (library, embedder) = (LibraryClient::open(), embedding.embedder());
+fn next_size(size: usize, elapsed_ms: f64) -> usize {
+    let fitting = (size as f64 * ROUND_MS / elapsed_ms.max(1.0)) as usize;
+    fitting.min(size * 4).clamp(SMALLEST_ROUND, LARGEST_ROUND)
+}
+
+async fn round(
+    embedding: &dyn Embedding,
+    size: usize,
+    is_still_chosen: &dyn Fn() -> bool,
+) -> Result<()> {
+    let library = LibraryClient::current();
+    let embedder = embedding.embedder();
     let passages = library.unembedded(&embedder.id, size).await?;
     if passages.is_empty() {
         embedding.rest();
         return Ok(());
     }
     app().meaning.status.set(Status::Embedding);
-    let texts: Vec<_> = passages.iter().map(|passage| passage.text.clone()).collect();
+    let texts: Vec<_> = passages
+        .iter()
+        .map(|passage| passage.text.clone())
+        .collect();
     let vectors = NewVectors::of(&passages, &embedding.passages(&texts).await?);
     if is_still_chosen() {
         // Like any change to the library, this makes the job due again.

@@ -1,10 +1,10 @@
 //! The agent's long-term notes.
 
-use crate::{browser::new_id, state::app};
+use crate::{dom::new_id, state::app};
 use futures::future::LocalBoxFuture;
 use leptos::prelude::*;
 use limpid::{
-    finding::Result,
+    base::finding::Result,
     tools::notes::{Note, Notes},
 };
 
@@ -12,16 +12,24 @@ use limpid::{
 pub struct Stored(pub String);
 
 impl Stored {
-    pub fn open() -> Self {
+    pub fn current() -> Self {
         Self(app().workspace_id())
     }
 
     pub async fn save(&self, note: Note) -> Result<()> {
-        app().records().save_note(&self.0, note).await.map(|()| app().tools_changed.notify())
+        app()
+            .records()
+            .save_note(&self.0, note)
+            .await
+            .map(|()| app().tools_changed.notify())
     }
 
     pub async fn delete(&self, note: &Note) -> Result<()> {
-        app().records().delete_note(&self.0, &note.id).await.map(|()| app().tools_changed.notify())
+        app()
+            .records()
+            .delete_note(&self.0, &note.id)
+            .await
+            .map(|()| app().tools_changed.notify())
     }
 }
 
@@ -31,6 +39,10 @@ impl Notes for Stored {
     }
 
     fn add(&self, text: String) -> LocalBoxFuture<'_, Result<()>> {
-        Box::pin(self.save(Note { id: new_id(), text, at: js_sys::Date::now() as u64 }))
+        Box::pin(self.save(Note {
+            id: new_id(),
+            text,
+            at: js_sys::Date::now() as u64,
+        }))
     }
 }

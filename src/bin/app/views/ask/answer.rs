@@ -2,14 +2,14 @@
 
 use super::Stage;
 use crate::{
-    state::chat::Turn,
+    state::signals::Turn,
     views::{
         markdown,
         passage::{OpenPassage, place},
     },
 };
 use leptos::{html, prelude::*};
-use limpid::web::sleep;
+use limpid::browser::sleep;
 
 /// Drawing may take one part in this many of the page's time, however long the answer grows.
 const REST_FACTOR: f64 = 5.0;
@@ -20,7 +20,12 @@ pub fn answer(turn: StoredValue<Turn>, stage: Stage) -> AnyView {
     let root = NodeRef::<html::Div>::new();
     let rested = RwSignal::new(true);
     Effect::new(move || {
-        let Turn { run, partial, history, .. } = turn.get_value();
+        let Turn {
+            run,
+            partial,
+            history,
+            ..
+        } = turn.get_value();
         let run = run.get();
         // While it rests, this follows only the log, so the final text is never late.
         if run.ending().is_none() && !rested.get() {
@@ -37,8 +42,11 @@ pub fn answer(turn: StoredValue<Turn>, stage: Stage) -> AnyView {
             None => partial.with(|partial| partial.text.clone()),
         };
         let started = js_sys::Date::now();
-        let citable: Vec<_> =
-            run.citable(&history).iter().map(|(number, hit)| (*number, place(&hit.passage))).collect();
+        let citable: Vec<_> = run
+            .citable(&history)
+            .iter()
+            .map(|(number, hit)| (*number, place(&hit.passage)))
+            .collect();
         markdown::write_answer(&root, &text, &citable);
         stage.after_growth();
         if run.ending().is_none() && !text.is_empty() {
@@ -54,8 +62,13 @@ pub fn answer(turn: StoredValue<Turn>, stage: Stage) -> AnyView {
     });
     let on_click = move |event| {
         let Turn { run, history, .. } = turn.get_value();
-        let (run, clicked) = (run.get_untracked(), markdown::clicked_citation(&event));
-        if let Some((number, hit)) = run.citable(&history).into_iter().find(|(number, _)| Some(*number) == clicked) {
+        let run = run.get_untracked();
+        let clicked = markdown::clicked_citation(&event);
+        if let Some((number, hit)) = run
+            .citable(&history)
+            .into_iter()
+            .find(|(number, _)| Some(*number) == clicked)
+        {
             open.set(Some((number, hit.clone())));
         }
     };

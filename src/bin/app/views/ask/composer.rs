@@ -3,11 +3,11 @@
 use super::options;
 use crate::{
     route::Route,
-    state::{app, chat::ask_here, notices},
+    state::{app, notices, runs::ask_here},
     views::widgets::{Glyph, button, icon, open_dialog, when_loaded},
 };
 use leptos::prelude::*;
-use limpid::{limits, trace::Strategy};
+use limpid::{base::limits, llm::ModelChoice, trace::Strategy};
 
 /// What Safari reports for the Enter that ends an input method's composition, after `isComposing` has turned false.
 const COMPOSITION_KEY: u32 = 229;
@@ -28,25 +28,52 @@ pub fn Composer() -> impl IntoView {
         }
     };
     let on_key = move |event: web_sys::KeyboardEvent| {
-        if event.key() == "Enter" && !event.shift_key() && !event.is_composing() && event.key_code() != COMPOSITION_KEY
+        if event.key() == "Enter"
+            && !event.shift_key()
+            && !event.is_composing()
+            && event.key_code() != COMPOSITION_KEY
         {
             event.prevent_default();
             send();
         }
     };
     let is_running = Memo::new(move |_| running().is_some());
-    let model = || match app().endpoint.get() {
-        Some(endpoint) => (
-            t!("{model} at {origin}", model = endpoint.model, origin = endpoint.origin().unwrap_or_default()),
+    let model = || match app().model.get() {
+        ModelChoice::Server(endpoint) => (
+            t!(
+                "{model} at {origin}",
+                model = endpoint.model,
+                origin = endpoint.origin().unwrap_or_default()
+            ),
             t!("Change"),
         ),
-        None => (t!("Simulated: fixed rules that quote your documents, not a language model."), t!("Connect a model")),
+        ModelChoice::Simulated => (
+            t!("Simulated: fixed rules that quote your documents, not a language model."),
+            t!("Connect a model"),
+        ),
     };
     let strategy = |strategy: Strategy, name: String, about: String| {
-        let is_chosen = move || app().manner.with(|manner| manner.strategy == strategy).to_string();
-        view! { <button type="button" title=about aria-pressed=is_chosen on:click=move |_| app().manner.write().strategy = strategy>{name}</button> }
+        let is_chosen = move || {
+            app()
+                .ask_options
+                .with(|options| options.strategy == strategy)
+                .to_string()
+        };
+        view! {
+            <button
+                type="button"
+                title=about
+                aria-pressed=is_chosen
+                on:click=move |_| app().ask_options.write().strategy = strategy
+            >
+                {name}
+            </button>
+        }
     };
-    let options = || match app().manner.with(|manner| (manner.in_steps, manner.response_schema.is_some())) {
+    let options = || match app()
+        .ask_options
+        .with(|options| (options.in_steps, options.response_schema.is_some()))
+    {
         (true, _) => t!("Options: step mode"),
         (_, true) => t!("Options: structured answer"),
         _ => t!("Options"),
@@ -55,21 +82,50 @@ pub fn Composer() -> impl IntoView {
         <div class="composer">
             <div class="manner">
                 <div class="segments" role="group" aria-label=t!("Strategy")>
-                    {strategy(Strategy::React, t!("Direct"), t!("ReAct: the model calls tools as it goes, then answers."))}
-                    {strategy(Strategy::Plan, t!("Plan"), t!("Plan the steps first, then judge whether the evidence suffices."))}
-                    {strategy(Strategy::Check, t!("Check"), t!("Draft an answer, then search again for each of its claims."))}
+                    {strategy(
+                        Strategy::React,
+                        t!("Direct"),
+                        t!("ReAct: the model calls tools as it goes, then answers."),
+                    )}
+                    {strategy(
+                        Strategy::Plan,
+                        t!("Plan"),
+                        t!("Plan the steps first, then judge whether the evidence suffices."),
+                    )}
+                    {strategy(
+                        Strategy::Check,
+                        t!("Check"),
+                        t!("Draft an answer, then search again for each of its claims."),
+                    )}
                 </div>
-                {button("link", options, || open_dialog(t!("Options"), || when_loaded(options::manner())))}
+                {button(
+                    "link",
+                    options,
+                    || open_dialog(t!("Options"), || when_loaded(options::editor())),
+                )}
             </div>
             <div class="composer-box">
-                <textarea rows="1" aria-label=t!("Your question") placeholder=t!("Ask about your documents") enterkeyhint="send"
-                    prop:value=move || draft.get() on:input=move |event| draft.set(event_target_value(&event)) on:keydown=on_key></textarea>
-                <button type="button" class="send" aria-label=move || if is_running.get() { t!("Stop") } else { t!("Send") }
-                    on:click=move |_| untrack(running).map_or_else(send, |turn| turn.stop())>
+                <textarea
+                    rows="1"
+                    aria-label=t!("Your question")
+                    placeholder=t!("Ask about your documents")
+                    enterkeyhint="send"
+                    prop:value=move || draft.get()
+                    on:input=move |event| draft.set(event_target_value(&event))
+                    on:keydown=on_key
+                ></textarea>
+                <button
+                    type="button"
+                    class="send"
+                    aria-label=move || if is_running.get() { t!("Stop") } else { t!("Send") }
+                    on:click=move |_| untrack(running).map_or_else(send, |turn| turn.stop())
+                >
                     {move || icon(if is_running.get() { Glyph::Stop } else { Glyph::Send })}
                 </button>
             </div>
-            <p class="hint">{move || model().0}" "<a href=Route::Settings.href()>{move || model().1}</a></p>
+            <p class="hint">
+                {move || model().0}" "<a href=Route::Settings.href()>{move || model().1}</a>
+            </p>
         </div>
     }
 }

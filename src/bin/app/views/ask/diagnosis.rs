@@ -1,39 +1,43 @@
 //! Why a run went wrong: its path with the broken link, each finding's evidence, and a remedy that can be tried.
 
-use super::{Stage, turn::ask_instead};
+use super::Stage;
 use crate::{
     language::say,
     lazy::{LazyView, wasm_split},
     route::Route,
-    state::{
-        act, app,
-        chat::{self, Turn},
-        library::LibraryClient,
-        notices, questions, tools, workspaces,
-    },
-    views::widgets::{
-        FindingCard, Glyph, actions, button, close_dialog, disclosure, icon, link_button, open_dialog, when_loaded,
+    state::{act, app, remedies, runs, signals::Turn},
+    views::{
+        questions::save_question,
+        widgets::{
+            FindingCard, Glyph, actions, button, disclosure, icon, link_button, open_dialog,
+            when_loaded,
+        },
     },
 };
 use leptos::prelude::*;
 use limpid::{
-    finding::{Finding, Result},
-    ingest::record::Field,
-    phrase,
-    questions::Question,
-    search::Weights,
-    trace::{Diagnosis, Ending, LinkState, Remedy},
+    base::finding::{Finding, Result},
+    diagnosis::{Diagnosis, LinkState, Remedy},
+    trace::Ending,
 };
 
 pub fn warnings(turn: &Turn, stage: Stage) -> Option<AnyView> {
-    let turn = Some(turn.clone()).filter(|turn| !turn.run.get_untracked().findings(&turn.history).is_empty())?;
+    let turn = Some(turn.clone())
+        .filter(|turn| !turn.run.get_untracked().findings(&turn.history).is_empty())?;
     let shown = move || when_loaded(diagnosed(turn.clone(), stage));
-    Some(if is_folded(stage) { disclosure("fold", t!("Show the diagnosis"), shown) } else { shown() })
+    Some(if is_folded(stage) {
+        disclosure("fold", t!("Show the diagnosis"), shown)
+    } else {
+        shown()
+    })
 }
 
 /// In a lesson, finding the cause is the task.
 fn is_folded(stage: Stage) -> bool {
-    stage.is_live() && app().workspace.with_untracked(|workspace| !workspace.lesson.is_null())
+    stage.is_live()
+        && app()
+            .workspace
+            .with_untracked(|workspace| !workspace.lesson.is_null())
 }
 
 #[wasm_split(more, fallible)]
@@ -41,66 +45,112 @@ fn diagnosed(turn: Turn, stage: Stage) -> LazyView {
     Ok(Box::new(move || {
         let run = turn.run.get_untracked();
         let is_failure = |finding: &Finding| matches!(run.ending(), Some(Ending::Failed { error }) if error == finding);
-        let card = |Diagnosis { finding, layer, evidence, remedy }| {
+        let card = |Diagnosis {
+                        finding,
+                        layer,
+                        evidence,
+                        remedy,
+                    }| {
             let lines = move || {
-                view! { <ul class="evidence">{evidence.iter().map(|line| view! { <li>{say(line)}</li> }).collect_view()}</ul> }.into_any()
+                view! {
+                    <ul class="evidence">
+                        {evidence.iter().map(|line| view! { <li>{say(line)}</li> }).collect_view()}
+                    </ul>
+                }
+                .into_any()
             };
-            let remedy = remedy.filter(|_| stage.is_live()).and_then(|remedy| offer(turn.clone(), remedy));
-            let (is_error, about) = (is_failure(&finding), t!("Evidence · {layer}", layer = say(&layer.label())));
-            view! { <FindingCard finding is_error>{disclosure("fold", about, lines)}{remedy.map(|remedy| actions([remedy]))}</FindingCard> }
+            let remedy = remedy
+                .filter(|_| stage.is_live())
+                .and_then(|remedy| offer(turn.clone(), remedy));
+            let is_error = is_failure(&finding);
+            let about = t!("Evidence · {layer}", layer = say(&layer.label()));
+            view! {
+                <FindingCard finding is_error>
+                    {disclosure("fold", about, lines)}
+                    {remedy.map(|remedy| actions([remedy]))}
+                </FindingCard>
+            }
         };
         // Whoever unfolds it wants to read it from the top.
         if !is_folded(stage) {
             stage.after_growth();
         }
-        (path(&turn), run.diagnosis(&turn.history).into_iter().map(card).collect_view()).into_any()
+        (
+            path(&turn),
+            run.diagnosis(&turn.history)
+                .into_iter()
+                .map(card)
+                .collect_view(),
+        )
+            .into_any()
     }))
 }
 
 fn path(turn: &Turn) -> AnyView {
-    let link = |(link, state): (limpid::trace::Link, LinkState)| {
+    let link = |(link, state): (limpid::diagnosis::Link, LinkState)| {
         let (class, glyph) = match state {
             LinkState::Ok => ("done", Glyph::Check),
             LinkState::Broken(_) => ("broken", Glyph::Close),
             LinkState::NotReached | LinkState::NotNeeded => ("passed-over", Glyph::Circle),
         };
         let state = say(&state.label());
-        view! { <li class=class title=state.clone()>{icon(glyph)}{say(&link.label())}<span class="unseen">": "{state.clone()}</span></li> }
+        view! {
+            <li class=class title=state.clone()>
+                {icon(glyph)}
+                {say(&link.label())}
+                <span class="unseen">": "{state.clone()}</span>
+            </li>
+        }
     };
     let links = turn.run.get_untracked().path(&turn.history);
-    view! { <ol class="path" aria-label=t!("The path of this run")>{links.into_iter().map(link).collect_view()}</ol> }
-        .into_any()
+    view! {
+        <ol class="path" aria-label=t!("The path of this run")>
+            {links.into_iter().map(link).collect_view()}
+        </ol>
+    }
+    .into_any()
 }
 
 fn offer(turn: Turn, remedy: Remedy) -> Option<AnyView> {
     let label = say(&remedy.label());
     let route = match &remedy {
         // A failed run has this button already.
-        Remedy::AskAgain | Remedy::OpenSettings if turn.run.get_untracked().ending() != Some(&Ending::Answered) => {
+        Remedy::AskAgain | Remedy::OpenSettings
+            if turn.run.get_untracked().ending() != Some(&Ending::Answered) =>
+        {
             return None;
         }
         Remedy::SwitchOnEmbedder if !app().meaning.is_on() => {
             return Some(button("button", label, move || with_meaning(turn.clone())));
         }
-        Remedy::EditTool { tool } => Route::Tools { editing: Some(tool.clone()) },
+        Remedy::EditTool { tool } => Route::Tools {
+            editing: Some(tool.clone()),
+        },
         Remedy::OpenTools => Route::Tools { editing: None },
         Remedy::OpenLibrary => Route::LIBRARY,
         Remedy::OpenSettings => Route::Settings,
         Remedy::SwitchOnEmbedder if meaning_counts() => Route::Settings,
-        _ => return Some(button("button", label, move || act(apply(turn.clone(), remedy.clone())))),
+        _ => {
+            return Some(button("button", label, move || {
+                act(apply(turn.clone(), remedy.clone()))
+            }));
+        }
     };
     Some(link_button(label, route.href()))
 }
 
 fn meaning_counts() -> bool {
-    app().workspace.with_untracked(|workspace| workspace.settings.weights.semantic > 0.0)
+    app()
+        .workspace
+        .with_untracked(|workspace| workspace.settings.weights.semantic > 0.0)
 }
 
 /// The download is the user's to agree to, so this remedy takes two clicks.
 fn with_meaning(turn: Turn) {
     open_dialog(t!("Search by meaning"), move || {
         let is_ready = Memo::new(|_| {
-            app().meaning.choice.with(Option::is_some) && app().meaning.embedded() >= app().stats.get().passages
+            app().meaning.choice.with(Option::is_some)
+                && app().embedded() >= app().stats.get().passages
         });
         let turn = turn.clone();
         let again = move || {
@@ -116,78 +166,46 @@ fn with_meaning(turn: Turn) {
 }
 
 async fn apply(before: Turn, remedy: Remedy) -> Result<()> {
-    let run = before.run.get_untracked();
-    let mut question = run.setup().question.clone();
-    match remedy {
-        Remedy::MakeSearchable { field } => {
-            let mut documents = run
-                .results()
-                .into_iter()
-                .flat_map(|finished| finished.result.findings())
-                .filter_map(|finding| finding.message.value("id"));
-            make_searchable(field, documents.next_back()).await?;
-        }
-        Remedy::SwitchOnTool { tool } => tools::switch(tool, true).await?,
-        Remedy::RaiseSteps { to } => workspaces::edit(|workspace| workspace.settings.max_steps = to).await?,
-        Remedy::SwitchOnEmbedder if !meaning_counts() => {
-            workspaces::edit(|workspace| workspace.settings.weights.semantic = Weights::default().semantic).await?
-        }
-        Remedy::AskInstead { question: other } => question = other,
-        _ => {}
-    }
-    let asking = ask_instead(before.clone(), question);
-    open_dialog(t!("Before and after"), move || comparison(before.clone()));
-    chat::ask(asking).await?.await.map(drop)
-}
-
-/// A table file has its own choices, and other records follow the workspace's.
-async fn make_searchable(field: String, document: Option<&str>) -> Result<()> {
-    let library = LibraryClient::open();
-    let source = match document {
-        Some(id) => library.outline(id.to_owned()).await?.source,
-        None => None,
-    };
-    if let Some((path, mut choices)) = source.and_then(|(path, source)| Some((path, source.choices?))) {
-        choices.stored_only.retain(|name| *name != field);
-        return crate::state::import::read_again(path, choices).await;
-    }
-    let mut fields = library.fields().await?;
-    match fields.iter_mut().find(|known| known.name == field) {
-        Some(known) => known.searchable = true,
-        None => fields.push(Field { name: field, key: false, searchable: true }),
-    }
-    library.declare_fields(fields).await
+    let question = remedies::apply(remedy, &before.run.get_untracked()).await?;
+    let shown = before.clone();
+    open_dialog(t!("Before and after"), move || comparison(shown.clone()));
+    runs::ask_instead(before, question).await
 }
 
 fn comparison(before: Turn) -> AnyView {
-    let (asked_before, position) = (before.id.clone(), before.history.len());
-    let latest = move || super::turns().into_iter().nth(position).filter(|turn| turn.id != asked_before);
+    let asked_before = before.id.clone();
+    let position = before.history.len();
+    let latest = move || {
+        super::turns()
+            .into_iter()
+            .nth(position)
+            .filter(|turn| turn.id != asked_before)
+    };
     let latest = Signal::derive(latest);
     let id = Memo::new(move |_| latest.get().map(|turn| turn.id));
-    let after = move || id.get().and(latest.get_untracked()).map(|turn| super::turn(turn, Stage::Exhibit));
-    let save = move || latest.get().and_then(|turn| save_question(&turn, "button primary")).map(|save| actions([save]));
+    let after = move || {
+        id.get()
+            .and(latest.get_untracked())
+            .map(|turn| super::turn(turn, Stage::Exhibit))
+    };
+    let save = move || {
+        latest
+            .get()
+            .and_then(|turn| save_question(&turn, "button primary"))
+            .map(|save| actions([save]))
+    };
     view! {
         <div class="comparison">
-            <section aria-label=t!("Before")><p class="label">{t!("Before")}</p>{super::turn(before, Stage::Exhibit)}</section>
-            <section aria-label=t!("After")><p class="label">{t!("After")}</p>{after}{save}</section>
+            <section aria-label=t!("Before")>
+                <p class="label">{t!("Before")}</p>
+                {super::turn(before, Stage::Exhibit)}
+            </section>
+            <section aria-label=t!("After")>
+                <p class="label">{t!("After")}</p>
+                {after}
+                {save}
+            </section>
         </div>
     }
     .into_any()
-}
-
-/// A button that saves the question with what this run reached, if it reached anything.
-pub fn save_question(turn: &Turn, class: &'static str) -> Option<AnyView> {
-    // Until it ends, a run has reached its search but not yet the document that it will cite.
-    let run = Some(turn.run.get()).filter(|run| run.ending().is_some())?;
-    let question = Question::from_run(&run, &turn.history)?;
-    Some(button(class, t!("Save as a question"), move || {
-        let question = question.clone();
-        // A dialog would cover the notice.
-        close_dialog();
-        act(async {
-            questions::edit(|set| set.add(question))
-                .await
-                .map(|()| notices::done(phrase!("Added to the saved questions, under Search."), None))
-        });
-    }))
 }

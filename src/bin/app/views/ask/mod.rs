@@ -11,8 +11,6 @@ mod turn;
 mod welcome;
 
 pub use conversations::Conversations;
-pub use diagnosis::save_question;
-pub use options::parse_json;
 pub use turn::{Stage, turn};
 
 use super::{
@@ -23,7 +21,7 @@ use super::{
 use crate::{
     lazy::{LazyView, wasm_split},
     route::Route,
-    state::{app, chat::Turn},
+    state::{app, signals::Turn},
 };
 use leptos::{html, prelude::*};
 
@@ -36,34 +34,61 @@ pub struct Tracing {
 }
 
 pub fn turns() -> Vec<Turn> {
-    app().chat.with(|chat| chat.as_ref().map(|chat| chat.turns.get()).unwrap_or_default())
+    app().chat.with(|chat| {
+        chat.as_ref()
+            .map(|chat| chat.turns.get())
+            .unwrap_or_default()
+    })
 }
 
 #[component]
 pub fn AskView() -> impl IntoView {
-    let tracing = Tracing { turn: RwSignal::new(None), is_open: RwSignal::new(false) };
+    let tracing = Tracing {
+        turn: RwSignal::new(None),
+        is_open: RwSignal::new(false),
+    };
     let count = Memo::new(|_| turns().len());
     let has_turns = Memo::new(move |_| count.get() > 0);
-    let is_lesson = Memo::new(|_| app().workspace.with(|workspace| !workspace.lesson.is_null()));
-    let follow = Follow { scroller: NodeRef::new(), is_at_end: StoredValue::new(true) };
+    let is_lesson = Memo::new(|_| {
+        app()
+            .workspace
+            .with(|workspace| !workspace.lesson.is_null())
+    });
+    let follow = Follow {
+        scroller: NodeRef::new(),
+        is_at_end: StoredValue::new(true),
+    };
     Effect::new(move || {
         follow.is_at_end.set_value(count.get() > 0);
         follow.after_growth();
         tracing.turn.set(None);
     });
-    let title =
-        || app().chat.with(|chat| chat.as_ref().map_or_else(|| t!("New conversation"), |chat| chat.title.get()));
+    let title = || {
+        app().chat.with(|chat| {
+            chat.as_ref()
+                .map_or_else(|| t!("New conversation"), |chat| chat.title.get())
+        })
+    };
     let history = || {
         let on_click = |event: web_sys::MouseEvent| {
             if event_target::<web_sys::Element>(&event).tag_name() == "A" {
                 close_dialog();
             }
         };
-        open_dialog(t!("Conversations"), move || view! { <div on:click=on_click><Conversations /></div> }.into_any());
+        open_dialog(t!("Conversations"), move || {
+            view! {
+                <div on:click=on_click>
+                    <Conversations />
+                </div>
+            }
+            .into_any()
+        });
     };
     let menu = || {
         icon_button(Glyph::More, t!("This conversation"), || {
-            open_dialog(t!("This conversation"), || when_loaded(options::conversation()))
+            open_dialog(t!("This conversation"), || {
+                when_loaded(options::conversation())
+            })
         })
     };
     let content = move || match (has_turns.get(), is_lesson.get()) {
@@ -84,23 +109,35 @@ pub fn AskView() -> impl IntoView {
             <section class="chat" aria-label=t!("Conversation")>
                 <div class="bar">
                     <h1 class="clip">{title}</h1>
-                    <span class="narrow-only">{icon_button(Glyph::History, t!("Conversations"), history)}</span>
+                    <span class="narrow-only">
+                        {icon_button(Glyph::History, t!("Conversations"), history)}
+                    </span>
                     {move || has_turns.get().then(menu)}
-                    <a class="icon-button" href=Route::Ask { conversation: None }.href() title=t!("New conversation") aria-label=t!("New conversation")>
+                    <a
+                        class="icon-button"
+                        href=Route::Ask { conversation: None }.href()
+                        title=t!("New conversation")
+                        aria-label=t!("New conversation")
+                    >
                         {icon(Glyph::Plus)}
                     </a>
                 </div>
                 <div class="turns" node_ref=follow.scroller on:scroll=move |_| follow.on_scroll()>
                     {move || is_lesson.get().then(|| when_loaded(learn::lesson_card()))}
                     {content}
-                    {move || (is_lesson.get() && has_turns.get()).then(|| when_loaded(learn::goal_card()))}
+                    {move || {
+                        (is_lesson.get() && has_turns.get())
+                            .then(|| when_loaded(learn::goal_card()))
+                    }}
                 </div>
                 <composer::Composer />
             </section>
             <aside class="trace" class:open=move || tracing.is_open.get() aria-label=t!("Trace")>
                 <div class="bar">
                     <h2>{t!("Trace")}</h2>
-                    <span class="trace-close">{icon_button(Glyph::Close, t!("Close"), move || tracing.is_open.set(false))}</span>
+                    <span class="trace-close">
+                        {icon_button(Glyph::Close, t!("Close"), move || tracing.is_open.set(false))}
+                    </span>
                 </div>
                 {timeline}
             </aside>
@@ -114,11 +151,25 @@ fn transcript(stage: Stage) -> LazyView {
     let keyed = || {
         turns()
             .into_iter()
-            .map(|turn| (app().chat.with_untracked(|chat| chat.as_ref().map(|chat| chat.id.clone())), turn))
+            .map(|turn| {
+                (
+                    app()
+                        .chat
+                        .with_untracked(|chat| chat.as_ref().map(|chat| chat.id.clone())),
+                    turn,
+                )
+            })
             .collect::<Vec<_>>()
     };
     Ok(Box::new(move || {
-        view! { <For each=keyed key=|(chat, turn)| (chat.clone(), turn.id.clone()) children=move |(_, own)| turn(own, stage) /> }.into_any()
+        view! {
+            <For
+                each=keyed
+                key=|(chat, turn)| (chat.clone(), turn.id.clone())
+                children=move |(_, own)| turn(own, stage)
+            />
+        }
+        .into_any()
     }))
 }
 
@@ -126,7 +177,13 @@ fn transcript(stage: Stage) -> LazyView {
 fn traced(tracing: Tracing) -> LazyView {
     let chosen = move || {
         let chosen = tracing.turn.get();
-        turns().into_iter().rev().reduce(|latest, turn| if Some(&turn.id) == chosen.as_ref() { turn } else { latest })
+        turns().into_iter().rev().reduce(|latest, turn| {
+            if Some(&turn.id) == chosen.as_ref() {
+                turn
+            } else {
+                latest
+            }
+        })
     };
     Ok(Box::new(move || trace(Signal::derive(chosen))))
 }
@@ -141,18 +198,17 @@ pub struct Follow {
 impl Follow {
     fn on_scroll(self) {
         if let Some(view) = self.scroller.get_untracked() {
-            self.is_at_end.set_value(view.scroll_height() - view.scroll_top() - view.client_height() < 80);
+            self.is_at_end
+                .set_value(view.scroll_height() - view.scroll_top() - view.client_height() < 80);
         }
     }
 
     fn after_growth(self) {
         if self.is_at_end.try_get_value() == Some(true) {
             request_animation_frame(move || {
-                self.scroller
-                    .try_get_untracked()
-                    .flatten()
-                    .iter()
-                    .for_each(|view| view.set_scroll_top(view.scroll_height()));
+                for view in self.scroller.try_get_untracked().flatten().iter() {
+                    view.set_scroll_top(view.scroll_height());
+                }
             });
         }
     }

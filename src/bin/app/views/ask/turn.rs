@@ -4,21 +4,18 @@ use super::{Follow, Tracing, answer::answer, approval::approval, diagnosis, prog
 use crate::{
     language::say,
     route::Route,
-    state::{
-        act, app,
-        chat::{self, Asking, Manner, Place, Turn},
-    },
+    state::{act, app, runs, signals::Turn},
     views::{
         passage::{OpenPassage, source_button},
         trace::{self, Headline, headline},
         widgets::{
-            Glyph, actions, button, close_dialog, disclosure, duration, field, form, hint, icon, icon_button,
-            link_button, open_dialog, text_area,
+            Glyph, actions, button, close_dialog, disclosure, duration, field, form, hint, icon,
+            icon_button, link_button, open_dialog, text_area,
         },
     },
 };
 use leptos::prelude::*;
-use limpid::trace::Ending;
+use limpid::{llm::ModelChoice, trace::Ending};
 
 /// Where a turn is shown.
 #[derive(Clone, Copy)]
@@ -47,20 +44,11 @@ impl Stage {
     }
 }
 
-/// Asks in a new conversation that begins as this turn's did, so that the old one is not lost.
-pub fn ask_instead(turn: Turn, question: String) -> Asking {
-    let run = turn.run.get_untracked();
-    let manner = Manner {
-        strategy: run.setup().strategy,
-        response_schema: run.setup().response_schema.clone(),
-        in_steps: false,
-    };
-    Asking { question, manner, place: Place::InsteadOf(turn), ..Asking::default() }
-}
-
 pub fn turn(turn: Turn, stage: Stage) -> AnyView {
-    let (run, is_running) = (RwSignal::from(turn.run.clone()), RwSignal::from(turn.is_running.clone()));
-    let (turn, open) = (StoredValue::new(turn), expect_context::<OpenPassage>());
+    let run = RwSignal::from(turn.run.clone());
+    let is_running = RwSignal::from(turn.is_running.clone());
+    let turn = StoredValue::new(turn);
+    let open = expect_context::<OpenPassage>();
     let steps = Memo::new(move |_| trace::milestones(&run.get(), is_running.get()));
     let step = move |line: Headline| {
         if stage.is_live() {
@@ -69,12 +57,16 @@ pub fn turn(turn: Turn, stage: Stage) -> AnyView {
             view! { <div class="step">{headline(line)}</div> }.into_any()
         }
     };
-    let edit = stage
-        .is_live()
-        .then(|| icon_button(Glyph::Edit, t!("Edit the question"), move || edit_question(turn.get_value())));
+    let edit = stage.is_live().then(|| {
+        icon_button(Glyph::Edit, t!("Edit the question"), move || {
+            edit_question(turn.get_value())
+        })
+    });
     view! {
         <article class="turn">
-            <div class="asked">{edit}<p class="question">{run.get_untracked().setup().question.clone()}</p></div>
+            <div class="asked">
+                {edit}<p class="question">{run.get_untracked().setup().question.clone()}</p>
+            </div>
             {move || run.get().plan().map(progress::plan)}
             <div class="steps">{move || steps.get().into_iter().map(step).collect_view()}</div>
             {reasoning(turn)}
@@ -92,15 +84,17 @@ pub fn turn(turn: Turn, stage: Stage) -> AnyView {
 
 fn edit_question(turn: Turn) {
     open_dialog(t!("Edit the question"), move || {
-        let (question, turn) = (RwSignal::new(turn.run.get_untracked().setup().question.clone()), turn.clone());
+        let question = RwSignal::new(turn.run.get_untracked().setup().question.clone());
+        let turn = turn.clone();
         let fields = field(
             t!("Question"),
             text_area(3, question, String::new()),
-            Some(t!("It is asked in a copy of the conversation up to here, and this one stays as it is.")),
+            Some(t!(
+                "It is asked in a copy of the conversation up to here, and this one stays as it is."
+            )),
         );
         form(fields, t!("Ask again"), move || {
-            let asking = ask_instead(turn.clone(), question.get_untracked());
-            act(async { chat::ask(asking).await?.await.map(drop) });
+            act(runs::ask_instead(turn.clone(), question.get_untracked()));
             close_dialog();
         })
     });
@@ -109,46 +103,86 @@ fn edit_question(turn: Turn) {
 fn reasoning(turn: StoredValue<Turn>) -> impl IntoView {
     let thoughts = move || {
         let Turn { run, partial, .. } = turn.get_value();
-        [run.get().reasoning(), partial.with(|partial| partial.reasoning.clone())].join("\n\n").trim().to_owned()
+        [
+            run.get().reasoning(),
+            partial.with(|partial| partial.reasoning.clone()),
+        ]
+        .join("\n\n")
+        .trim()
+        .to_owned()
     };
     let has_any = Memo::new(move |_| {
         let Turn { run, partial, .. } = turn.get_value();
         partial.with(|partial| !partial.reasoning.is_empty()) || !run.get().reasoning().is_empty()
     });
-    let is_model = turn.get_value().run.get_untracked().setup().endpoint.is_some();
-    let label = move || if is_model { t!("Reasoning") } else { t!("The rules it followed") };
+    let is_model = turn
+        .get_value()
+        .run
+        .get_untracked()
+        .setup()
+        .model()
+        .is_language_model();
+    let label = move || {
+        if is_model {
+            t!("Reasoning")
+        } else {
+            t!("The rules it followed")
+        }
+    };
     move || {
         has_any.get().then(|| {
-            disclosure("reasoning", label(), move || view! { <p class="plain" tabindex="0">{thoughts}</p> }.into_any())
+            disclosure("reasoning", label(), move || {
+                view! {
+                    <p class="plain" tabindex="0">
+                        {thoughts}
+                    </p>
+                }
+                .into_any()
+            })
         })
     }
 }
 
 /// In step mode, what comes next. The button stays from one step to the next, and so keeps the focus.
 fn paused(turn: StoredValue<Turn>, stage: Stage) -> impl IntoView {
-    let Turn { next, is_running, .. } = turn.get_value();
-    let (next, is_running) = (RwSignal::from(next), RwSignal::from(is_running));
+    let Turn {
+        next, is_running, ..
+    } = turn.get_value();
+    let next = RwSignal::from(next);
+    let is_running = RwSignal::from(is_running);
     let is_stepping = Memo::new(move |before: Option<&bool>| {
         is_running.get() && (next.with(Option::is_some) || before == Some(&true))
     });
     let text = move || {
         stage.after_growth();
-        next.get().map_or_else(|| t!("Working…"), |next| t!("Next: {effect}", effect = say(&next)))
+        next.get().map_or_else(
+            || t!("Working…"),
+            |next| t!("Next: {effect}", effect = say(&next)),
+        )
     };
     let to_the_end = move || {
-        app().manner.write().in_steps = false;
+        app().ask_options.write().in_steps = false;
         turn.get_value().go_on();
     };
     let controls = move || {
         actions([
-            button("button primary", t!("Next step"), move || turn.get_value().go_on()),
+            button("button primary", t!("Next step"), move || {
+                turn.get_value().go_on()
+            }),
             button("button", t!("Leave step mode"), to_the_end),
         ])
     };
     move || {
-        is_stepping
-            .get()
-            .then(|| view! { <div class="card paused"><p role="status"><strong>{text}</strong></p>{controls()}</div> })
+        is_stepping.get().then(|| {
+            view! {
+                <div class="card paused">
+                    <p role="status">
+                        <strong>{text}</strong>
+                    </p>
+                    {controls()}
+                </div>
+            }
+        })
     }
 }
 
@@ -157,37 +191,57 @@ fn outcome(stored: StoredValue<Turn>, open: OpenPassage, stage: Stage) -> AnyVie
     let turn = stored.get_value();
     let run = turn.run.get();
     let setup = run.setup();
-    let sources = run.citations(&turn.history).into_iter().map(|(number, hit)| source_button(open, number, hit));
+    let sources = run
+        .citations(&turn.history)
+        .into_iter()
+        .map(|(number, hit)| source_button(open, number, hit));
     let state = match run.ending() {
         Some(Ending::Cancelled { .. }) => Some(t!("Stopped.")),
-        None => Some(t!("Unfinished: its tab was closed, or it is running in another.")),
+        None => Some(t!(
+            "Unfinished: its tab was closed, or it is running in another."
+        )),
         _ => None,
     };
     let question = setup.question.clone();
     let again =
-        (stage.is_live() && run.ending() != Some(&Ending::Answered) && !run.is_awaiting_approval()).then(|| {
-            let settings = state.is_none().then(|| link_button(t!("Settings"), Route::Settings.href()));
-            actions(
-                state
-                    .map(hint)
-                    .into_iter()
-                    .chain([button("button", t!("Ask again"), move || chat::ask_here(question.clone()))])
-                    .chain(settings),
-            )
-        });
-    let author = setup
-        .endpoint
-        .as_ref()
-        .map_or_else(|| t!("Simulated, not a language model"), |endpoint| endpoint.model.clone());
+        (stage.is_live() && run.ending() != Some(&Ending::Answered) && !run.is_awaiting_approval())
+            .then(|| {
+                let settings = state
+                    .is_none()
+                    .then(|| link_button(t!("Settings"), Route::Settings.href()));
+                actions(
+                    state
+                        .map(hint)
+                        .into_iter()
+                        .chain([button("button", t!("Ask again"), move || {
+                            runs::ask_here(question.clone())
+                        })])
+                        .chain(settings),
+                )
+            });
+    let author = match setup.model() {
+        ModelChoice::Simulated => t!("Simulated, not a language model"),
+        ModelChoice::Server(endpoint) => endpoint.model,
+    };
     let show_trace = stage.is_live().then(|| {
-        button("link", view! { {icon(Glyph::Trace)}{t!("Show the trace")} }, move || stage.show_trace(stored))
+        button(
+            "link",
+            view! {
+                {icon(Glyph::Trace)}
+                {t!("Show the trace")}
+            },
+            move || stage.show_trace(stored),
+        )
     });
     stage.after_growth();
     view! {
         <div class="sources">{sources.collect_view()}</div>
         {diagnosis::warnings(&turn, stage)}
         {again}
-        <p class="byline"><span class="clip">{author}" · "{duration(run.elapsed_ms())}</span>{show_trace}</p>
+        <p class="byline">
+            <span class="clip">{author}" · "{duration(run.elapsed_ms())}</span>
+            {show_trace}
+        </p>
     }
     .into_any()
 }

@@ -4,7 +4,7 @@ use crate::{
     language::say,
     lazy::{LazyView, wasm_split},
     route::Route,
-    state::{act, app, chat, lessons, library::LibraryClient, notices},
+    state::{act, app, lessons, library::LibraryClient, notices, runs},
     views::{
         ask::turns,
         markdown, meaning,
@@ -13,20 +13,28 @@ use crate::{
 };
 use leptos::prelude::*;
 use limpid::{
-    finding::Result,
-    lesson::Lesson,
+    base::finding::Result,
     phrase,
     search::{Hit, Passage},
+    workspace::lesson::Lesson,
 };
 
 fn prose(text: String) -> AnyView {
-    markdown::passage(Hit { passage: Passage { text, ..Passage::default() }, ..Hit::default() })
+    markdown::passage(Hit {
+        passage: Passage {
+            text,
+            ..Passage::default()
+        },
+        ..Hit::default()
+    })
 }
 
 /// The goal's conditions, against the latest run on screen.
 fn conditions(lesson: &Lesson) -> (AnyView, bool) {
     let latest = turns().pop().map(|turn| (turn.run.get(), turn.history));
-    let conditions = lesson.goal.conditions(latest.as_ref().map(|(run, history)| (&**run, &**history)));
+    let conditions = lesson
+        .goal
+        .conditions(latest.as_ref().map(|(run, history)| (&**run, &**history)));
     let line = |(text, holds): &(_, bool)| {
         check_item(
             if *holds { "done" } else { "" },
@@ -35,26 +43,45 @@ fn conditions(lesson: &Lesson) -> (AnyView, bool) {
             Vec::new(),
         )
     };
-    (checklist(conditions.iter().map(line).collect()), conditions.iter().all(|(_, holds)| *holds))
+    (
+        checklist(conditions.iter().map(line).collect()),
+        conditions.iter().all(|(_, holds)| *holds),
+    )
 }
 
 /// Asking the lesson's question, and loading its records again while some are missing.
 fn controls(lesson: &Lesson) -> AnyView {
-    let (question, records) = (lesson.question.clone(), lesson.start.records.len());
-    let ask =
-        button("button primary", t!("Ask: {question}", question = question), move || chat::ask_here(question.clone()));
+    let question = lesson.question.clone();
+    let records = lesson.start.records.len();
+    let ask = button(
+        "button primary",
+        t!("Ask: {question}", question = question),
+        move || runs::ask_here(question.clone()),
+    );
     let reload = move || {
-        (app().stats.get().documents < records)
-            .then(|| button("button", t!("Load the records again"), || act(reload_records())))
+        (app().stats.get().documents < records).then(|| {
+            button("button", t!("Load the records again"), || {
+                act(reload_records())
+            })
+        })
     };
     actions([ask, reload.into_any()])
 }
 
 async fn reload_records() -> Result<()> {
-    let Some(lesson) = untrack(lessons::current) else { return Ok(()) };
-    let refused = lessons::load_records(&LibraryClient::open(), &lesson).await?;
+    let Some(lesson) = untrack(lessons::current) else {
+        return Ok(());
+    };
+    let refused = lessons::load_records(&LibraryClient::current(), &lesson).await?;
     let loaded = lesson.start.records.len() - refused;
-    notices::done(phrase!("{loaded} loaded, {refused} refused.", loaded = loaded, refused = refused), None);
+    notices::done(
+        phrase!(
+            "{loaded} loaded, {refused} refused.",
+            loaded = loaded,
+            refused = refused
+        ),
+        None,
+    );
     Ok(())
 }
 
@@ -66,11 +93,14 @@ fn hint_fold(lesson: &Lesson) -> AnyView {
 #[wasm_split(more, fallible)]
 pub fn lesson_card() -> LazyView {
     Ok(Box::new(|| {
-        let Some(lesson) = untrack(lessons::current) else { return ().into_any() };
+        let Some(lesson) = untrack(lessons::current) else {
+            return ().into_any();
+        };
         let stored = StoredValue::new(lesson.clone());
         let reset = move || {
-            if window().confirm_with_message(&t!("Put this lesson back as it began? Your changes in it will be lost."))
-                == Ok(true)
+            if window().confirm_with_message(&t!(
+                "Put this lesson back as it began? Your changes in it will be lost."
+            )) == Ok(true)
             {
                 act(lessons::reset(stored.get_value()));
             }
@@ -90,7 +120,10 @@ pub fn lesson_card() -> LazyView {
         };
         view! {
             <section class="card lesson" aria-label=t!("Lesson")>
-                <div class="card-head"><strong>{lesson.title}</strong>{button("link", t!("Reset"), reset)}</div>
+                <div class="card-head">
+                    <strong>{lesson.title}</strong>
+                    {button("link", t!("Reset"), reset)}
+                </div>
                 {prose(lesson.story)}
                 {lesson.start.needs_model.then(meaning::status)}
                 {start}
@@ -103,26 +136,43 @@ pub fn lesson_card() -> LazyView {
 #[wasm_split(more, fallible)]
 pub fn goal_card() -> LazyView {
     Ok(Box::new(|| {
-        let Some(lesson) = untrack(lessons::current) else { return ().into_any() };
+        let Some(lesson) = untrack(lessons::current) else {
+            return ().into_any();
+        };
         let card = move || {
-            let latest = turns().pop().filter(|turn| !turn.is_running.get() || turn.asks_user.get())?;
+            let latest = turns()
+                .pop()
+                .filter(|turn| !turn.is_running.get() || turn.asks_user.get())?;
             let (list, is_met) = conditions(&lesson);
             let (title, rest) = match is_met {
                 true => (
                     t!("Goal met"),
-                    (prose(lesson.moral.clone()), actions([link_button(t!("All lessons"), Route::Learn.href())]))
+                    (
+                        prose(lesson.moral.clone()),
+                        actions([link_button(t!("All lessons"), Route::Learn.href())]),
+                    )
                         .into_any(),
                 ),
-                false if latest.run.get().is_awaiting_approval() => (t!("Goal not met yet"), hint_fold(&lesson)),
+                false if latest.run.get().is_awaiting_approval() => {
+                    (t!("Goal not met yet"), hint_fold(&lesson))
+                }
                 false => (
                     t!("Goal not met yet"),
-                    (hint(t!("Find the cause, mend it, and ask again.")), hint_fold(&lesson), controls(&lesson))
+                    (
+                        hint(t!("Find the cause, mend it, and ask again.")),
+                        hint_fold(&lesson),
+                        controls(&lesson),
+                    )
                         .into_any(),
                 ),
             };
-            Some(
-                view! { <section class="card lesson" class:met=is_met aria-label=t!("Goal")><strong role="status">{title}</strong>{list}{rest}</section> },
-            )
+            Some(view! {
+                <section class="card lesson" class:met=is_met aria-label=t!("Goal")>
+                    <strong role="status">{title}</strong>
+                    {list}
+                    {rest}
+                </section>
+            })
         };
         card.into_any()
     }))

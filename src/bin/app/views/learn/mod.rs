@@ -9,16 +9,19 @@ pub use replay::replay_view;
 
 use super::{
     settings::presentation_switch,
-    widgets::{actions, button, checkbox_of, file_button, hint, link_button, load, loaded, open_dialog, page, section},
+    widgets::{
+        actions, button, checkbox_of, file_button, hint, link_button, load, loaded, open_dialog,
+        page, section,
+    },
 };
 use crate::{
-    browser::download_json,
+    dom::download_json,
     lazy::{LazyView, wasm_split},
     route::Route,
     state::{act, app, lessons},
 };
 use leptos::prelude::*;
-use limpid::web::js;
+use limpid::browser::js;
 
 #[derive(Clone, serde::Deserialize)]
 struct Listed {
@@ -30,24 +33,38 @@ struct Listed {
 #[wasm_split(more, fallible)]
 pub fn learn_view() -> LazyView {
     Ok(Box::new(|| {
-        let listed = load(|| async { download_json::<Vec<Listed>>(&lessons::built_in_url("index")).await });
-        let card = |Listed { id, title, summary }| view! { <li><a class="suggestion" href=Route::Lesson { id }.href()><strong>{title}</strong><span class="hint">{summary}</span></a></li> };
+        let listed =
+            load(|| async { download_json::<Vec<Listed>>(&lessons::built_in_url("index")).await });
+        let card = |Listed { id, title, summary }| {
+            view! {
+                <li>
+                    <a class="suggestion" href=Route::Lesson { id }.href()>
+                        <strong>{title}</strong>
+                        <span class="hint">{summary}</span>
+                    </a>
+                </li>
+            }
+        };
         let cards = loaded(listed, move |listed| {
             view! { <ol class="suggestions lessons">{listed.into_iter().map(card).collect_view()}</ol> }.into_any()
         });
-        let in_steps = Signal::derive(|| app().manner.get().in_steps);
+        let in_steps = Signal::derive(|| app().ask_options.get().in_steps);
         let for_a_room = (
             presentation_switch(),
-            checkbox_of(t!("Step mode: pause before each thing that the agent does"), in_steps, |is_on| {
-                app().manner.write().in_steps = is_on
-            }),
-            actions([link_button(t!("Replay an exported run"), Route::Replay.href())]),
+            checkbox_of(
+                t!("Step mode: pause before each thing that the agent does"),
+                in_steps,
+                |is_on| app().ask_options.write().in_steps = is_on,
+            ),
+            actions([link_button(
+                t!("Replay an exported run"),
+                Route::Replay.href(),
+            )]),
         );
         let open = |files: Vec<web_sys::File>| {
-            files
-                .into_iter()
-                .take(1)
-                .for_each(|file| act(async move { lessons::open(&js::bytes_of(&file).await?).await }))
+            files.into_iter().take(1).for_each(|file| {
+                act(async move { lessons::open(&js::bytes_of(&file).await?).await })
+            })
         };
         let own = actions([
             button("button", t!("Save this workspace as a lesson"), || {
@@ -55,12 +72,18 @@ pub fn learn_view() -> LazyView {
             }),
             file_button("button", t!("Open a lesson file"), false, open),
         ]);
-        let about =
-            hint(t!("Each lesson opens as a workspace of its own, with something broken in it. None needs a key."));
+        let about = hint(t!(
+            "Each lesson opens as a workspace of its own, with something broken in it. None needs a key."
+        ));
         page(
             t!("Learn"),
             ().into_any(),
-            (about, cards, section(t!("For a room"), for_a_room), section(t!("Your own lessons"), own)),
+            (
+                about,
+                cards,
+                section(t!("For a room"), for_a_room),
+                section(t!("Your own lessons"), own),
+            ),
         )
     }))
 }

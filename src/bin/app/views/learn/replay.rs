@@ -2,7 +2,7 @@
 
 use crate::{
     lazy::{LazyView, wasm_split},
-    state::{act, chat::Turn},
+    state::{act, signals::Turn},
     views::{
         ask::{Stage, turn},
         trace::trace,
@@ -10,7 +10,7 @@ use crate::{
     },
 };
 use leptos::prelude::*;
-use limpid::{trace::Replay, web::js};
+use limpid::{browser::js, trace::Replay};
 use std::sync::Arc;
 
 thread_local!(static LOADED: ArcRwSignal<Option<Arc<Replay>>> = ArcRwSignal::default());
@@ -34,14 +34,20 @@ pub fn replay_view() -> LazyView {
                 t!("Export a run from its trace. It then plays here on any device, with no key."),
             ),
         };
-        page(t!("Replay"), file_button("button", t!("Open a run"), false, open), content)
+        page(
+            t!("Replay"),
+            file_button("button", t!("Open a run"), false, open),
+            content,
+        )
     }))
 }
 
 fn player(replay: Arc<Replay>) -> AnyView {
-    let (total, shown) = (replay.run.events.len(), RwSignal::new(1));
+    let total = replay.run.events.len();
+    let shown = RwSignal::new(1);
     let played = Turn::after(replay.run.after(1), replay.history.clone().into());
-    let (run, is_running) = (played.run.clone(), played.is_running.clone());
+    let run = played.run.clone();
+    let is_running = played.is_running.clone();
     Effect::new(move || {
         run.set(Arc::new(replay.run.after(shown.get())));
         is_running.set(shown.get() < total);
@@ -49,15 +55,27 @@ fn player(replay: Arc<Replay>) -> AnyView {
     let go = move |to: usize| shown.set(to.clamp(1, total.max(1)));
     view! {
         <div class="pager player">
-            {icon_button(Glyph::Previous, t!("Previous event"), move || go(shown.get_untracked() - 1))}
-            <input type="range" min="1" max=total aria-label=t!("Event") prop:value=move || shown.get().to_string()
-                on:input=move |event| go(event_target_value(&event).parse().unwrap_or(1)) />
-            <span class="hint" role="status">{move || format!("{} / {total}", shown.get())}</span>
+            {icon_button(
+                Glyph::Previous,
+                t!("Previous event"),
+                move || go(shown.get_untracked() - 1),
+            )}
+            <input
+                type="range"
+                min="1"
+                max=total
+                aria-label=t!("Event")
+                prop:value=move || shown.get().to_string()
+                on:input=move |event| go(event_target_value(&event).parse().unwrap_or(1))
+            /> <span class="hint" role="status">
+                {move || format!("{} / {total}", shown.get())}
+            </span>
             {icon_button(Glyph::Next, t!("Next event"), move || go(shown.get_untracked() + 1))}
         </div>
         <div class="comparison">
-            {turn(played.clone(), Stage::Exhibit)}
-            <section class="panel" aria-label=t!("Trace")>{trace(Some(played).into())}</section>
+            {turn(played.clone(), Stage::Exhibit)} <section class="panel" aria-label=t!("Trace")>
+                {trace(Some(played).into())}
+            </section>
         </div>
     }
     .into_any()

@@ -1,31 +1,30 @@
 //! The ways in which documents come in.
 
 use crate::{
-    browser::new_id,
+    dom::new_id,
     state::{
         act,
         import::{self, Incoming, import},
         library::{LibraryClient, ReadFile},
     },
     views::widgets::{
-        Glyph, actions, ask_text, button, close_dialog, field, file_button, form, icon, open_dialog, text_area,
-        text_input,
+        Glyph, actions, ask_text, button, close_dialog, field, file_button, form, icon,
+        open_dialog, text_area, text_input,
     },
 };
 use js_sys::{Array, Promise};
 use leptos::prelude::*;
 use limpid::{
-    finding::Code,
+    base::{finding::Code, json, phrase::shortened},
+    browser::js,
     ingest::{Document, Format, is_clutter, text::to_document},
-    json, phrase,
-    phrase::shortened,
-    web::js,
+    phrase,
 };
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{DragEvent, File};
 
-async fn start(mut files: Vec<Incoming>) -> limpid::finding::Result<()> {
+async fn start(mut files: Vec<Incoming>) -> limpid::base::finding::Result<()> {
     files.retain(|file| !file.path.contains('/') || !is_clutter(&file.path));
     import(files).await?.await.map(drop)
 }
@@ -46,20 +45,39 @@ pub fn AddDocuments() -> impl IntoView {
     let pick = |files: Vec<File>| act(start(files.into_iter().map(Incoming::of).collect()));
     let from_web = || {
         ask_text(t!("Add a web page"), t!("Address"), String::new(), |url| {
-            act(async move { import(vec![import::fetch(&url).await]).await?.await.map(drop) })
+            act(async move {
+                import(vec![import::fetch(&url).await])
+                    .await?
+                    .await
+                    .map(drop)
+            })
         });
     };
     let ways = actions([
         file_button("button primary", t!("Choose files"), false, pick),
         file_button("button", t!("Choose a folder"), true, pick),
-        button("button", t!("Paste text"), || open_dialog(t!("Paste text"), paste_form)),
+        button("button", t!("Paste text"), || {
+            open_dialog(t!("Paste text"), paste_form)
+        }),
         button("button", t!("Add a web page"), from_web),
     ]);
     view! {
-        <div class="dropzone" class:over=move || is_over.get() on:dragover=on_over on:dragleave=move |_| is_over.set(false) on:drop=on_drop>
+        <div
+            class="dropzone"
+            class:over=move || is_over.get()
+            on:dragover=on_over
+            on:dragleave=move |_| is_over.set(false)
+            on:drop=on_drop
+        >
             {icon(Glyph::Upload)}
-            <p><strong>{t!("Drop files or folders here")}</strong></p>
-            <p class="hint">{t!("PDF, Word, PowerPoint, Excel, CSV, JSON, HTML, Markdown, text, notebooks or a ZIP. They are read in this browser and uploaded nowhere.")}</p>
+            <p>
+                <strong>{t!("Drop files or folders here")}</strong>
+            </p>
+            <p class="hint">
+                {t!(
+                    "PDF, Word, PowerPoint, Excel, CSV, JSON, HTML, Markdown, text, notebooks or a ZIP. They are read in this browser and uploaded nowhere."
+                )}
+            </p>
             {ways}
         </div>
     }
@@ -72,24 +90,35 @@ fn dropped(event: &DragEvent) -> Vec<JsValue> {
         let entry = item.webkit_get_as_entry().ok().flatten().map(JsValue::from);
         entry.or_else(|| item.get_as_file().ok().flatten().map(JsValue::from))
     };
-    items.iter().flat_map(|items| (0..items.length()).filter_map(|index| take(items.get(index)?))).collect()
+    items
+        .iter()
+        .flat_map(|items| (0..items.length()).filter_map(|index| take(items.get(index)?)))
+        .collect()
 }
 
 /// Calls a method that answers through two callbacks.
-async fn called_back(object: &JsValue, method: &str) -> limpid::finding::Result<JsValue> {
+async fn called_back(object: &JsValue, method: &str) -> limpid::base::finding::Result<JsValue> {
     let function: js_sys::Function = js::get(object, method).unchecked_into();
-    JsFuture::from(Promise::new(&mut |resolve, reject| drop(function.call2(object, &resolve, &reject)))).await.map_err(
-        |thrown| {
-            Code::Unreadable
-                .because(phrase!("The browser could not read it ({error}).", error = js::message_of(&thrown)))
-        },
-    )
+    JsFuture::from(Promise::new(&mut |resolve, reject| {
+        drop(function.call2(object, &resolve, &reject))
+    }))
+    .await
+    .map_err(|thrown| {
+        Code::Unreadable.because(phrase!(
+            "The browser could not read it ({error}).",
+            error = js::message_of(&thrown)
+        ))
+    })
 }
 
 async fn unfolded(mut waiting: Vec<JsValue>) -> Vec<Incoming> {
     let mut files = Vec::new();
     while let Some(entry) = waiting.pop() {
-        let path = js::get(&entry, "fullPath").as_string().unwrap_or_default().trim_start_matches('/').to_owned();
+        let path = js::get(&entry, "fullPath")
+            .as_string()
+            .unwrap_or_default()
+            .trim_start_matches('/')
+            .to_owned();
         if entry.is_instance_of::<File>() {
             files.push(Incoming::of(entry.unchecked_into()));
         } else if js::get(&entry, "isFile").is_truthy() {
@@ -97,9 +126,15 @@ async fn unfolded(mut waiting: Vec<JsValue>) -> Vec<Incoming> {
         } else if let Ok(reader) = js::invoke(&entry, "createReader", &[]).await {
             // A reader gives a hundred entries at a time.
             loop {
-                match called_back(&reader, "readEntries").await.map(|entries| Array::from(&entries)) {
+                match called_back(&reader, "readEntries")
+                    .await
+                    .map(|entries| Array::from(&entries))
+                {
                     Ok(entries) if entries.length() > 0 => waiting.extend(entries),
-                    ended => break files.extend(ended.err().map(|fault| Incoming::at(path, Err(fault)))),
+                    ended => {
+                        break files
+                            .extend(ended.err().map(|fault| Incoming::at(path, Err(fault))));
+                    }
                 }
             }
         }
@@ -109,22 +144,59 @@ async fn unfolded(mut waiting: Vec<JsValue>) -> Vec<Incoming> {
 }
 
 fn paste_form() -> AnyView {
-    let (title, text) = (RwSignal::new(String::new()), RwSignal::new(String::new()));
+    let title = RwSignal::new(String::new());
+    let text = RwSignal::new(String::new());
     let add = move || {
-        let (title, text) = (title.get_untracked(), text.get_untracked());
-        let first_line = || shortened(text.trim_start_matches(['#', ' ', '\n']).lines().next().unwrap_or_default(), 40);
-        let title = if title.trim().is_empty() { first_line() } else { title.trim().to_owned() };
+        let title = title.get_untracked();
+        let text = text.get_untracked();
+        let first_line = || {
+            shortened(
+                text.trim_start_matches(['#', ' ', '\n'])
+                    .lines()
+                    .next()
+                    .unwrap_or_default(),
+                40,
+            )
+        };
+        let title = if title.trim().is_empty() {
+            first_line()
+        } else {
+            title.trim().to_owned()
+        };
         act(async move {
             let path = format!("pasted/{}.md", new_id());
-            let documents = json::write(&[Document { title, ..to_document(&path, &text, Format::Markdown)? }]).into();
-            LibraryClient::open()
-                .add_files(&[ReadFile { path, source: Default::default(), documents, original: None }])
+            let documents = json::write(&[Document {
+                title,
+                ..to_document(&path, &text, Format::Markdown)?
+            }])
+            .into();
+            LibraryClient::current()
+                .add_files(&[ReadFile {
+                    path,
+                    source: Default::default(),
+                    documents,
+                    original: None,
+                }])
                 .await?;
             close_dialog();
-            crate::route::Route::Library { folder: "pasted/".to_owned() }.open();
+            crate::route::Route::Library {
+                folder: "pasted/".to_owned(),
+            }
+            .open();
             Ok(())
         });
     };
     let title = field(t!("Title"), text_input("text", title, t!("Optional")), None);
-    form((field(t!("Text or Markdown"), text_area(10, text, String::new()), None), title), t!("Add"), add)
+    form(
+        (
+            field(
+                t!("Text or Markdown"),
+                text_area(10, text, String::new()),
+                None,
+            ),
+            title,
+        ),
+        t!("Add"),
+        add,
+    )
 }

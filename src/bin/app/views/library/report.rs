@@ -1,15 +1,12 @@
 //! The progress of an import, and then its report.
 
 use crate::{
-    state::{
-        app,
-        import::{self, Import},
-    },
+    state::{app, import, signals::Import},
     views::widgets::{Glyph, button, findings, hint, icon, icon_button},
 };
 use leptos::prelude::*;
 use limpid::{
-    finding::Code,
+    base::finding::Code,
     library::{ImportStatus, Imported},
 };
 
@@ -28,24 +25,53 @@ pub fn Report() -> impl IntoView {
         view! {
             <div class="card">
                 <div class="card-head">
-                    <strong>{move || t!("Reading {done} of {total|file|files}…", done = now().0 + 1, total = now().1)}</strong>
+                    <strong>
+                        {move || {
+                            t!(
+                                "Reading {done} of {total|file|files}…", done = now().0 + 1, total = now().1
+                            )
+                        }}
+                    </strong>
                     {button("button", t!("Cancel"), import::cancel)}
                 </div>
-                <progress aria-label=t!("Import") max=move || now().1 value=move || now().0></progress>
+                <progress
+                    aria-label=t!("Import")
+                    max=move || now().1
+                    value=move || now().0
+                ></progress>
                 <p class="hint clip">{move || now().2}</p>
             </div>
         }
     };
     let ended = || {
-        app().import.with(|import| if let Some(Import::Ended(results)) = import { Some(report(results)) } else { None })
+        app().import.with(|import| {
+            if let Some(Import::Ended(results)) = import {
+                Some(report(results))
+            } else {
+                None
+            }
+        })
     };
-    view! { {move || is_running.get().then(progress)}<div role="status">{ended}</div> }
+    view! {
+        {move || is_running.get().then(progress)}
+        <div role="status">{ended}</div>
+    }
 }
 
 fn report(results: &[Imported]) -> AnyView {
-    let was_cancelled = |result: &&Imported| result.findings.iter().any(|finding| finding.code == Code::Interrupted);
+    let was_cancelled = |result: &&Imported| {
+        result
+            .findings
+            .iter()
+            .any(|finding| finding.code == Code::Interrupted)
+    };
     let (cancelled, reached): (Vec<_>, Vec<_>) = results.iter().partition(was_cancelled);
-    let count = |status| reached.iter().filter(|result| result.status == status).count();
+    let count = |status| {
+        reached
+            .iter()
+            .filter(|result| result.status == status)
+            .count()
+    };
     let summary = t!(
         "{added} added, {updated} updated, {unchanged} unchanged, {refused} not readable",
         added = count(ImportStatus::Added),
@@ -53,10 +79,24 @@ fn report(results: &[Imported]) -> AnyView {
         unchanged = count(ImportStatus::Unchanged),
         refused = count(ImportStatus::Refused)
     );
-    let problem = |result: &&Imported| view! { <li><p class="label">{result.id.clone()}</p>{findings(result.findings.clone())}</li> };
-    let problems: Vec<_> = reached.iter().filter(|result| !result.findings.is_empty()).map(problem).collect();
+    let problem = |result: &&Imported| {
+        view! {
+            <li>
+                <p class="label">{result.id.clone()}</p>
+                {findings(result.findings.clone())}
+            </li>
+        }
+    };
+    let problems: Vec<_> = reached
+        .iter()
+        .filter(|result| !result.findings.is_empty())
+        .map(problem)
+        .collect();
     let left = (!cancelled.is_empty()).then(|| {
-        hint(t!("Cancelled, with {count|file|files} left. Import again to go on from there.", count = cancelled.len()))
+        hint(t!(
+            "Cancelled, with {count|file|files} left. Import again to go on from there.",
+            count = cancelled.len()
+        ))
     });
     view! {
         <div class="card report">

@@ -2,12 +2,12 @@
 
 use crate::{
     route::Route,
-    state::{app, remote},
+    state::search,
     views::{markdown::is_safe_link, passage::place},
 };
 use leptos::prelude::*;
 use limpid::{
-    phrase::shortened,
+    base::phrase::shortened,
     search::{Explanation, Hit},
 };
 
@@ -15,17 +15,27 @@ const MOST_TERMS_NAMED: usize = 6;
 
 pub fn hit(hit: &Hit, snippet: Option<Vec<(String, bool)>>, query: &str, top: f32) -> AnyView {
     let piece = |(text, is_marked): (String, bool)| {
-        if is_marked { view! { <mark>{text}</mark> }.into_any() } else { text.into_any() }
+        if is_marked {
+            view! { <mark>{text}</mark> }.into_any()
+        } else {
+            text.into_any()
+        }
     };
     // A remote index's documents are not here to be read.
-    let href = match app().workspace.with_untracked(remote::is_on) {
+    let href = match untrack(search::is_remote) {
         true => hit.passage.url.clone().filter(|url| is_safe_link(url)),
         false => Some(Route::of_passage(&hit.passage, query).href()),
     };
     view! {
         <li class="hit">
             <a href=href>{place(&hit.passage)}</a>
-            <p>{snippet.unwrap_or_else(|| vec![(shortened(&hit.passage.text, 200), false)]).into_iter().map(piece).collect_view()}</p>
+            <p>
+                {snippet
+                    .unwrap_or_else(|| vec![(shortened(&hit.passage.text, 200), false)])
+                    .into_iter()
+                    .map(piece)
+                    .collect_view()}
+            </p>
             {score(&hit.explanation, top)}
         </li>
     }
@@ -35,31 +45,60 @@ pub fn hit(hit: &Hit, snippet: Option<Vec<(String, bool)>>, query: &str, top: f3
 /// Without the float formatter, which the page would otherwise have no use for.
 pub fn two_places(value: f32) -> String {
     let hundredths = (value.abs() * 100.0).round() as u64;
-    format!("{}{}.{:02}", if value < 0.0 { "−" } else { "" }, hundredths / 100, hundredths % 100)
+    format!(
+        "{}{}.{:02}",
+        if value < 0.0 { "−" } else { "" },
+        hundredths / 100,
+        hundredths % 100
+    )
 }
 
 /// A bar as long as the score, against the `top` one, with a stretch for each term and one for the cosine.
 pub fn score(explanation: &Explanation, top: f32) -> AnyView {
-    let Explanation { keyword, semantic, cosine, terms, .. } = explanation;
+    let Explanation {
+        keyword,
+        semantic,
+        cosine,
+        terms,
+        ..
+    } = explanation;
     let percent = |share: f32| (share * 100.0).round() as u32;
     let stretch = |class: &'static str, title: String, points: f32| {
         view! { <span class=class title=title style:width=format!("{}%", percent(points / top))></span> }
     };
     let mut terms = terms.clone();
     terms.sort_by_key(|term| u32::MAX - percent(term.share));
-    let stretches = terms.iter().map(|term| stretch("by-keyword", term.term.clone(), keyword * term.share));
-    let stretches = stretches.chain([stretch("by-meaning", t!("Meaning"), *semantic)]).collect_view();
-    let shares: Vec<_> =
-        terms.iter().take(MOST_TERMS_NAMED).map(|term| format!("{} {}%", term.term, percent(term.share))).collect();
-    let by_keyword = (!terms.is_empty())
-        .then(|| t!("Keywords {points}: {terms}", points = two_places(*keyword), terms = shares.join(", ")));
+    let stretches = terms
+        .iter()
+        .map(|term| stretch("by-keyword", term.term.clone(), keyword * term.share));
+    let stretches = stretches
+        .chain([stretch("by-meaning", t!("Meaning"), *semantic)])
+        .collect_view();
+    let shares: Vec<_> = terms
+        .iter()
+        .take(MOST_TERMS_NAMED)
+        .map(|term| format!("{} {}%", term.term, percent(term.share)))
+        .collect();
+    let by_keyword = (!terms.is_empty()).then(|| {
+        t!(
+            "Keywords {points}: {terms}",
+            points = two_places(*keyword),
+            terms = shares.join(", ")
+        )
+    });
     let by_meaning = cosine.map(|cosine| {
-        t!("Meaning {points}: cosine {cosine}", points = two_places(*semantic), cosine = two_places(cosine))
+        t!(
+            "Meaning {points}: cosine {cosine}",
+            points = two_places(*semantic),
+            cosine = two_places(cosine)
+        )
     });
     view! {
         <div class="score">
             <b>{two_places(explanation.score())}</b>
-            <span class="score-bar" aria-hidden="true">{stretches}</span>
+            <span class="score-bar" aria-hidden="true">
+                {stretches}
+            </span>
             {by_keyword.map(|text| view! { <span class="legend by-keyword">{text}</span> })}
             {by_meaning.map(|text| view! { <span class="legend by-meaning">{text}</span> })}
         </div>

@@ -13,13 +13,13 @@ use super::{
 use crate::{
     lazy::{LazyView, wasm_split},
     route::Route,
-    state::{app, library::LibraryClient},
+    state::{app, search::knowledge},
 };
 use leptos::{html, prelude::*};
 use limpid::{
-    search::{Filter, Found, SearchRequest},
-    tools::builtin::Knowledge,
-    web::sleep,
+    browser::sleep,
+    library::Knowledge,
+    search::{Filter, SearchRequest, SearchResults},
 };
 
 const PAGE: usize = 10;
@@ -32,16 +32,23 @@ pub fn search_view() -> LazyView {
 }
 
 fn page() -> AnyView {
-    let (typed, query) = (RwSignal::new(String::new()), RwSignal::new(String::new()));
-    let (filter, limit) = (RwSignal::new(Filter::default()), RwSignal::new(PAGE));
+    let typed = RwSignal::new(String::new());
+    let query = RwSignal::new(String::new());
+    let filter = RwSignal::new(Filter::default());
+    let limit = RwSignal::new(PAGE);
     let search = move |text: String| {
         typed.set(text.clone());
         wasm_bindgen_futures::spawn_local(async move {
             if app().meaning.is_on() {
                 sleep(TYPING_PAUSE_MS).await;
             }
-            if typed.try_get_untracked().as_ref() == Some(&text) && matches!(Route::current(), Route::Search { .. }) {
-                Route::Search { query: text.clone() }.record();
+            if typed.try_get_untracked().as_ref() == Some(&text)
+                && matches!(Route::current(), Route::Search { .. })
+            {
+                Route::Search {
+                    query: text.clone(),
+                }
+                .replace();
                 query.set(text);
                 limit.set(PAGE);
             }
@@ -69,33 +76,51 @@ fn page() -> AnyView {
                 return Ok(None);
             }
             why_not::LAST_SEARCH.set((request.query.clone(), request.filter.clone()));
-            let (started, asked) = (js_sys::Date::now(), request.clone());
-            let found = LibraryClient::open().search(request).await?;
+            let started = js_sys::Date::now();
+            let asked = request.clone();
+            let found = knowledge().search(request).await?;
             Ok(Some((asked, found, (js_sys::Date::now() - started) as u64)))
         }
     });
-    let show = move |found: Option<(SearchRequest, Found, u64)>| match found {
+    let show = move |found: Option<(SearchRequest, SearchResults, u64)>| match found {
         Some((request, found, elapsed)) => results(request, found, elapsed, limit, search),
         None => empty_state(
             Glyph::Search,
             t!("Search as the agent does"),
-            t!("Put a phrase in quotation marks to find it exactly. Each hit shows what its score is made of."),
+            t!(
+                "Put a phrase in quotation marks to find it exactly. Each hit shows what its score is made of."
+            ),
         ),
     };
     let input = NodeRef::<html::Input>::new();
     input.on_load(|input| request_animation_frame(move || drop(input.focus())));
     // Half-composed Pinyin is no query.
     let on_input = move |event: web_sys::Event| {
-        if !limpid::web::js::get(&event, "isComposing").is_truthy() {
+        if !limpid::browser::js::get(&event, "isComposing").is_truthy() {
             search(event_target_value(&event));
         }
     };
     view! {
         <div class="page search">
-            <div class="page-head"><h1>{t!("Search")}</h1><a class="link" href=Route::Questions.href()>{t!("Saved questions")}</a></div>
-            <input type="search" class="query" node_ref=input aria-label=t!("Search the library") placeholder=t!("Search the library")
-                prop:value=move || typed.get() on:input=on_input on:compositionend=move |event| search(event_target_value(&event)) />
-            <div class="card tuning">{tuning::weights()}{meaning::status()}{tuning::filters(filter)}</div>
+            <div class="page-head">
+                <h1>{t!("Search")}</h1>
+                <a class="link" href=Route::Questions.href()>
+                    {t!("Saved questions")}
+                </a>
+            </div>
+            <input
+                type="search"
+                class="query"
+                node_ref=input
+                aria-label=t!("Search the library")
+                placeholder=t!("Search the library")
+                prop:value=move || typed.get()
+                on:input=on_input
+                on:compositionend=move |event| search(event_target_value(&event))
+            />
+            <div class="card tuning">
+                {tuning::weights()}{meaning::status()}{tuning::filters(filter)}
+            </div>
             {loaded(found, show)}
         </div>
     }
@@ -104,27 +129,56 @@ fn page() -> AnyView {
 
 fn results(
     request: SearchRequest,
-    found: Found,
+    found: SearchResults,
     elapsed: u64,
     limit: RwSignal<usize>,
     search: impl Fn(String) + 'static,
 ) -> AnyView {
-    let Found { hits, findings: causes, terms, suggestion, snippets } = found;
+    let SearchResults {
+        hits,
+        findings: causes,
+        terms,
+        suggestion,
+        snippets,
+    } = found;
     let mut snippets = snippets.into_iter();
-    let suggestion = suggestion
-        .map(|query| button("link", t!("Search for “{query}”", query = query), move || search(query.clone())));
-    let top = hits.iter().map(|hit| hit.explanation.score()).fold(f32::MIN_POSITIVE, f32::max);
-    let more = (hits.len() == request.limit).then(|| button("button", t!("Show more"), move || *limit.write() += PAGE));
+    let suggestion = suggestion.map(|query| {
+        button(
+            "link",
+            t!("Search for “{query}”", query = query),
+            move || search(query.clone()),
+        )
+    });
+    let top = hits
+        .iter()
+        .map(|hit| hit.explanation.score())
+        .fold(f32::MIN_POSITIVE, f32::max);
+    let more = (hits.len() == request.limit)
+        .then(|| button("button", t!("Show more"), move || *limit.write() += PAGE));
     view! {
         <div class="summary">
-            <p class="hint" role="status">{t!("{count|passage|passages}", count = hits.len())}" · "{duration(elapsed)}</p>
+            <p class="hint" role="status">
+                {t!("{count|passage|passages}", count = hits.len())}
+                " · "
+                {duration(elapsed)}
+            </p>
             {term_counts(&terms)}
         </div>
         {findings(causes)}
         {suggestion}
-        <ol class="hits">{hits.iter().map(|found| hit::hit(found, snippets.next(), &request.query, top)).collect_view()}</ol>
+        <ol class="hits">
+            {hits
+                .iter()
+                .map(|found| hit::hit(found, snippets.next(), &request.query, top))
+                .collect_view()}
+        </ol>
         {more}
-        <p class="hint"><a href=Route::LIBRARY.href()>{t!("Missing a passage? Open its document, and ask why it was not found.")}</a></p>
+        <p class="hint">
+            <a href=Route::LIBRARY
+                .href()>
+                {t!("Missing a passage? Open its document, and ask why it was not found.")}
+            </a>
+        </p>
     }
     .into_any()
 }

@@ -19,17 +19,29 @@ pub fn weights() -> AnyView {
 }
 
 fn slider(class: &'static str, label: String, weight: fn(&mut Weights) -> &mut f64) -> AnyView {
-    let value = move || app().workspace.with(|workspace| *weight(&mut { workspace.settings.weights }));
+    let value = move || {
+        app()
+            .workspace
+            .with(|workspace| *weight(&mut { workspace.settings.weights }))
+    };
     // Results follow the thumb, and the setting is stored when it is let go.
     let on_input = move |event| {
         let value = event_target::<web_sys::HtmlInputElement>(&event).value_as_number();
-        app().workspace.update(|workspace| *weight(&mut workspace.settings.weights) = value);
+        workspaces::preview_weights(|weights| *weight(weights) = value);
     };
     view! {
         <div class=class>
             <label>
                 <span>{label}</span>
-                <input type="range" min="0" max="2" step="0.05" prop:value=value on:input=on_input on:change=|_| act(workspaces::edit(|_| {})) />
+                <input
+                    type="range"
+                    min="0"
+                    max="2"
+                    step="0.05"
+                    prop:value=value
+                    on:input=on_input
+                    on:change=|_| act(workspaces::edit(|_| {}))
+                />
             </label>
             <b>{move || two_places(value() as f32)}</b>
         </div>
@@ -42,12 +54,19 @@ pub fn filters(filter: RwSignal<Filter>) -> AnyView {
     Effect::new(move || {
         let [document, name, value] = [document, name, value].map(typed);
         let documents = document.map(|id| vec![format!("{}/", id.trim_end_matches('/')), id]);
-        filter.set(Filter { documents, fields: name.zip(value.map(Into::into)).into_iter().collect() });
+        filter.set(Filter {
+            documents,
+            fields: name.zip(value.map(Into::into)).into_iter().collect(),
+        });
     });
     let inputs = move || {
         view! {
             <div class="pair">
-                {field(t!("Only in this folder or document"), text_input("text", document, "travel/".to_owned()), None)}
+                {field(
+                    t!("Only in this folder or document"),
+                    text_input("text", document, "travel/".to_owned()),
+                    None,
+                )}
                 {field(t!("Only where this field"), text_input("text", name, String::new()), None)}
                 {field(t!("Has this value"), text_input("text", value, String::new()), None)}
             </div>
@@ -56,7 +75,13 @@ pub fn filters(filter: RwSignal<Filter>) -> AnyView {
     };
     disclosure(
         "fold",
-        move || if filter.get() == Filter::default() { t!("Filters") } else { t!("Filters (in use)") },
+        move || {
+            if filter.get() == Filter::default() {
+                t!("Filters")
+            } else {
+                t!("Filters (in use)")
+            }
+        },
         inputs,
     )
 }

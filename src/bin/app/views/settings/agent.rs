@@ -5,7 +5,7 @@ use crate::{
     views::widgets::{button, field},
 };
 use leptos::prelude::*;
-use limpid::workspace::{MOST_STEPS, Settings};
+use limpid::{base::limits::MOST_STEPS, workspace::Settings};
 
 fn change(edit: impl FnOnce(&mut Settings) + 'static) {
     act(workspaces::edit(|workspace| edit(&mut workspace.settings)));
@@ -24,16 +24,59 @@ pub fn settings() -> AnyView {
                 change(move |settings| *setting(settings) = number);
             }
         };
-        view! { <input type="number" required min="0" max=most prop:value=move || setting(&mut settings.get()).to_string() on:change=on_change /> }.into_any()
+        view! {
+            <input
+                type="number"
+                required
+                min="0"
+                max=most
+                prop:value=move || setting(&mut settings.get()).to_string()
+                on:change=on_change
+            />
+        }
+        .into_any()
     };
-    let instructions = view! { <textarea rows="10" prop:value=move || settings.get().instructions().to_owned() on:change=on_instructions></textarea> };
-    let restore =
-        || button("button", t!("Restore the default instructions"), || change(|settings| settings.instructions = None));
+    let instructions = view! {
+        <textarea
+            rows="10"
+            prop:value=move || settings.get().instructions().to_owned()
+            on:change=on_instructions
+        ></textarea>
+    };
+    let restore = || {
+        button("button", t!("Restore the default instructions"), || {
+            change(|settings| settings.instructions = None)
+        })
+    };
     view! {
-        {field(t!("Instructions"), instructions.into_any(), Some(t!("Sent to the model before every conversation. Changes are saved as you leave the field.")))}
+        {field(
+            t!("Instructions"),
+            instructions.into_any(),
+            Some(
+                t!(
+                    "Sent to the model before every conversation. Changes are saved as you leave the field."
+                ),
+            ),
+        )}
         {move || settings.get().instructions.map(|_| restore())}
-        {field(t!("Step limit"), number(MOST_STEPS, |settings| &mut settings.max_steps), Some(t!("How many turns may call tools. After that the model must answer from what it has.")))}
-        {field(t!("Token budget"), number(10_000_000, |settings| &mut settings.token_budget), Some(t!("The most that one request may hold. The oldest turns are left out first. 0 is no limit.")))}
+        {field(
+            t!("Step limit"),
+            number(MOST_STEPS, |settings| &mut settings.max_steps),
+            Some(
+                t!(
+                    "How many turns may call tools. After that the model must answer from what it has."
+                ),
+            ),
+        )}
+        {field(
+            t!("Token budget"),
+            number(10_000_000, |settings| &mut settings.token_budget),
+            Some(
+                t!(
+                    "The most that one request may hold. The oldest turns are left out first. 0 is no limit."
+                ),
+            ),
+        )}
     }
     .into_any()
 }

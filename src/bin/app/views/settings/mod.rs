@@ -2,14 +2,14 @@
 
 mod agent;
 mod appearance;
-mod check;
 mod meaning;
 mod model;
+mod probe;
 mod remote;
 mod server;
 mod storage;
 
-pub use appearance::{LanguageSwitch, apply_theme, presentation_switch};
+pub use appearance::{LanguageSwitch, presentation_switch};
 
 use super::widgets::section;
 use crate::lazy::{LazyView, wasm_split};
@@ -24,7 +24,9 @@ pub fn settings_view() -> LazyView {
 fn SettingsView() -> impl IntoView {
     view! {
         <div class="page">
-            <div class="page-head"><h1>{t!("Settings")}</h1></div>
+            <div class="page-head">
+                <h1>{t!("Settings")}</h1>
+            </div>
             {section(t!("Model"), model::settings())}
             {section(t!("Search by meaning"), meaning::settings())}
             {section(t!("Agent"), agent::settings())}

@@ -2,13 +2,13 @@
 
 use crate::{
     language::say,
-    state::endpoint,
     views::widgets::{FindingCard, bind_key, button, choice, field, key_field, select, text_input},
 };
 use leptos::prelude::*;
 use limpid::{
-    finding::{Finding, Result},
-    llm::{Api, Endpoint, providers::Provider},
+    base::finding::{Finding, Result},
+    browser::net,
+    llm::{Api, Client, Endpoint, providers::Provider},
 };
 
 /// The fields of an endpoint. Nothing is sent anywhere until a button is pressed.
@@ -42,7 +42,9 @@ impl ServerForm {
 
     pub fn start_at(self, base_url: &str) {
         self.base_url.set(base_url.to_owned());
-        [self.model, self.key].iter().for_each(|field| field.set(String::new()));
+        for field in [self.model, self.key].iter() {
+            field.set(String::new());
+        }
         self.models.set(Vec::new());
         self.status.set(None);
     }
@@ -59,21 +61,31 @@ impl ServerForm {
             model: self.model.get_untracked().trim().to_owned(),
             api_key: Some(self.key.get_untracked()),
             api: self.api.get_untracked(),
-            timeout_seconds: self.timeout.get_untracked().parse::<u32>().ok().map(f64::from),
+            timeout_seconds: self
+                .timeout
+                .get_untracked()
+                .parse::<u32>()
+                .ok()
+                .map(f64::from),
         }
     }
 
     fn list_models(self) {
         self.status.set(Some(Ok(t!("Asking the server…"))));
-        let client = endpoint::client(self.endpoint());
+        let client = Client::new(self.endpoint(), net());
         wasm_bindgen_futures::spawn_local(async move {
             let listed = client.models().await;
-            if self.model.try_get_untracked().is_some_and(|model| model.is_empty()) {
-                self.model.set(listed.iter().flatten().next().cloned().unwrap_or_default());
+            if self
+                .model
+                .try_get_untracked()
+                .is_some_and(|model| model.is_empty())
+            {
+                self.model
+                    .set(listed.iter().flatten().next().cloned().unwrap_or_default());
             }
-            self.status.try_set(Some(
-                listed.clone().map(|models| t!("The server has {count|model|models}.", count = models.len())),
-            ));
+            self.status.try_set(Some(listed.clone().map(|models| {
+                t!("The server has {count|model|models}.", count = models.len())
+            })));
             self.models.try_set(listed.unwrap_or_default());
         });
     }
@@ -83,13 +95,19 @@ impl ServerForm {
         let on_submit = move |event: web_sys::SubmitEvent| {
             event.prevent_default();
             let endpoint = self.endpoint();
-            let fault: Option<Finding> = endpoint.request("", None).and(endpoint.require_model()).err();
+            let fault: Option<Finding> = endpoint
+                .request("", None)
+                .and(endpoint.require_model())
+                .err();
             if fault.is_none() {
                 save.run((endpoint, self.keep_key.get_untracked()));
             }
             self.status.set(fault.map(Err));
         };
-        let formats = vec![(Api::Chat, t!("Chat completions")), (Api::Responses, t!("Responses"))];
+        let formats = vec![
+            (Api::Chat, t!("Chat completions")),
+            (Api::Responses, t!("Responses")),
+        ];
         let checked = RwSignal::new(None);
         let advice = move || {
             Provider::at(&self.base_url.get())
@@ -97,11 +115,18 @@ impl ServerForm {
                 .map(|advice| view! { <p class="hint">{say(&advice)}</p> })
         };
         let listed = move || {
-            let options: Vec<_> = self.models.get().into_iter().map(|name| (name.clone(), name)).collect();
+            let options: Vec<_> = self
+                .models
+                .get()
+                .into_iter()
+                .map(|name| (name.clone(), name))
+                .collect();
             (options.len() > 1).then(|| {
                 field(
                     t!("Models on the server"),
-                    select(options, &self.model.get_untracked(), move |name| self.model.set(name)),
+                    select(options, &self.model.get_untracked(), move |name| {
+                        self.model.set(name)
+                    }),
                     None,
                 )
             })
@@ -114,21 +139,32 @@ impl ServerForm {
         };
         view! {
             <form on:submit=on_submit>
-                {field(t!("Base URL"), text_input("text", self.base_url, "https://…/v1".to_owned()), None)}
-                {advice}
-                {key_field(t!("API key"), self.key, self.keep_key)}
+                {field(
+                    t!("Base URL"),
+                    text_input("text", self.base_url, "https://…/v1".to_owned()),
+                    None,
+                )} {advice} {key_field(t!("API key"), self.key, self.keep_key)}
                 <div class="pair">
                     {field(t!("Model name"), text_input("text", self.model, String::new()), None)}
-                    {field(t!("Seconds of silence before giving up"), text_input("number", self.timeout, String::new()), None)}
-                </div>
-                {listed}
-                {is_for_chat.then(|| choice(t!("Wire format"), formats, self.api))}
+                    {field(
+                        t!("Seconds of silence before giving up"),
+                        text_input("number", self.timeout, String::new()),
+                        None,
+                    )}
+                </div> {listed} {is_for_chat.then(|| choice(t!("Wire format"), formats, self.api))}
                 <div class="actions">
                     <button class="button primary">{t!("Use this model")}</button>
                     {button("button", t!("List the server’s models"), move || self.list_models())}
-                    {is_for_chat.then(|| button("button", t!("Check the connection"), move || checked.set(Some(self.endpoint()))))}
+                    {is_for_chat
+                        .then(|| button(
+                            "button",
+                            t!("Check the connection"),
+                            move || checked.set(Some(self.endpoint())),
+                        ))}
                 </div>
-                <div role="status">{status}{move || checked.get().map(super::check::connection)}</div>
+                <div role="status">
+                    {status}{move || checked.get().map(super::probe::connection)}
+                </div>
             </form>
         }
         .into_any()

@@ -1,14 +1,14 @@
 //! What is stored on this device, whether the browser will keep it, and what works offline.
 
 use crate::{
-    state::{act, app, meaning, offline, published},
+    state::{act, app, meaning, offline, published, storage},
     views::{
         widgets::{actions, button, byte_size, check_item, checklist, hint, load, loaded},
         workspaces::export,
     },
 };
 use leptos::prelude::*;
-use limpid::web::js;
+use limpid::browser::js;
 
 pub fn settings() -> AnyView {
     let usage = load(|| {
@@ -16,20 +16,41 @@ pub fn settings() -> AnyView {
         app().stats.track();
         async {
             let estimate = offline::storage("estimate").await;
-            let bytes = |name| js::get(&estimate, name).as_f64().map(|bytes| byte_size(bytes as u64));
-            Ok((bytes("usage").zip(bytes("quota")), offline::storage("persisted").await.is_truthy()))
+            let bytes = |name| {
+                js::get(&estimate, name)
+                    .as_f64()
+                    .map(|bytes| byte_size(bytes as u64))
+            };
+            Ok((
+                bytes("usage").zip(bytes("quota")),
+                offline::storage("persisted").await.is_truthy(),
+            ))
         }
     });
     let show_usage = |(amounts, is_persistent): (Option<(String, String)>, bool)| {
         let state = match is_persistent {
             true => t!("The browser has agreed to keep this site’s data."),
-            false => t!("The browser may delete this site’s data when space runs short. Export a pack to be safe."),
+            false => t!(
+                "The browser may delete this site’s data when space runs short. Export a pack to be safe."
+            ),
         };
-        let persist =
-            (!is_persistent).then(|| button("button", t!("Ask the browser to keep it"), offline::ask_to_persist));
+        let persist = (!is_persistent).then(|| {
+            button(
+                "button",
+                t!("Ask the browser to keep it"),
+                offline::ask_to_persist,
+            )
+        });
         view! {
-            <p>{amounts.map(|(used, quota)| t!("{used} used of about {quota}.", used = used, quota = quota) + " ")}{state}</p>
-            {actions([button("button", t!("Export this workspace"), export)].into_iter().chain(persist))}
+            <p>
+                {amounts
+                    .map(|(used, quota)| {
+                        t!("{used} used of about {quota}.", used = used, quota = quota) + " "
+                    })}{state}
+            </p>
+            {actions(
+                [button("button", t!("Export this workspace"), export)].into_iter().chain(persist),
+            )}
         }
         .into_any()
     };
@@ -37,7 +58,8 @@ pub fn settings() -> AnyView {
         app().cached.track();
         app().meaning.status.track();
         async {
-            let (mut parts, folder) = (offline::groups().await?, meaning::model_folder(None));
+            let mut parts = offline::groups().await?;
+            let folder = meaning::model_folder(None);
             if let Ok(model) = folder.describe().await {
                 parts.push((String::new(), model.bytes() as u64, folder.is_kept().await));
             }
@@ -49,7 +71,11 @@ pub fn settings() -> AnyView {
 }
 
 fn offline_parts(parts: Vec<(String, u64, bool)>) -> AnyView {
-    let missing: u64 = parts.iter().filter(|(.., is_kept)| !is_kept).map(|(_, bytes, _)| bytes).sum();
+    let missing: u64 = parts
+        .iter()
+        .filter(|(.., is_kept)| !is_kept)
+        .map(|(_, bytes, _)| bytes)
+        .sum();
     let line = |(group, bytes, is_kept): (String, u64, bool)| {
         let name = match group.as_str() {
             offline::CONVERTER => t!("Importing Office files, tables and web pages"),
@@ -59,14 +85,18 @@ fn offline_parts(parts: Vec<(String, u64, bool)>) -> AnyView {
             "" => t!("The embedding model itself"),
             _ => t!("Starting, searching, reading and answering"),
         };
-        let state = if is_kept { t!("Ready offline") } else { byte_size(bytes) };
+        let state = if is_kept {
+            t!("Ready offline")
+        } else {
+            byte_size(bytes)
+        };
         check_item(if is_kept { "done" } else { "" }, name, state, Vec::new())
     };
     let is_fetching = RwSignal::new(false);
     let fetch = move || {
         is_fetching.set(true);
         act(async move {
-            let kept = offline::keep_everything().await;
+            let kept = storage::keep_everything().await;
             is_fetching.try_set(false);
             kept
         });
@@ -74,7 +104,11 @@ fn offline_parts(parts: Vec<(String, u64, bool)>) -> AnyView {
     let action = move || match missing {
         0 => hint(t!("Everything works with no network.")),
         _ if is_fetching.get() => hint(t!("Loading…")),
-        _ => actions([button("button", t!("Make available offline ({size})", size = byte_size(missing)), fetch)]),
+        _ => actions([button(
+            "button",
+            t!("Make available offline ({size})", size = byte_size(missing)),
+            fetch,
+        )]),
     };
     (checklist(parts.into_iter().map(line).collect()), action).into_any()
 }

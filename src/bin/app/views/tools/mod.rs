@@ -2,29 +2,27 @@
 
 mod editor;
 mod notes;
+mod parameters;
 mod runner;
 mod servers;
 mod web;
 
 use super::widgets::{
-    Glyph, actions, button, checkbox_of, code, disclosure, findings, hint, icon_button, load, loaded, open_dialog,
-    page, section,
+    Glyph, actions, button, checkbox_of, code, disclosure, findings, hint, icon_button, load,
+    loaded, open_dialog, page, section,
 };
 use crate::{
     lazy::{LazyView, wasm_split},
     route::Route,
-    state::{
-        act, app, notices,
-        tools::{self, Origin},
-    },
+    state::{act, app, notices, tools, workspaces},
 };
 use leptos::prelude::*;
 use limpid::{
-    finding::Finding,
-    json,
-    message::{Approval, ToolSpec},
+    base::{finding::Finding, json},
+    llm::providers::Provider,
     phrase,
-    tools::{Lint, lint},
+    tools::{Approval, Lint, ToolSpec, lint_tools},
+    workspace::tools::{Entry, Origin},
 };
 use std::sync::Arc;
 
@@ -43,8 +41,12 @@ pub fn tools_view() -> LazyView {
 
 /// What is doubtful about these tools, under the workspace's instructions and the chosen provider.
 fn lints(specs: &[ToolSpec]) -> Vec<Lint> {
-    let base_url = app().endpoint.get_untracked().map(|endpoint| endpoint.base_url).unwrap_or_default();
-    app().workspace.with_untracked(|workspace| lint(specs, workspace.settings.instructions(), &base_url))
+    let provider = app()
+        .model
+        .with_untracked(|model| Some(Provider::at(&model.endpoint()?.base_url)?.name));
+    app()
+        .workspace
+        .with_untracked(|workspace| lint_tools(specs, workspace.settings.instructions(), provider))
 }
 
 fn tools_page() -> AnyView {
@@ -52,8 +54,9 @@ fn tools_page() -> AnyView {
         app().tools_changed.track();
         let workspace = app().workspace.get();
         async move {
-            let mut entries = tools::all(&workspace).await?;
-            let lints = lints(&tools::specs(entries.iter().filter(|entry| entry.is_on)));
+            let tools = tools::gather(&workspace).await?;
+            let lints = lints(&tools.specs(|entry| entry.is_on));
+            let mut entries = tools.entries;
             let about = |tool: Option<&String>| {
                 lints
                     .iter()
@@ -63,50 +66,79 @@ fn tools_page() -> AnyView {
             };
             // The workspace's own come first.
             entries.sort_by_key(|entry| entry.origin == Origin::BuiltIn);
-            let row = |entry: tools::Entry| Row {
+            let row = |entry: Entry| Row {
                 warnings: about(Some(&entry.tool.spec().name)),
                 spec: entry.tool.spec().clone(),
                 origin: entry.origin,
                 is_on: entry.is_on,
             };
-            Ok((about(None), entries.into_iter().map(row).collect::<Vec<_>>()))
+            Ok((
+                about(None),
+                entries.into_iter().map(row).collect::<Vec<_>>(),
+            ))
         }
     });
     Effect::new(|| {
-        if let Route::Tools { editing: Some(name) } = app().route.get() {
-            Route::Tools { editing: None }.record();
+        if let Route::Tools {
+            editing: Some(name),
+        } = app().route.get()
+        {
+            Route::Tools { editing: None }.replace();
             untrack(|| editor::open(Some(&name)));
         }
     });
     // Rows are kept by name, so that a switch keeps the focus when it is pressed.
-    let rows = Memo::new(move |_| listed.get().and_then(Result::ok).map(|(_, rows)| rows).unwrap_or_default());
+    let rows = Memo::new(move |_| {
+        listed
+            .get()
+            .and_then(Result::ok)
+            .map(|(_, rows)| rows)
+            .unwrap_or_default()
+    });
     let keys = move || {
         rows.with(|rows| {
-            rows.iter().map(|row| (row.spec.name.clone(), row.origin == Origin::Custom)).collect::<Vec<_>>()
+            rows.iter()
+                .map(|row| (row.spec.name.clone(), row.origin == Origin::Custom))
+                .collect::<Vec<_>>()
         })
     };
-    let list =
-        view! { <ul class="tools"><For each=keys key=Clone::clone children=move |(name, _)| row(name, rows) /></ul> };
+    let list = view! {
+        <ul class="tools">
+            <For each=keys key=Clone::clone children=move |(name, _)| row(name, rows) />
+        </ul>
+    };
     let content = (
         hint(t!(
             "The model chooses a tool by its name and description alone. It is offered those that are switched on."
         )),
-        loaded(listed, |(about_instructions, _)| findings(about_instructions)),
+        loaded(listed, |(about_instructions, _)| {
+            findings(about_instructions)
+        }),
         list,
         section(t!("MCP servers"), servers::list()),
         section(t!("Web"), web::settings()),
         section(t!("Notes"), notes::list()),
     );
-    page(t!("Tools"), button("button primary", t!("New tool"), || editor::open(None)), content)
+    page(
+        t!("Tools"),
+        button("button primary", t!("New tool"), || editor::open(None)),
+        content,
+    )
 }
 
 fn row(name: String, rows: Memo<Vec<Row>>) -> AnyView {
     let name = StoredValue::new(name);
     let row = Memo::new(move |before: Option<&Option<Row>>| {
-        rows.with(|rows| rows.iter().find(|row| row.spec.name == name.get_value()).cloned())
-            .or(before.cloned().flatten())
+        rows.with(|rows| {
+            rows.iter()
+                .find(|row| row.spec.name == name.get_value())
+                .cloned()
+        })
+        .or(before.cloned().flatten())
     });
-    let Some(Row { origin, .. }) = row.get_untracked() else { return ().into_any() };
+    let Some(Row { origin, .. }) = row.get_untracked() else {
+        return ().into_any();
+    };
     let spec = move || row.get().map(|row| row.spec);
     let source = match &origin {
         Origin::BuiltIn => t!("Built in"),
@@ -116,51 +148,93 @@ fn row(name: String, rows: Memo<Vec<Row>>) -> AnyView {
         Origin::Server(server) => format!("MCP · {server}"),
     };
     let is_on = Signal::derive(move || row.get().is_some_and(|row| row.is_on));
-    let asks = Signal::derive(move || spec().is_some_and(|spec| spec.approval == Approval::AlwaysRequire));
+    let asks =
+        Signal::derive(move || spec().is_some_and(|spec| spec.approval == Approval::AlwaysRequire));
     let set_approval = move |asks: bool| {
-        let (name, approval) = (name.get_value(), if asks { Approval::AlwaysRequire } else { Approval::NeverRequire });
-        act(tools::edit(move |toolbox| toolbox.approvals.extend([(name, approval)])));
+        let name = name.get_value();
+        let approval = if asks {
+            Approval::AlwaysRequire
+        } else {
+            Approval::NeverRequire
+        };
+        act(workspaces::edit_toolbox(move |toolbox| {
+            toolbox.approvals.extend([(name, approval)])
+        }));
     };
     let try_it = move || {
-        untrack(spec)
-            .into_iter()
-            .for_each(|spec| open_dialog(t!("Run {tool}", tool = spec.name), move || runner::runner(spec.clone())))
+        untrack(spec).into_iter().for_each(|spec| {
+            open_dialog(t!("Run {tool}", tool = spec.name), move || {
+                runner::runner(spec.clone())
+            })
+        })
     };
     let own = (origin == Origin::Custom).then(|| {
-        let edit = icon_button(Glyph::Edit, t!("Edit “{name}”", name = name.get_value()), move || {
-            editor::open(Some(&name.get_value()))
-        });
+        let edit = icon_button(
+            Glyph::Edit,
+            t!("Edit “{name}”", name = name.get_value()),
+            move || editor::open(Some(&name.get_value())),
+        );
         (
             edit,
-            icon_button(Glyph::Trash, t!("Delete “{name}”", name = name.get_value()), move || {
-                act(delete(name.get_value()))
-            }),
+            icon_button(
+                Glyph::Trash,
+                t!("Delete “{name}”", name = name.get_value()),
+                move || act(delete(name.get_value())),
+            ),
         )
     });
-    let schema = move || code(spec().map(|spec| json::pretty(&spec.parameters)).unwrap_or_default());
+    let schema = move || {
+        code(
+            spec()
+                .map(|spec| json::pretty(&spec.parameters))
+                .unwrap_or_default(),
+        )
+    };
     view! {
         <li class:off=move || !is_on.get()>
             <div class="card-head">
-                {checkbox_of(name.get_value(), is_on, move |is_on| act(tools::switch(name.get_value(), is_on)))}
-                <span class="chip">{source}</span>
-                {own}
+                {checkbox_of(name.get_value(), is_on, move |is_on| switch(name.get_value(), is_on))}
+                <span class="chip">{source}</span> {own}
             </div>
             <p class="hint">{move || spec().map(|spec| spec.description)}</p>
             {move || row.get().map(|row| findings(row.warnings))}
-            {actions([checkbox_of(t!("Needs approval"), asks, set_approval), button("link", t!("Run by hand"), try_it), disclosure("fold", t!("Schema"), schema)])}
+            {actions([
+                checkbox_of(t!("Needs approval"), asks, set_approval),
+                button("link", t!("Run by hand"), try_it),
+                disclosure("fold", t!("Schema"), schema),
+            ])}
         </li>
     }
     .into_any()
 }
 
-async fn delete(name: String) -> limpid::finding::Result<()> {
+fn switch(name: String, is_on: bool) {
+    act(workspaces::edit_toolbox(move |toolbox| {
+        toolbox.switch(&name, is_on)
+    }));
+}
+
+async fn delete(name: String) -> limpid::base::finding::Result<()> {
     let mut deleted = None;
-    tools::edit(|toolbox| deleted = toolbox.custom.extract_if(.., |tool| tool.name == name).next()).await?;
+    workspaces::edit_toolbox(|toolbox| {
+        deleted = toolbox
+            .custom
+            .extract_if(.., |tool| tool.name == name)
+            .next()
+    })
+    .await?;
     let workspace = app().workspace_id();
     let undo = move || {
-        let deleted = deleted.clone().filter(|_| app().workspace_id() == workspace);
-        act(tools::edit(|toolbox| toolbox.custom.extend(deleted)));
+        let deleted = deleted
+            .clone()
+            .filter(|_| app().workspace_id() == workspace);
+        act(workspaces::edit_toolbox(|toolbox| {
+            toolbox.custom.extend(deleted)
+        }));
     };
-    notices::done(phrase!("Deleted “{name}”.", name = name), Some(Arc::new(undo)));
+    notices::done(
+        phrase!("Deleted “{name}”.", name = name),
+        Some(Arc::new(undo)),
+    );
     Ok(())
 }

@@ -6,8 +6,8 @@ use crate::{
 };
 use leptos::prelude::*;
 use limpid::{
+    base::phrase::shortened,
     phrase,
-    phrase::shortened,
     tools::notes::{Note, Notes},
 };
 use std::sync::Arc;
@@ -15,14 +15,20 @@ use std::sync::Arc;
 pub fn list() -> AnyView {
     let notes = load(|| {
         app().tools_changed.track();
-        async { Stored::open().list().await }
+        async { Stored::current().list().await }
     });
-    let add =
-        || ask_text(t!("Add a note"), t!("Note"), String::new(), |text| act(async { Stored::open().add(text).await }));
-    let rows =
-        |notes: Vec<Note>| view! { <ul class="rows">{notes.into_iter().map(row).collect_view()}</ul> }.into_any();
+    let add = || {
+        ask_text(t!("Add a note"), t!("Note"), String::new(), |text| {
+            act(async { Stored::current().add(text).await })
+        })
+    };
+    let rows = |notes: Vec<Note>| {
+        view! { <ul class="rows">{notes.into_iter().map(row).collect_view()}</ul> }.into_any()
+    };
     (
-        hint(t!("What the agent keeps between conversations, with the tools remember and recall.")),
+        hint(t!(
+            "What the agent keeps between conversations, with the tools remember and recall."
+        )),
         loaded(notes, rows),
         actions([button("button", t!("Add a note"), add)]),
     )
@@ -30,21 +36,33 @@ pub fn list() -> AnyView {
 }
 
 fn row(note: Note) -> AnyView {
-    let (text, name, note) = (note.text.clone(), shortened(&note.text, 30), StoredValue::new(note));
+    let text = note.text.clone();
+    let name = shortened(&note.text, 30);
+    let note = StoredValue::new(note);
     let edit = move || {
         let note = note.get_value();
-        ask_text(t!("Change the note"), t!("Note"), note.text.clone(), move |text| {
-            let note = Note { text, ..note.clone() };
-            act(async { Stored::open().save(note).await });
-        });
+        ask_text(
+            t!("Change the note"),
+            t!("Note"),
+            note.text.clone(),
+            move |text| {
+                let note = Note {
+                    text,
+                    ..note.clone()
+                };
+                act(async { Stored::current().save(note).await });
+            },
+        );
     };
     let delete = move || {
-        let (note, workspace) = (note.get_value(), app().workspace_id());
+        let note = note.get_value();
+        let workspace = app().workspace_id();
         act(async move {
             Stored(workspace.clone()).delete(&note).await?;
             let message = phrase!("Deleted “{name}”.", name = shortened(&note.text, 30));
             let undo = move || {
-                let (notes, note) = (Stored(workspace.clone()), note.clone());
+                let notes = Stored(workspace.clone());
+                let note = note.clone();
                 act(async move { notes.save(note).await });
             };
             notices::done(message, Some(Arc::new(undo)));

@@ -1,27 +1,30 @@
 //! The MCP servers of a workspace.
 
 use crate::{
-    state::{
-        act, app,
-        tools::{self, mcp},
-    },
+    state::{act, app, device::keys, tools::mcp, workspaces},
     views::{
         trace::raw_messages,
         widgets::{
-            Glyph, actions, bind_key, button, checkbox, close_dialog, fault, findings, form, hint, icon_button,
-            key_field, load, loaded, open_dialog, text_field, typed,
+            Glyph, actions, bind_key, button, checkbox, close_dialog, fault, findings, form, hint,
+            icon_button, key_field, load, loaded, open_dialog, text_field, typed,
         },
     },
 };
 use leptos::prelude::*;
 use limpid::{
-    mcp::{Server, demo},
-    message::Approval,
-    toolbox::Switched,
+    tools::{
+        Approval,
+        mcp::{Server, demo},
+    },
+    workspace::toolbox::Switched,
 };
 
 pub fn list() -> AnyView {
-    let servers = Memo::new(|_| app().workspace.with(|workspace| workspace.toolbox["servers"].clone()));
+    let servers = Memo::new(|_| {
+        app()
+            .workspace
+            .with(|workspace| workspace.toolbox["servers"].clone())
+    });
     let rows = move || {
         serde_json::from_value::<Vec<Switched<Server>>>(servers.get())
             .unwrap_or_default()
@@ -29,7 +32,9 @@ pub fn list() -> AnyView {
             .map(row)
             .collect_view()
     };
-    let add = button("button", t!("Add a server"), || open_dialog(t!("Add a server"), || editor(Server::default())));
+    let add = button("button", t!("Add a server"), || {
+        open_dialog(t!("Add a server"), || editor(Server::default()))
+    });
     (
         hint(t!("A server that speaks MCP over HTTP can lend its tools. They need approval unless you say otherwise.")),
         rows,
@@ -39,31 +44,42 @@ pub fn list() -> AnyView {
 }
 
 fn row(Switched { on, service }: Switched<Server>) -> AnyView {
-    let (name, server) = (service.name.clone(), StoredValue::new(service));
+    let name = service.name.clone();
+    let server = StoredValue::new(service);
     let change = move |change: fn(&mut Vec<Switched<Server>>, usize)| {
         let name = server.get_value().name;
-        mcp::forget(&name);
-        act(tools::edit(move |toolbox| {
-            toolbox
+        mcp::pool().forget(&name);
+        act(workspaces::edit_toolbox(move |toolbox| {
+            if let Some(at) = toolbox
                 .servers
                 .iter()
                 .position(|known| known.service.name == name)
-                .into_iter()
-                .for_each(|at| change(&mut toolbox.servers, at))
+            {
+                change(&mut toolbox.servers, at);
+            }
         }));
     };
     let discovery = on.then(|| {
         let connection = load(move || {
             let server = server.get_value();
             async move {
-                mcp::connection(&server)
-                    .await
-                    .map(|found| (found.revision(), found.tools(&[]).len(), found.findings.clone(), found.raw.clone()))
+                mcp::connection(server).await.map(|found| {
+                    (
+                        found.revision(),
+                        found.tools(&[]).len(),
+                        found.findings.clone(),
+                        found.raw.clone(),
+                    )
+                })
             }
         });
         loaded(connection, |(revision, count, faults, raw)| {
             (
-                hint(t!("Connected with revision {revision}: {count|tool|tools}.", revision = revision, count = count)),
+                hint(t!(
+                    "Connected with revision {revision}: {count|tool|tools}.",
+                    revision = revision,
+                    count = count
+                )),
                 findings(faults),
                 raw_messages(&raw),
             )
@@ -81,9 +97,17 @@ fn row(Switched { on, service }: Switched<Server>) -> AnyView {
         <div class="panel">
             <div class="card-head">
                 <strong class="lines">{name.clone()}<span class="hint clip">{url}</span></strong>
-                {button("button", if on { t!("Disconnect") } else { t!("Connect") }, move || change(|servers, at| servers[at].on ^= true))}
+                {button(
+                    "button",
+                    if on { t!("Disconnect") } else { t!("Connect") },
+                    move || change(|servers, at| servers[at].on ^= true),
+                )}
                 {icon_button(Glyph::Edit, t!("Edit “{name}”", name = name), edit)}
-                {icon_button(Glyph::Trash, t!("Delete “{name}”", name = name), move || change(|servers, at| drop(servers.remove(at))))}
+                {icon_button(
+                    Glyph::Trash,
+                    t!("Delete “{name}”", name = name),
+                    move || change(|servers, at| drop(servers.remove(at))),
+                )}
             </div>
             {discovery}
         </div>
@@ -92,13 +116,15 @@ fn row(Switched { on, service }: Switched<Server>) -> AnyView {
 }
 
 fn editor(server: Server) -> AnyView {
-    let (asks, keep, problem) = (
-        RwSignal::new(server.approval == Approval::AlwaysRequire),
-        RwSignal::new(mcp::token_of(&server).is_kept()),
-        RwSignal::new(None),
-    );
-    let [name, url, token] =
-        [server.name.clone(), server.url.clone(), mcp::token_of(&server).get().unwrap_or_default()].map(RwSignal::new);
+    let asks = RwSignal::new(server.approval == Approval::AlwaysRequire);
+    let keep = RwSignal::new(keys().is_kept(&server.key_name()));
+    let problem = RwSignal::new(None);
+    let [name, url, token] = [
+        server.name.clone(),
+        server.url.clone(),
+        keys().get(&server.key_name()).unwrap_or_default(),
+    ]
+    .map(RwSignal::new);
     bind_key(token, url);
     let fields = (
         text_field(t!("Name"), name, ""),
@@ -108,14 +134,25 @@ fn editor(server: Server) -> AnyView {
         fault(problem),
     );
     form(fields, t!("Connect"), move || {
-        let approval = if asks.get_untracked() { Approval::AlwaysRequire } else { Approval::NeverRequire };
+        let approval = if asks.get_untracked() {
+            Approval::AlwaysRequire
+        } else {
+            Approval::NeverRequire
+        };
         let [name, url, token] = untrack(|| [name, url, token].map(typed));
-        let (server, keep) = (
-            Server { name: name.unwrap_or_default(), url: url.unwrap_or_default(), token, approval, ..server.clone() },
-            keep.get_untracked(),
-        );
+        let server = Server {
+            name: name.unwrap_or_default(),
+            url: url.unwrap_or_default(),
+            token,
+            approval,
+            ..server.clone()
+        };
+        let keep = keep.get_untracked();
         wasm_bindgen_futures::spawn_local(async move {
-            mcp::add(server, keep).await.map_or_else(|fault| drop(problem.try_set(Some(fault))), |()| close_dialog())
+            mcp::add(server, keep).await.map_or_else(
+                |fault| drop(problem.try_set(Some(fault))),
+                |()| close_dialog(),
+            )
         });
     })
 }

@@ -1,7 +1,7 @@
 //! Switching the web tools on.
 
 use crate::{
-    state::{act, app, notices, tools::web},
+    state::{act, app, device::keys, notices, tools},
     views::widgets::{bind_key, choice, form, hint, key_field, pair, text_field, typed},
 };
 use leptos::prelude::*;
@@ -12,15 +12,27 @@ use limpid::{
 };
 
 pub fn settings() -> AnyView {
-    let old = app().workspace.with_untracked(Workspace::toolbox).map(|toolbox| toolbox.web).unwrap_or_default();
-    let (search, reader, names) = (RwSignal::new(old.search), RwSignal::new(old.reader), web::keys_of(&old));
-    let keep = RwSignal::new(names.iter().any(|name| name.is_kept()));
-    let [url, key, reader_key] =
-        [old.base_url.clone(), names[0].get(), names[1].get()].map(|text| RwSignal::new(text.unwrap_or_default()));
+    let old = app()
+        .workspace
+        .with_untracked(Workspace::toolbox)
+        .map(|toolbox| toolbox.web)
+        .unwrap_or_default();
+    let search = RwSignal::new(old.search);
+    let reader = RwSignal::new(old.reader);
+    let names = old.key_names();
+    let keep = RwSignal::new(names.iter().any(|name| keys().is_kept(name)));
+    let [url, key, reader_key] = [
+        old.base_url.clone(),
+        keys().get(&names[0]),
+        keys().get(&names[1]),
+    ]
+    .map(|text| RwSignal::new(text.unwrap_or_default()));
     bind_key(key, url);
     Effect::new(move |before: Option<Option<SearchProvider>>| {
         if before.is_some_and(|before| before != search.get()) {
-            [url, key].iter().for_each(|field| field.set(String::new()));
+            for field in [url, key].iter() {
+                field.set(String::new());
+            }
         }
         search.get()
     });
@@ -29,8 +41,14 @@ pub fn settings() -> AnyView {
         .chain(SearchProvider::ALL.map(|provider| (Some(provider), provider.name().to_owned())));
     let readers = vec![
         (None, t!("Off")),
-        (Some(Reader::Direct), t!("Directly, where the site allows it")),
-        (Some(Reader::Jina), t!("Through Jina, which sees every address")),
+        (
+            Some(Reader::Direct),
+            t!("Directly, where the site allows it"),
+        ),
+        (
+            Some(Reader::Jina),
+            t!("Through Jina, which sees every address"),
+        ),
     ];
     let for_search = move || {
         search.get().map(|provider| {
@@ -39,11 +57,18 @@ pub fn settings() -> AnyView {
             } else {
                 t!("Another address, if you use a proxy")
             };
-            (text_field(label, url, "https://…"), provider.needs_key().then(|| key_field(t!("API key"), key, keep)))
+            (
+                text_field(label, url, "https://…"),
+                provider
+                    .needs_key()
+                    .then(|| key_field(t!("API key"), key, keep)),
+            )
         })
     };
     let fields = (
-        hint(t!("Both are off until you choose a service. The model’s queries and addresses then leave this device.")),
+        hint(t!(
+            "Both are off until you choose a service. The model’s queries and addresses then leave this device."
+        )),
         pair([
             choice(t!("Search the web with"), providers.collect(), search),
             choice(t!("Read pages"), readers, reader),
@@ -65,6 +90,10 @@ pub fn settings() -> AnyView {
             ..old.clone()
         };
         let keep = keep.get_untracked();
-        act(async move { web::choose(settings, keep).await.map(|()| notices::done(phrase!("Saved."), None)) });
+        act(async move {
+            tools::choose_web(settings, keep)
+                .await
+                .map(|()| notices::done(phrase!("Saved."), None))
+        });
     })
 }

@@ -3,30 +3,27 @@
 use super::Item;
 use crate::{
     lazy::{LazyView, wasm_split},
-    state::chat::Turn,
+    state::signals::Turn,
     views::{
         passage::{OpenPassage, source_button},
-        widgets::{FindingCard, code, disclosure, findings, term_counts},
+        widgets::{FindingCard, code, disclosure, findings, readable, term_counts},
     },
 };
 use leptos::prelude::*;
 use limpid::{
     agent::request,
-    json,
-    llm::route_and_body,
-    message::ToolSpec,
-    phrase::shortened,
-    tools::ToolResult,
-    trace::{CallState, Finished, Reading, Step},
+    base::{json, phrase::shortened},
+    llm::{Endpoint, ModelChoice, route_and_body},
+    tools::{ToolResult, ToolSpec},
+    trace::{CallState, Finished, ParsedReply, Step},
 };
 
-/// JSON with line breaks, or any other text as it is.
-pub fn readable(text: &str) -> String {
-    json::parse(text).map_or_else(|_| text.to_owned(), |value| json::pretty(&value))
-}
-
 fn part(label: String, content: AnyView) -> AnyView {
-    view! { <p class="label">{label}</p>{content} }.into_any()
+    view! {
+        <p class="label">{label}</p>
+        {content}
+    }
+    .into_any()
 }
 
 fn folded_code(label: String, text: String) -> AnyView {
@@ -51,12 +48,24 @@ fn details(turn: &Turn, item: Item, open: OpenPassage) -> AnyView {
 fn of_request(turn: &Turn, index: usize, step: &Step) -> AnyView {
     let run = turn.run.get_untracked();
     let request = request::at_step(&turn.history, &run, index);
-    let endpoint = run.setup().endpoint.as_ref();
-    let built_in = limpid::llm::Endpoint { model: "built-in".to_owned(), ..Default::default() };
-    let (route, body) = route_and_body(endpoint.unwrap_or(&built_in), &request);
-    let address = endpoint
-        .map_or_else(|| t!("The built-in model, inside this page"), |endpoint| format!("POST {}", endpoint.url(route)));
-    let (body, left_out) = (json::pretty(&body), request::left_out(&turn.history, &run, index));
+    let (address, body) = match run.setup().model() {
+        ModelChoice::Simulated => {
+            let stand_in = Endpoint {
+                model: "built-in".to_owned(),
+                ..Endpoint::default()
+            };
+            (
+                t!("The built-in model, inside this page"),
+                route_and_body(&stand_in, &request).1,
+            )
+        }
+        ModelChoice::Server(endpoint) => {
+            let (route, body) = route_and_body(&endpoint, &request);
+            (format!("POST {}", endpoint.url(route)), body)
+        }
+    };
+    let body = json::pretty(&body);
+    let left_out = request::left_out(&turn.history, &run, index);
     let cut = left_out.results.len() + left_out.shortened.len();
     let trimmed = (left_out.turns + cut > 0).then(|| {
         let dropped = turn.history.iter().take(left_out.turns).map(|run| format!("“{}”\n", shortened(&run.setup().question, 80)));
@@ -64,39 +73,70 @@ fn of_request(turn: &Turn, index: usize, step: &Step) -> AnyView {
         part(t!("Left out"), view! { <p class="plain">{summary}"\n"{dropped.collect::<String>()}</p> }.into_any())
     });
     let problems = match step.reading {
-        Some(Reading::Unusable { finding }) => findings(vec![finding.clone()]),
-        Some(Reading::Misfit { problems }) => {
-            code(problems.iter().map(crate::language::say).collect::<Vec<_>>().join("\n"))
-        }
+        Some(ParsedReply::Unusable { finding }) => findings(vec![finding.clone()]),
+        Some(ParsedReply::Misfit { problems }) => code(
+            problems
+                .iter()
+                .map(crate::language::say)
+                .collect::<Vec<_>>()
+                .join("\n"),
+        ),
         _ => ().into_any(),
     };
     let written = |label: String, text: &String| {
-        (!text.trim().is_empty()).then(|| part(label, view! { <p class="plain">{text.clone()}</p> }.into_any()))
+        (!text.trim().is_empty()).then(|| {
+            part(
+                label,
+                view! { <p class="plain">{text.clone()}</p> }.into_any(),
+            )
+        })
     };
     let tools = match &request.tools[..] {
         [] => view! { <p>{t!("None")}</p> }.into_any(),
-        tools => view! { <p class="chips">{tools.iter().map(|tool| view! { <code>{tool.name.clone()}</code> }).collect_view()}</p> }.into_any(),
+        tools => view! {
+            <p class="chips">
+                {tools.iter().map(|tool| view! { <code>{tool.name.clone()}</code> }).collect_view()}
+            </p>
+        }
+        .into_any(),
     };
     view! {
-        {step.failure().map(|failure| view! { <FindingCard finding=failure.finding.clone() is_error=true /> })}
+        {step
+            .failure()
+            .map(|failure| view! { <FindingCard finding=failure.finding.clone() is_error=true /> })}
         {part(t!("Sent to"), view! { <p>{address}</p> }.into_any())}
         {part(t!("Tools offered"), tools)}
         {trimmed}
         {problems}
-        {step.reply().map(|reply| (written(t!("Reasoning"), &reply.reasoning), written(t!("Reply"), &reply.text)))}
+        {step
+            .reply()
+            .map(|reply| (
+                written(t!("Reasoning"), &reply.reasoning),
+                written(t!("Reply"), &reply.text),
+            ))}
         {folded_code(t!("The exact request"), body)}
     }
     .into_any()
 }
 
 fn of_call(state: &CallState, tools: &[ToolSpec], open: OpenPassage) -> AnyView {
-    let arguments = state.started.map_or_else(|| readable(&state.call.arguments), json::pretty);
+    let arguments = state
+        .started
+        .map_or_else(|| readable(&state.call.arguments), json::pretty);
     let schema = |spec: &ToolSpec| {
-        folded_code(t!("The tool’s schema"), format!("{}\n\n{}", spec.description, json::pretty(&spec.parameters)))
+        folded_code(
+            t!("The tool’s schema"),
+            format!("{}\n\n{}", spec.description, json::pretty(&spec.parameters)),
+        )
     };
     view! {
         {part(t!("Arguments of {tool}", tool = state.call.name), code(arguments))}
-        {state.edited().map(|_| folded_code(t!("The arguments before they were edited"), readable(&state.call.arguments)))}
+        {state
+            .edited()
+            .map(|_| folded_code(
+                t!("The arguments before they were edited"),
+                readable(&state.call.arguments),
+            ))}
         {state.finished.map(|finished| (result(finished, open), raw_messages(finished.raw)))}
         {tools.iter().find(|spec| spec.name == state.call.name).map(schema)}
     }
@@ -104,21 +144,37 @@ fn of_call(state: &CallState, tools: &[ToolSpec], open: OpenPassage) -> AnyView 
 }
 
 pub fn raw_messages(raw: &[serde_json::Value]) -> Option<AnyView> {
-    (!raw.is_empty())
-        .then(|| folded_code(t!("The raw messages"), raw.iter().map(json::pretty).collect::<Vec<_>>().join("\n\n")))
+    (!raw.is_empty()).then(|| {
+        folded_code(
+            t!("The raw messages"),
+            raw.iter()
+                .map(json::pretty)
+                .collect::<Vec<_>>()
+                .join("\n\n"),
+        )
+    })
 }
 
 fn result(finished: Finished, open: OpenPassage) -> AnyView {
-    let (causes, content) = (findings(finished.result.findings().to_vec()), readable(finished.content));
+    let causes = findings(finished.result.findings().to_vec());
+    let content = readable(finished.content);
     let ToolResult::Found(found) = finished.result else {
         return (causes, part(t!("What the model received"), code(content))).into_any();
     };
     let terms = term_counts(&found.terms);
-    let sources = finished.passages().map(|(number, hit)| source_button(open, number, hit)).collect_view();
+    let sources = finished
+        .passages()
+        .map(|(number, hit)| source_button(open, number, hit))
+        .collect_view();
     view! {
         {causes}
-        {(!found.terms.is_empty()).then(|| part(t!("Terms, and how many passages have each"), terms))}
-        {(!found.hits.is_empty()).then(|| part(t!("Passages"), view! { <div class="sources">{sources}</div> }.into_any()))}
+        {(!found.terms.is_empty())
+            .then(|| part(t!("Terms, and how many passages have each"), terms))}
+        {(!found.hits.is_empty())
+            .then(|| part(
+                t!("Passages"),
+                view! { <div class="sources">{sources}</div> }.into_any(),
+            ))}
         {folded_code(t!("What the model received"), content)}
     }
     .into_any()

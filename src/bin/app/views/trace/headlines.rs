@@ -4,11 +4,10 @@ use super::Item;
 use crate::views::widgets::{Glyph, duration, icon};
 use leptos::prelude::*;
 use limpid::{
-    json,
-    message::Usage,
-    phrase::shortened,
+    base::{json, phrase::shortened},
+    llm::message::Usage,
     tools::{ToolResult, ToolStatus, builtin, web},
-    trace::{CallState, Purpose, Reading, Run, Step},
+    trace::{CallState, ParsedReply, Purpose, Run, Step},
 };
 use serde_json::Value;
 
@@ -28,18 +27,36 @@ enum State {
     Failed,
 }
 
-pub fn headline(Headline { glyph, state, text, note }: Headline) -> AnyView {
+pub fn headline(
+    Headline {
+        glyph,
+        state,
+        text,
+        note,
+    }: Headline,
+) -> AnyView {
     let class = match state {
         State::Working => "headline working",
         State::Done => "headline",
         State::Doubtful => "headline doubtful",
         State::Failed => "headline failed",
     };
-    view! { <span class=class><span class="badge">{icon(glyph)}</span><span class="what">{text}</span><span class="note">{note}</span></span> }.into_any()
+    view! {
+        <span class=class>
+            <span class="badge">{icon(glyph)}</span>
+            <span class="what">{text}</span>
+            <span class="note">{note}</span>
+        </span>
+    }
+    .into_any()
 }
 
 pub fn tokens(usage: Usage) -> String {
-    t!("{input} tokens in, {output} out", input = usage.input, output = usage.output)
+    t!(
+        "{input} tokens in, {output} out",
+        input = usage.input,
+        output = usage.output
+    )
 }
 
 pub(super) fn of(run: &Run, item: Item, is_running: bool) -> Option<Headline> {
@@ -55,9 +72,16 @@ pub(super) fn of(run: &Run, item: Item, is_running: bool) -> Option<Headline> {
 pub fn milestones(run: &Run, is_running: bool) -> Vec<Headline> {
     let steps = run.steps();
     // A plan shows its own steps, as a checklist.
-    let own = steps.iter().filter(|step| !matches!(step.purpose, Purpose::Plan | Purpose::Judge));
-    let calls = own.flat_map(|step| &step.calls).map(|state| of_call(state, is_running));
-    let waiting = steps.last().filter(|step| is_running && step.reply().is_none()).map(|step| of_request(step, true));
+    let own = steps
+        .iter()
+        .filter(|step| !matches!(step.purpose, Purpose::Plan | Purpose::Judge));
+    let calls = own
+        .flat_map(|step| &step.calls)
+        .map(|state| of_call(state, is_running));
+    let waiting = steps
+        .last()
+        .filter(|step| is_running && step.reply().is_none())
+        .map(|step| of_request(step, true));
     calls.chain(waiting).collect()
 }
 
@@ -81,42 +105,89 @@ fn of_request(step: &Step, is_current: bool) -> Headline {
         None => (State::Doubtful, t!("The request was stopped")),
         Some(Err(_)) if is_current => (State::Working, t!("The request failed. Trying again…")),
         Some(Err(_)) => (State::Failed, t!("The request failed")),
-        Some(Ok(_)) if matches!(step.reading, Some(Reading::Unusable { .. })) => {
+        Some(Ok(_)) if matches!(step.reading, Some(ParsedReply::Unusable { .. })) => {
             (State::Doubtful, t!("The model’s reply could not be used"))
         }
-        Some(Ok(_)) if matches!(step.reading, Some(Reading::Misfit { .. })) => {
+        Some(Ok(_)) if matches!(step.reading, Some(ParsedReply::Misfit { .. })) => {
             (State::Doubtful, t!("The answer does not fit its schema"))
         }
         Some(Ok(reply))
-            if let Some(text) = of_purpose(step.purpose).filter(|_| reply.calls.is_empty() || !step.purpose.acts()) =>
+            if let Some(text) = of_purpose(step.purpose)
+                .filter(|_| reply.calls.is_empty() || !step.purpose.acts()) =>
         {
-            (if step.purpose == Purpose::StepLimit { State::Doubtful } else { State::Done }, text)
+            (
+                if step.purpose == Purpose::StepLimit {
+                    State::Doubtful
+                } else {
+                    State::Done
+                },
+                text,
+            )
         }
         Some(Ok(reply)) if reply.calls.is_empty() => (State::Done, t!("The model answered")),
-        Some(Ok(reply)) => (State::Done, t!("The model chose {count|tool|tools}", count = reply.calls.len())),
+        Some(Ok(reply)) => (
+            State::Done,
+            t!(
+                "The model chose {count|tool|tools}",
+                count = reply.calls.len()
+            ),
+        ),
     };
     let time = step.outcome.map(|_| duration(step.elapsed_ms));
-    let note: Vec<_> = time.into_iter().chain(step.reply().and_then(|reply| reply.usage).map(tokens)).collect();
-    Headline { glyph: Glyph::Model, state, text, note: note.join(" · ") }
+    let note: Vec<_> = time
+        .into_iter()
+        .chain(step.reply().and_then(|reply| reply.usage).map(tokens))
+        .collect();
+    Headline {
+        glyph: Glyph::Model,
+        state,
+        text,
+        note: note.join(" · "),
+    }
 }
 
 fn of_call(state: &CallState, is_running: bool) -> Headline {
-    let arguments =
-        state.started.cloned().unwrap_or_else(|| json::parse::<Value>(&state.call.arguments).unwrap_or_default());
+    let arguments = state
+        .started
+        .cloned()
+        .unwrap_or_else(|| json::parse::<Value>(&state.call.arguments).unwrap_or_default());
     let argument = |name: &str| shortened(&json::plain(&arguments[name]), 120);
-    let (name, is_working) = (shortened(&state.call.name, 64), is_running && state.finished.is_none());
+    let name = shortened(&state.call.name, 64);
+    let is_working = is_running && state.finished.is_none();
     let (glyph, text) = match (name.as_str(), is_working) {
-        _ if state.asked_approval && state.verdict.is_none() && state.finished.is_none() => {
-            (Glyph::Tool, t!("“{tool}” is waiting for approval", tool = name))
+        _ if state.asked_approval && state.verdict.is_none() && state.finished.is_none() => (
+            Glyph::Tool,
+            t!("“{tool}” is waiting for approval", tool = name),
+        ),
+        (_, false) if state.started.is_none() => {
+            (Glyph::Tool, t!("“{tool}” was not run", tool = name))
         }
-        (_, false) if state.started.is_none() => (Glyph::Tool, t!("“{tool}” was not run", tool = name)),
-        (_, true) if state.started.is_none() => (Glyph::Tool, t!("About to run “{tool}”", tool = name)),
-        (builtin::SEARCH_KNOWLEDGE, true) => (Glyph::Search, t!("Searching for “{query}”…", query = argument("query"))),
-        (builtin::SEARCH_KNOWLEDGE, false) => (Glyph::Search, t!("Searched for “{query}”", query = argument("query"))),
-        (builtin::READ_PASSAGE, _) => (Glyph::Document, t!("Read around {id}", id = argument("id"))),
-        (web::WEB_SEARCH, _) => (Glyph::Search, t!("Search the web for “{query}”", query = argument("query"))),
+        (_, true) if state.started.is_none() => {
+            (Glyph::Tool, t!("About to run “{tool}”", tool = name))
+        }
+        (builtin::SEARCH_KNOWLEDGE, true) => (
+            Glyph::Search,
+            t!("Searching for “{query}”…", query = argument("query")),
+        ),
+        (builtin::SEARCH_KNOWLEDGE, false) => (
+            Glyph::Search,
+            t!("Searched for “{query}”", query = argument("query")),
+        ),
+        (builtin::READ_PASSAGE, _) => {
+            (Glyph::Document, t!("Read around {id}", id = argument("id")))
+        }
+        (web::WEB_SEARCH, _) => (
+            Glyph::Search,
+            t!("Search the web for “{query}”", query = argument("query")),
+        ),
         (builtin::LIST_DOCUMENTS, _) => (Glyph::Library, t!("List the documents")),
-        (builtin::CALCULATE, _) => (Glyph::Tool, t!("Calculate {expression}", expression = argument("expression"))),
+        (builtin::CALCULATE, _) => (
+            Glyph::Tool,
+            t!(
+                "Calculate {expression}",
+                expression = argument("expression")
+            ),
+        ),
         (builtin::CURRENT_TIME, _) => (Glyph::History, t!("Look up the time")),
         (_, true) => (Glyph::Tool, t!("Running “{tool}”…", tool = name)),
         (_, false) => (Glyph::Tool, t!("Ran “{tool}”", tool = name)),
@@ -124,19 +195,27 @@ fn of_call(state: &CallState, is_running: bool) -> Headline {
     let Some(finished) = state.finished else {
         return Headline {
             glyph,
-            state: if is_working { State::Working } else { State::Doubtful },
+            state: if is_working {
+                State::Working
+            } else {
+                State::Doubtful
+            },
             text,
             note: String::new(),
         };
     };
     let (state, result) = match (finished.result.status(), finished.result) {
-        _ if matches!(state.verdict, Some(limpid::trace::Verdict::Refuse { .. })) => {
+        _ if matches!(state.verdict, Some(limpid::trace::Decision::Refuse { .. })) => {
             (State::Doubtful, Some(t!("refused")))
         }
         (ToolStatus::Error, _) => (State::Failed, Some(t!("failed"))),
         (ToolStatus::Empty, _) => (State::Doubtful, Some(t!("nothing found"))),
         (_, ToolResult::Found(found)) => (
-            if found.findings.is_empty() { State::Done } else { State::Doubtful },
+            if found.findings.is_empty() {
+                State::Done
+            } else {
+                State::Doubtful
+            },
             Some(t!("{count|passage|passages}", count = found.hits.len())),
         ),
         _ => (State::Done, None),
@@ -145,6 +224,10 @@ fn of_call(state: &CallState, is_running: bool) -> Headline {
         glyph,
         state,
         text,
-        note: result.into_iter().chain([duration(finished.elapsed_ms)]).collect::<Vec<_>>().join(" · "),
+        note: result
+            .into_iter()
+            .chain([duration(finished.elapsed_ms)])
+            .collect::<Vec<_>>()
+            .join(" · "),
     }
 }

@@ -3,14 +3,14 @@
 mod details;
 mod headlines;
 
-pub use details::{raw_messages, readable};
+pub use details::raw_messages;
 pub use headlines::{Headline, headline, milestones};
 
 use super::{
     passage::OpenPassage,
     widgets::{actions, button, disclosure, duration, follow, when_loaded},
 };
-use crate::{browser::save_text, state::chat::Turn};
+use crate::{dom::save_text, state::signals::Turn};
 use leptos::prelude::*;
 
 /// A request to the model, or one of the calls in its reply.
@@ -22,18 +22,36 @@ struct Item {
 
 pub fn trace(turn: Signal<Option<Turn>>) -> AnyView {
     // The same run may be a turn of two conversations, each with signals of its own.
-    let shown = Memo::new(move |_| turn.get().map(|turn| (turn.id, std::sync::Arc::as_ptr(&turn.history).addr())));
+    let shown = Memo::new(move |_| {
+        turn.get()
+            .map(|turn| (turn.id, std::sync::Arc::as_ptr(&turn.history).addr()))
+    });
     (move || shown.get().and(turn.get_untracked()).map(timeline)).into_any()
 }
 
 fn timeline(turn: Turn) -> AnyView {
-    let (run, is_running) = (RwSignal::from(turn.run.clone()), RwSignal::from(turn.is_running.clone()));
-    let (turn, open) = (StoredValue::new(turn), expect_context::<OpenPassage>());
+    let run = RwSignal::from(turn.run.clone());
+    let is_running = RwSignal::from(turn.is_running.clone());
+    let turn = StoredValue::new(turn);
+    let open = expect_context::<OpenPassage>();
     let items = move || {
-        let calls: Vec<_> = run.get().steps().iter().map(|step| step.calls.len()).collect();
-        let of_step =
-            |(step, calls)| [None].into_iter().chain((0..calls).map(Some)).map(move |call| Item { step, call });
-        calls.into_iter().enumerate().flat_map(of_step).collect::<Vec<_>>()
+        let calls: Vec<_> = run
+            .get()
+            .steps()
+            .iter()
+            .map(|step| step.calls.len())
+            .collect();
+        let of_step = |(step, calls)| {
+            [None]
+                .into_iter()
+                .chain((0..calls).map(Some))
+                .map(move |call| Item { step, call })
+        };
+        calls
+            .into_iter()
+            .enumerate()
+            .flat_map(of_step)
+            .collect::<Vec<_>>()
     };
     let row = move |item: Item| {
         let line = Memo::new(move |_| headlines::of(&run.get(), item, is_running.get()));
@@ -46,24 +64,42 @@ fn timeline(turn: Turn) -> AnyView {
     };
     let totals = move || {
         let run = run.get();
-        let mut totals =
-            vec![t!("{count|request|requests} to the model", count = run.steps().len()), duration(run.elapsed_ms())];
+        let mut totals = vec![
+            t!(
+                "{count|request|requests} to the model",
+                count = run.steps().len()
+            ),
+            duration(run.elapsed_ms()),
+        ];
         totals.extend(run.usage().map(headlines::tokens));
         totals.join(" · ")
     };
     let export = move || {
-        let Turn { id, run, history, .. } = turn.get_value();
-        save_text(&format!("run-{id}.json"), &limpid::trace::Replay::new(&run.get_untracked(), &history).write());
+        let Turn {
+            id, run, history, ..
+        } = turn.get_value();
+        save_text(
+            &format!("run-{id}.json"),
+            &limpid::trace::Replay::new(&run.get_untracked(), &history).write(),
+        );
     };
     let keep = move || {
-        let save = || super::ask::save_question(&turn.get_value(), "link");
-        run.get().ending().map(|_| actions([button("link", t!("Export this run"), export)].into_iter().chain(save())))
+        let save = || super::questions::save_question(&turn.get_value(), "link");
+        run.get().ending().map(|_| {
+            actions(
+                [button("link", t!("Export this run"), export)]
+                    .into_iter()
+                    .chain(save()),
+            )
+        })
     };
     view! {
         <div class="timeline">
             <p class="clip traced">{run.get_untracked().setup().question.clone()}</p>
             <p class="hint">{totals}</p>
-            <ol><For each=items key=|item| *item children=row /></ol>
+            <ol>
+                <For each=items key=|item| *item children=row />
+            </ol>
             {keep}
         </div>
     }

@@ -10,7 +10,12 @@ thread_local!(static OPEN: ArcRwSignal<Option<(String, send_wrapper::SendWrapper
 
 /// Opens a dialog over whatever view is showing, in the place of any other.
 pub fn open_dialog(title: String, content: impl Fn() -> AnyView + 'static) {
-    OPEN.with(|open| open.set(Some((title, send_wrapper::SendWrapper::new(Rc::new(content))))));
+    OPEN.with(|open| {
+        open.set(Some((
+            title,
+            send_wrapper::SendWrapper::new(Rc::new(content)),
+        )))
+    });
 }
 
 pub fn close_dialog() {
@@ -20,21 +25,37 @@ pub fn close_dialog() {
 pub fn shown_dialog() -> impl IntoView {
     || {
         let (title, content) = OPEN.with(ArcRwSignal::get)?;
-        Some(view! { <Dialog title on_close=close_dialog>{untrack(&**content)}</Dialog> })
+        Some(view! {
+            <Dialog title on_close=close_dialog>
+                {untrack(&**content)}
+            </Dialog>
+        })
     }
 }
 
 /// Asks for one line of text, which may not be empty.
-pub fn ask_text(title: String, label: String, initial: String, on_answer: impl Fn(String) + 'static) {
+pub fn ask_text(
+    title: String,
+    label: String,
+    initial: String,
+    on_answer: impl Fn(String) + 'static,
+) {
     let on_answer: Rc<dyn Fn(String)> = Rc::new(on_answer);
     open_dialog(title.clone(), move || {
-        let (text, on_answer) = (RwSignal::new(initial.clone()), on_answer.clone());
-        form(field(label.clone(), text_input("text", text, String::new()), None), title.clone(), move || {
-            if let Some(text) = Some(text.get_untracked().trim().to_owned()).filter(|text| !text.is_empty()) {
-                close_dialog();
-                on_answer(text);
-            }
-        })
+        let text = RwSignal::new(initial.clone());
+        let on_answer = on_answer.clone();
+        form(
+            field(label.clone(), text_input("text", text, String::new()), None),
+            title.clone(),
+            move || {
+                if let Some(text) =
+                    Some(text.get_untracked().trim().to_owned()).filter(|text| !text.is_empty())
+                {
+                    close_dialog();
+                    on_answer(text);
+                }
+            },
+        )
     });
 }
 
@@ -46,27 +67,49 @@ pub fn Dialog(
     #[prop(optional)] class: &'static str,
     children: Children,
 ) -> impl IntoView {
-    let (dialog, name) = (NodeRef::<html::Dialog>::new(), title.clone());
+    let dialog = NodeRef::<html::Dialog>::new();
+    let name = title.clone();
     let focus = |element: Option<web_sys::Element>| {
-        element.map(|element| wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlElement>(element).focus())
+        element.map(|element| {
+            wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlElement>(element).focus()
+        })
     };
     dialog.on_load(move |dialog| {
         let _ = dialog.show_modal();
-        focus(dialog.query_selector("form input, form textarea").ok().flatten());
+        focus(
+            dialog
+                .query_selector("form input, form textarea")
+                .ok()
+                .flatten(),
+        );
     });
     // The browser gives focus back only when a dialog is closed, not when it is taken away.
     let opener = send_wrapper::SendWrapper::new(document().active_element());
     on_cleanup(move || request_animation_frame(move || drop(focus(opener.take()))));
-    let close = move || dialog.get_untracked().iter().for_each(|dialog| dialog.close());
+    let close = move || {
+        dialog
+            .get_untracked()
+            .iter()
+            .for_each(|dialog| dialog.close())
+    };
     let on_backdrop = move |event: web_sys::MouseEvent| {
         if event_target::<web_sys::Element>(&event).tag_name() == "DIALOG" {
             close();
         }
     };
     view! {
-        <dialog node_ref=dialog class=class aria-label=name on:close=move |_: web_sys::Event| on_close.try_run(()).unwrap_or_default() on:mousedown=on_backdrop>
+        <dialog
+            node_ref=dialog
+            class=class
+            aria-label=name
+            on:close=move |_: web_sys::Event| on_close.try_run(()).unwrap_or_default()
+            on:mousedown=on_backdrop
+        >
             <div class="dialog">
-                <div class="dialog-head"><h2>{title}</h2>{icon_button(Glyph::Close, t!("Close"), close)}</div>
+                <div class="dialog-head">
+                    <h2>{title}</h2>
+                    {icon_button(Glyph::Close, t!("Close"), close)}
+                </div>
                 {children()}
             </div>
         </dialog>

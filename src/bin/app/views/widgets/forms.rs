@@ -11,41 +11,94 @@ pub fn icon_button(glyph: Glyph, name: String, on_click: impl Fn() + 'static) ->
     boxed_button("icon-button", Some(name), icon(glyph), Box::new(on_click))
 }
 
-fn boxed_button(class: &'static str, name: Option<String>, label: AnyView, on_click: Box<dyn Fn()>) -> AnyView {
-    view! { <button type="button" class=class title=name.clone() aria-label=name on:click=move |_| on_click()>{label}</button> }.into_any()
+fn boxed_button(
+    class: &'static str,
+    name: Option<String>,
+    label: AnyView,
+    on_click: Box<dyn Fn()>,
+) -> AnyView {
+    view! {
+        <button
+            type="button"
+            class=class
+            title=name.clone()
+            aria-label=name
+            on:click=move |_| on_click()
+        >
+            {label}
+        </button>
+    }
+    .into_any()
 }
 
 /// A control under its label. The hint stands outside the label, so that it is no part of the control's name.
 pub fn field(label: String, control: AnyView, hint: Option<String>) -> AnyView {
-    view! { <div class="field"><label><span>{label}</span>{control}</label>{hint.map(|hint| view! { <p class="hint">{hint}</p> })}</div> }.into_any()
+    view! {
+        <div class="field">
+            <label>
+                <span>{label}</span>
+                {control}
+            </label>
+            {hint.map(|hint| view! { <p class="hint">{hint}</p> })}
+        </div>
+    }
+    .into_any()
 }
 
 pub fn text_input(kind: &'static str, value: RwSignal<String>, placeholder: String) -> AnyView {
     let on_input = move |event| value.set(event_target_value(&event));
-    view! { <input type=kind autocomplete="off" spellcheck="false" placeholder=placeholder prop:value=move || value.get() on:input=on_input /> }.into_any()
+    view! {
+        <input
+            type=kind
+            autocomplete="off"
+            spellcheck="false"
+            placeholder=placeholder
+            prop:value=move || value.get()
+            on:input=on_input
+        />
+    }
+    .into_any()
 }
 
 pub fn checkbox(label: String, value: RwSignal<bool>) -> AnyView {
     checkbox_of(label, value.into(), move |is_on| value.set(is_on))
 }
 
-pub fn checkbox_of(label: String, value: Signal<bool>, on_change: impl Fn(bool) + 'static) -> AnyView {
+pub fn checkbox_of(
+    label: String,
+    value: Signal<bool>,
+    on_change: impl Fn(bool) + 'static,
+) -> AnyView {
     fn build(label: String, value: Signal<bool>, on_change: Box<dyn Fn(bool)>) -> AnyView {
         let on_change = move |event| on_change(event_target_checked(&event));
-        view! { <label class="check"><input type="checkbox" prop:checked=move || value.get() on:change=on_change />{label}</label> }.into_any()
+        view! {
+            <label class="check">
+                <input type="checkbox" prop:checked=move || value.get() on:change=on_change />
+                {label}
+            </label>
+        }
+        .into_any()
     }
     build(label, value, Box::new(on_change))
 }
 
 pub fn text_field(label: String, value: RwSignal<String>, placeholder: &str) -> AnyView {
-    field(label, text_input("text", value, placeholder.to_owned()), None)
+    field(
+        label,
+        text_input("text", value, placeholder.to_owned()),
+        None,
+    )
 }
 
 /// A key, with the choice to keep it beyond the tab.
 pub fn key_field(label: String, key: RwSignal<String>, keep: RwSignal<bool>) -> AnyView {
     let about = t!("It is sent only to this server, and forgotten when the tab closes.");
     (
-        field(label, text_input("password", key, String::new()), Some(about)),
+        field(
+            label,
+            text_input("password", key, String::new()),
+            Some(about),
+        ),
         checkbox(t!("Keep the key on this device instead"), keep),
     )
         .into_any()
@@ -54,7 +107,8 @@ pub fn key_field(label: String, key: RwSignal<String>, keep: RwSignal<bool>) -> 
 /// Empties `key` when `url` comes to name another origin than the one that it was typed for.
 pub fn bind_key(key: RwSignal<String>, url: RwSignal<String>) {
     Effect::new(move |before: Option<Option<String>>| {
-        let (origin, before) = (limpid::llm::origin_of(&url.get()), before.flatten());
+        let origin = limpid::http::origin_of(&url.get());
+        let before = before.flatten();
         if before.is_some() && origin.is_some() && origin != before {
             key.set(String::new());
         }
@@ -80,23 +134,46 @@ pub fn choice<T: Copy + PartialEq + Send + Sync + 'static>(
     chosen: RwSignal<T>,
 ) -> AnyView {
     let (values, labels): (Vec<_>, Vec<_>) = options.into_iter().unzip();
-    let position = values.iter().position(|&value| value == chosen.get_untracked()).unwrap_or(0);
-    let options = labels.into_iter().enumerate().map(|(at, label)| (at.to_string(), label)).collect();
+    let position = values
+        .iter()
+        .position(|&value| value == chosen.get_untracked())
+        .unwrap_or(0);
+    let options = labels
+        .into_iter()
+        .enumerate()
+        .map(|(at, label)| (at.to_string(), label))
+        .collect();
     field(
         label,
         select(options, &position.to_string(), move |at| {
-            at.parse().ok().and_then(|at: usize| values.get(at)).into_iter().for_each(|&value| chosen.set(value))
+            at.parse()
+                .ok()
+                .and_then(|at: usize| values.get(at))
+                .into_iter()
+                .for_each(|&value| chosen.set(value))
         }),
         None,
     )
 }
 
 /// A choice among `(value, label)` pairs.
-pub fn select(options: Vec<(String, String)>, chosen: &str, on_change: impl Fn(String) + 'static) -> AnyView {
-    fn build(options: Vec<(String, String)>, chosen: &str, on_change: Box<dyn Fn(String)>) -> AnyView {
+pub fn select(
+    options: Vec<(String, String)>,
+    chosen: &str,
+    on_change: impl Fn(String) + 'static,
+) -> AnyView {
+    fn build(
+        options: Vec<(String, String)>,
+        chosen: &str,
+        on_change: Box<dyn Fn(String)>,
+    ) -> AnyView {
         let option = |(value, label): (String, String)| {
             let is_chosen = value == chosen;
-            view! { <option value=value selected=is_chosen>{label}</option> }
+            view! {
+                <option value=value selected=is_chosen>
+                    {label}
+                </option>
+            }
         };
         let options = options.into_iter().map(option).collect_view();
         view! { <select on:change=move |event| on_change(event_target_value(&event))>{options}</select> }.into_any()
@@ -105,11 +182,22 @@ pub fn select(options: Vec<(String, String)>, chosen: &str, on_change: impl Fn(S
 }
 
 /// A button that opens the browser's choice of files, or with `whole_folder` of a folder.
-pub fn file_button(class: &'static str, label: String, whole_folder: bool, on_pick: fn(Vec<web_sys::File>)) -> AnyView {
+pub fn file_button(
+    class: &'static str,
+    label: String,
+    whole_folder: bool,
+    on_pick: fn(Vec<web_sys::File>),
+) -> AnyView {
     let picker = NodeRef::<leptos::html::Input>::new();
     let on_change = move |event| {
         let input: web_sys::HtmlInputElement = event_target(&event);
-        on_pick(input.files().iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect());
+        on_pick(
+            input
+                .files()
+                .iter()
+                .flat_map(|list| (0..list.length()).filter_map(|index| list.get(index)))
+                .collect(),
+        );
         input.set_value("");
     };
     let open = move || {
@@ -118,13 +206,25 @@ pub fn file_button(class: &'static str, label: String, whole_folder: bool, on_pi
             picker.click();
         }
     };
-    view! { {button(class, label, open)}<input type="file" multiple hidden node_ref=picker on:change=on_change /> }
-        .into_any()
+    view! {
+        {button(class, label, open)}
+        <input type="file" multiple hidden node_ref=picker on:change=on_change />
+    }
+    .into_any()
 }
 
 pub fn text_area(rows: u32, value: RwSignal<String>, placeholder: String) -> AnyView {
     let on_input = move |event| value.set(event_target_value(&event));
-    view! { <textarea rows=rows spellcheck="false" placeholder=placeholder prop:value=move || value.get() on:input=on_input></textarea> }.into_any()
+    view! {
+        <textarea
+            rows=rows
+            spellcheck="false"
+            placeholder=placeholder
+            prop:value=move || value.get()
+            on:input=on_input
+        ></textarea>
+    }
+    .into_any()
 }
 
 /// Fields with a main button, which Enter presses too.
@@ -134,7 +234,14 @@ pub fn form(fields: impl IntoView, action: String, on_submit: impl Fn() + 'stati
             event.prevent_default();
             on_submit();
         };
-        view! { <form on:submit=submit>{fields}<div class="actions"><button class="button primary">{action}</button></div></form> }.into_any()
+        view! {
+            <form on:submit=submit>
+                {fields}<div class="actions">
+                    <button class="button primary">{action}</button>
+                </div>
+            </form>
+        }
+        .into_any()
     }
     build(fields.into_any(), action, Box::new(on_submit))
 }

@@ -35,7 +35,9 @@ pub enum Glyph {
 impl Glyph {
     fn path(self) -> &'static str {
         match self {
-            Self::Chat => "M6 4h12a3 3 0 0 1 3 3v7a3 3 0 0 1-3 3h-7l-5 4v-4a3 3 0 0 1-3-3V7a3 3 0 0 1 3-3z",
+            Self::Chat => {
+                "M6 4h12a3 3 0 0 1 3 3v7a3 3 0 0 1-3 3h-7l-5 4v-4a3 3 0 0 1-3-3V7a3 3 0 0 1 3-3z"
+            }
             Self::Check => "m5 13 4.5 4.5L19 7",
             Self::Circle => "M12 6a6 6 0 1 0 0 12 6 6 0 0 0 0-12z",
             Self::Close => "m6 6 12 12M18 6 6 18",
@@ -70,5 +72,10 @@ impl Glyph {
 }
 
 pub fn icon(glyph: Glyph) -> AnyView {
-    view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d=glyph.path() /></svg> }.into_any()
+    view! {
+        <svg class="icon" viewBox="0 0 24 24" aria-hidden="true">
+            <path d=glyph.path() />
+        </svg>
+    }
+    .into_any()
 }

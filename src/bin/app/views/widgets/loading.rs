@@ -3,7 +3,7 @@
 use super::FindingCard;
 use crate::lazy::LazyView;
 use leptos::prelude::*;
-use limpid::finding::{Finding, Result};
+use limpid::base::finding::{Finding, Result};
 use std::sync::Arc;
 
 pub type Loading<T> = ReadSignal<Option<Result<T>>>;
@@ -22,7 +22,8 @@ where
     let (value, set_value) = signal(None);
     let latest = StoredValue::new(0_u32);
     Effect::new(move || {
-        let (loading, turn) = (start(), latest.get_value() + 1);
+        let loading = start();
+        let turn = latest.get_value() + 1;
         latest.set_value(turn);
         wasm_bindgen_futures::spawn_local(async move {
             let outcome = loading.await;
@@ -40,7 +41,12 @@ pub fn loaded<T: Clone + Send + Sync + 'static>(
     show: impl Fn(T) -> AnyView + Send + Sync + 'static,
 ) -> AnyView {
     (move || match value.get() {
-        None => view! { <p class="waiting" role="status">{t!("Loading…")}</p> }.into_any(),
+        None => view! {
+            <p class="waiting" role="status">
+                {t!("Loading…")}
+            </p>
+        }
+        .into_any(),
         Some(Err(finding)) => view! { <FindingCard finding is_error=true /> }.into_any(),
         Some(Ok(value)) => show(value),
     })
@@ -54,7 +60,9 @@ pub fn when_loaded(loading: impl Future<Output = LazyView> + 'static) -> AnyView
         wasm_bindgen_futures::spawn_local(async move {
             set_view.try_set(Some(loading.await.map(Arc::from).map_err(Finding::from)));
         });
-        loaded(view, |build: Arc<dyn Fn() -> AnyView + Send + Sync>| untrack(|| build()))
+        loaded(view, |build: Arc<dyn Fn() -> AnyView + Send + Sync>| {
+            untrack(|| build())
+        })
     }
     show(Box::pin(loading))
 }

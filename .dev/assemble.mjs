@@ -1,0 +1,125 @@
+// Gathers the site's files into one folder named by their content.
+// A page then finds everything it loads later in the build that it started with, never in a newer one.
+import { buildSync, transformSync } from "esbuild";
+import { createHash } from "node:crypto";
+import {
+  cpSync,
+  mkdirSync,
+  readFileSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, join } from "node:path";
+
+const AT_ROOT = ["service-worker.js", "widget.js"];
+/** The heavy files, which are cached for offline use only once they are needed. All others are the core. */
+const GROUPS = { converter: /^convert_worker/, pdf: /^pdf/, embedder: /^embed_worker/ };
+
+/** The files below a folder, as sorted relative URLs. @param {string} folder */
+function filesIn(folder) {
+  const paths = readdirSync(folder, { recursive: true, encoding: "utf8" });
+  return paths.filter((path) => statSync(join(folder, path)).isFile()).sort();
+}
+
+/** @param {string} path */
+const read = (path) => readFileSync(path, "utf8");
+
+/** A script, minified. One that has words of its own is given the translations of those it names. @param {string} source */
+function script(source) {
+  /** @type {Record<string, Record<string, string>>} */
+  const translations = {};
+  for (const file of source.includes("TRANSLATIONS") ? readdirSync("public/locales") : []) {
+    const catalog = Object.entries(JSON.parse(read(join("public/locales", file))));
+    translations[basename(file, ".json")] = Object.fromEntries(
+      catalog.filter(([english]) => source.includes(`"${english}"`)),
+    );
+  }
+  const filled = source.replace("TRANSLATIONS", () => JSON.stringify(translations));
+  return transformSync(filled, { minify: true, charset: "utf8" }).code;
+}
+
+/** @param {string[]} programs @param {string} folder */
+function gather(programs, folder) {
+  for (const source of [...programs, "public"]) cpSync(source, folder, { recursive: true });
+  for (const name of readdirSync("src/site")) {
+    if (name.endsWith(".js") && !AT_ROOT.includes(name))
+      cpSync(join("src/site", name), join(folder, name));
+  }
+  for (const path of filesIn(folder)) {
+    const file = join(folder, path);
+    if (path.endsWith(".js")) writeFileSync(file, script(read(file)));
+    if (path.startsWith("locales")) writeFileSync(file, JSON.stringify(JSON.parse(read(file))));
+  }
+  const entryPoints = { style: "src/site/styles/index.css", widget: "src/site/widget.css" };
+  buildSync({ entryPoints, outdir: folder, bundle: true, minify: true, charset: "utf8" });
+
+  // Some hosts do not know .mjs as JavaScript. The legacy build is the one for browsers more than a few months old.
+  const pdfjs = {
+    "pdf.js": "legacy/build/pdf.min.mjs",
+    "pdf.worker.js": "legacy/build/pdf.worker.min.mjs",
+    cmaps: "cmaps",
+    standard_fonts: "standard_fonts",
+    wasm: "wasm",
+    LICENSE: "LICENSE",
+  };
+  for (const [name, path] of Object.entries(pdfjs)) {
+    cpSync(join("node_modules/pdfjs-dist", path), join(folder, "pdfjs", name), {
+      recursive: true,
+      filter: (file) => !/quickjs|nowasm/.test(file),
+    });
+  }
+}
+
+/** @param {string} folder */
+function groupsIn(folder) {
+  /** @type {Record<string, {files: string[], bytes: number}>} */
+  const groups = { core: { files: ["groups.json"], bytes: 0 } };
+  for (const path of filesIn(folder)) {
+    const name = Object.entries(GROUPS).find(([, pattern]) => pattern.test(path))?.[0] ?? "core";
+    const group = (groups[name] ??= { files: [], bytes: 0 });
+    group.files.push(path);
+    group.bytes += statSync(join(folder, path)).size;
+  }
+  return groups;
+}
+
+/**
+ * Writes the site from the folders of its finished programs. It may be being served, so the page is replaced only
+ * once all that it names is there. A model in it is left alone.
+ * @param {string[]} programs @param {string} site
+ */
+export function assemble(programs, site) {
+  const gathered = join(site, `gathering-${process.pid}`);
+  mkdirSync(gathered, { recursive: true });
+  gather(programs, gathered);
+  const groups = groupsIn(gathered);
+  writeFileSync(join(gathered, "groups.json"), JSON.stringify(groups));
+
+  const page = read("index.html");
+  const hash = createHash("sha256").update(page);
+  for (const path of filesIn(gathered))
+    hash.update(path).update(readFileSync(join(gathered, path)));
+  const folder = `app-${hash.digest("hex").slice(0, 12)}`;
+  rmSync(join(site, folder), { recursive: true, force: true });
+  renameSync(gathered, join(site, folder));
+
+  const atRoot = {
+    "manifest.webmanifest": read("src/site/manifest.webmanifest"),
+    "widget.js": script(read("src/site/widget.js")),
+    "limpid.d.ts": read("src/site/limpid.d.ts"),
+    "sw.js": read("src/site/service-worker.js").replace(
+      'JSON.parse("BUILD_JSON")',
+      JSON.stringify({ folder, groups }),
+    ),
+    "index.html": page,
+  };
+  for (const [name, text] of Object.entries(atRoot))
+    writeFileSync(join(site, name), text.replaceAll("ASSETS/", `${folder}/`));
+  for (const name of readdirSync(site)) {
+    if (!(name in atRoot) && name !== folder && name !== "model")
+      rmSync(join(site, name), { recursive: true });
+  }
+}

@@ -1,0 +1,61 @@
+//! For wasm, keeps the relocations that `.dev/bindgen` needs in order to split a program. For the command, lists
+//! the sources that it carries so that it can build the web files away from the checkout.
+
+use std::{env, fs, io, path::Path};
+
+const SOURCES: [&str; 9] = [
+    ".cargo",
+    ".dev",
+    "Cargo.lock",
+    "Cargo.toml",
+    "benches/hybrid.rs",
+    "dev",
+    "index.html",
+    "public",
+    "src",
+];
+
+fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-changed=.dev/build.rs");
+    let variable = |name| env::var(name).unwrap_or_default();
+    if variable("CARGO_CFG_TARGET_ARCH") == "wasm32" {
+        println!("cargo::rustc-link-arg-bin=app=--emit-relocs");
+        println!("cargo::rustc-link-arg-bin=search_worker=--emit-relocs");
+        return Ok(());
+    }
+    // A debug build in a checkout carries none, or each edit of a style sheet would compile the engine again.
+    let is_for_elsewhere = variable("PROFILE") == "release" || Path::new(".cargo-ok").exists();
+    let mut paths = Vec::new();
+    for source in SOURCES.into_iter().filter(|_| is_for_elsewhere) {
+        println!("cargo::rerun-if-changed={source}");
+        list(source.to_owned(), &mut paths)?;
+    }
+    paths.sort();
+    let entry = |path| {
+        format!(
+            "({path:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?}))),\n"
+        )
+    };
+    let entries: String = paths.iter().map(entry).collect();
+    fs::write(
+        Path::new(&variable("OUT_DIR")).join("sources.rs"),
+        format!("&[{entries}]"),
+    )
+}
+
+fn list(path: String, paths: &mut Vec<String>) -> io::Result<()> {
+    if Path::new(&path).is_file() {
+        paths.push(path);
+        return Ok(());
+    }
+    // What is installed or compiled there is no source.
+    if path.ends_with("/node_modules") || path.ends_with("/target") {
+        return Ok(());
+    }
+    fs::read_dir(&path)?.try_for_each(|entry| {
+        list(
+            format!("{path}/{}", entry?.file_name().to_string_lossy()),
+            paths,
+        )
+    })
+}

@@ -1,0 +1,15 @@
+//! What this browser remembers for the site outside any workspace.
+
+use crate::dom::site_name;
+use limpid::{base::preferences::Preferences, browser::WebStorage, http::KeyStore};
+use std::rc::Rc;
+
+pub fn preferences() -> Rc<dyn Preferences> {
+    Rc::new(WebStorage {
+        prefix: format!("{}:v1:", site_name()),
+    })
+}
+
+pub fn keys() -> KeyStore {
+    KeyStore(preferences())
+}

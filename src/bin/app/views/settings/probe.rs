@@ -1,0 +1,96 @@
+//! The connection check, stage by stage.
+
+use crate::{
+    language::say,
+    views::widgets::{check_item, checklist},
+};
+use futures::future::LocalBoxFuture;
+use leptos::prelude::*;
+use limpid::{
+    browser::{answers_opaquely, js, net},
+    llm::{
+        Client, Endpoint,
+        probe::{self, AddressSpace, Outcome, Page, Permission, Stage},
+    },
+};
+use serde_json::json;
+
+struct ThisPage;
+
+impl Page for ThisPage {
+    fn origin(&self) -> String {
+        window().location().origin().unwrap_or_default()
+    }
+
+    fn answers_opaquely(&self, url: &str) -> LocalBoxFuture<'_, bool> {
+        let url = url.to_owned();
+        Box::pin(async move { answers_opaquely(&url).await })
+    }
+
+    fn permission(&self, space: AddressSpace) -> LocalBoxFuture<'_, Permission> {
+        Box::pin(async move {
+            let own = if space == AddressSpace::Loopback {
+                "loopback-network"
+            } else {
+                "local-network"
+            };
+            // Chrome 142 to 144 know only the second name.
+            for name in [own, "local-network-access"] {
+                let asked = js::invoke(
+                    &js::get(&window().navigator(), "permissions"),
+                    "query",
+                    &[&js::to_js(&json!({"name": name}))],
+                )
+                .await;
+                match asked
+                    .ok()
+                    .and_then(|status| js::get(&status, "state").as_string())
+                    .as_deref()
+                {
+                    Some("granted") => return Permission::Granted,
+                    Some("denied") => return Permission::Denied,
+                    Some(_) => return Permission::Prompt,
+                    None => {}
+                }
+            }
+            Permission::Unknown
+        })
+    }
+}
+
+pub fn connection(endpoint: Endpoint) -> AnyView {
+    let outcomes = RwSignal::new(Vec::new());
+    wasm_bindgen_futures::spawn_local(async move {
+        probe::run(
+            &Client::new(endpoint, net()),
+            &ThisPage,
+            &|stage, outcome| {
+                outcomes
+                    .try_update(|all| all.push((stage, outcome)))
+                    .unwrap_or_default()
+            },
+        )
+        .await;
+    });
+    let line = move |stage: Stage| {
+        let (state, note, finding) = match outcomes
+            .get()
+            .into_iter()
+            .rfind(|(known, _)| *known == stage)
+            .map(|(_, outcome)| outcome)
+        {
+            None => ("working", t!("waiting"), None),
+            Some(Outcome::Passed) => ("done", t!("works"), None),
+            Some(Outcome::Untried) => ("", t!("not tried"), None),
+            Some(Outcome::Warned(finding)) => ("doubtful", String::new(), Some(finding)),
+            Some(Outcome::Failed(finding)) => ("failed", t!("failed"), Some(finding)),
+        };
+        check_item(
+            state,
+            say(&stage.title()),
+            note,
+            finding.into_iter().collect(),
+        )
+    };
+    (move || checklist(Stage::ALL.map(line).into())).into_any()
+}

@@ -1,0 +1,124 @@
+//! The search worker's answers to the calls that a first search does without.
+
+use super::{LazyCall, imports::read_pack};
+use crate::{
+    base::{
+        finding::{Code, Finding, Result},
+        json,
+    },
+    browser::{js, serve::Answer},
+    ingest::Document,
+    library::{Chunked, Library, NewVectors, Removed, pack::Pack},
+    simulated,
+    tools::web::search_within,
+};
+use js_sys::Uint8Array;
+use std::{cell::RefCell, rc::Rc};
+use wasm_bindgen::{JsCast, JsValue};
+
+/// How many removals can be undone.
+const MOST_TICKETS: usize = 20;
+
+thread_local!(static REMOVED: RefCell<Vec<(String, Rc<Removed>)>> = RefCell::default());
+
+pub async fn answer(library: Rc<Library>, call: String, payload: JsValue) -> Result<Answer> {
+    let call = json::parse(&call).map_err(|error| js::invalid(&error.to_string()))?;
+    answer_call(&library, call, &payload).await
+}
+
+pub async fn answer_call(library: &Library, call: LazyCall, payload: &JsValue) -> Result<Answer> {
+    Ok(match call {
+        LazyCall::DeclareFields(fields) => Answer::of(library.declare_fields(&fields).await?),
+        LazyCall::Original { path } => {
+            Answer::of(()).with(js::blob_of(library.original(&path).await?))
+        }
+        LazyCall::Rename { document, title } => {
+            Answer::of(library.rename(&document, &title).await?)
+        }
+        LazyCall::Take { id, ticket } => {
+            let taken = Rc::new(library.take(&id).await?);
+            REMOVED.with_borrow_mut(|removed| {
+                removed.insert(0, (ticket, taken));
+                removed.truncate(MOST_TICKETS);
+            });
+            Answer::of(())
+        }
+        LazyCall::Restore { ticket } => {
+            let taken = REMOVED.with_borrow(|removed| {
+                removed
+                    .iter()
+                    .find(|(known, _)| *known == ticket)
+                    .map(|(_, taken)| taken.clone())
+            });
+            let too_late = || {
+                Code::NotFound
+                    .because(phrase!("That can no longer be undone."))
+                    .fix(phrase!("Import the file again."))
+            };
+            Answer::of(library.restore(&*taken.ok_or_else(too_late)?).await?)
+        }
+        LazyCall::Browse {
+            folder,
+            containing,
+            limit,
+        } => Answer::of(library.browse(&folder, &containing, limit).await?),
+        LazyCall::Outline { document } => Answer::of(library.outline(&document).await?),
+        LazyCall::Marked {
+            document,
+            range,
+            query,
+        } => Answer::of(library.marked(&document, range, &query).await?),
+        LazyCall::ExportPack {
+            workspace,
+            with_originals,
+        } => {
+            let history = payload
+                .as_string()
+                .map(|history| history.into_bytes().into());
+            let pack = Pack {
+                workspace,
+                library: library.export(with_originals).await?,
+                history,
+            };
+            Answer::of(()).with(js::blob_of(pack.into_file()?))
+        }
+        LazyCall::ImportPack => {
+            let pack = read_pack(payload.unchecked_ref()).await?;
+            library.import(&pack.library).await?;
+            Answer::of(&pack.workspace).with(
+                pack.history
+                    .map(|history| String::from_utf8_lossy(&history).into_owned()),
+            )
+        }
+        LazyCall::List { containing, range } => Answer::of(library.list(&containing, range).await?),
+        LazyCall::Availability => Answer::of(library.availability().await?),
+        LazyCall::FetchEverything => Answer::of(library.fetch_everything().await?),
+        LazyCall::Unembedded { embedder, limit } => {
+            Answer::of(library.unembedded(&embedder, limit).await?)
+        }
+        LazyCall::AddVectors {
+            embedder,
+            dimensions,
+        } => {
+            let new = NewVectors {
+                dimensions,
+                rows: Uint8Array::new(payload).to_vec(),
+            };
+            Answer::of(library.add_vectors(&embedder, &new).await?)
+        }
+        LazyCall::Standing {
+            request,
+            document,
+            index,
+        } => Answer::of(library.standing(&request, &document, index).await?),
+        LazyCall::Documents => Answer::of(()).with(json::write(&library.documents().await?)),
+        LazyCall::SearchWithin(query) => {
+            let documents: Vec<Document> =
+                json::parse(&payload.as_string().unwrap_or_default()).map_err(Finding::damaged)?;
+            Answer::of(
+                search_within(documents.into_iter().map(Chunked::new).collect(), query).await?,
+            )
+        }
+        LazyCall::SimulatedReply(request) => Answer::of(simulated::reply(&request)),
+    })
+}

@@ -1,0 +1,89 @@
+//! How well a tool suits a question, judged by words alone. The simulated model chooses by it; the diagnosis guesses.
+
+use crate::{
+    text::words::{has_cue, is_among, runs, shared, terms},
+    tools::{
+        ToolSpec,
+        builtin::{CURRENT_TIME, LIST_DOCUMENTS},
+    },
+};
+
+/// A tool that scores more than this suits the question better than a search does.
+pub const FITS: f32 = 0.42;
+
+const SMALL_TALK: &str = "hi hello hey thanks thank thx bye goodbye ok okay good great nice morning afternoon evening night \
+    very lot help helps helpful yes cool doing today again cheers perfect awesome welcome name meet";
+const UNSPACED_SMALL_TALK: &str =
+    "你好 您好 谢谢 多谢 感谢 非常 再见 早上好 下午好 晚上好 晚安 好的 明白 嗨 哈喽 呀 你是谁 能做";
+
+pub struct Fit {
+    /// From 0 to 1.
+    pub score: f32,
+    pub words: Vec<String>,
+}
+
+/// The share of `asked` that the tool's texts have. A word of its name counts double, and one of a parameter's half.
+pub fn fit(asked: &[String], spec: &ToolSpec) -> Fit {
+    let name = terms(&spec.name);
+    let description = terms(&spec.description);
+    let parameters = spec.parameters["properties"]
+        .as_object()
+        .into_iter()
+        .flatten();
+    let parameters = parameters.map(|(name, own)| {
+        format!(
+            "{name} {} {} ",
+            own["description"].as_str().unwrap_or_default(),
+            crate::base::json::plain(&own["enum"])
+        )
+    });
+    let parameters = terms(&parameters.collect::<String>());
+    let words: Vec<_> = asked
+        .iter()
+        .filter(|term| name.contains(term) || description.contains(term))
+        .cloned()
+        .collect();
+    if words.is_empty() {
+        return Fit { score: 0.0, words };
+    }
+    let in_name = shared(asked, &name);
+    let in_parameters = shared(asked, &parameters) - shared(&words, &parameters);
+    let share = ((words.len() + in_name) as f32 + in_parameters as f32 / 2.0)
+        / (asked.len() + in_name) as f32;
+    // Of `book_flight` and `flights`, the one whose whole name was said wins.
+    let score = share * (0.9 + 0.1 * in_name as f32 / name.len().max(1) as f32);
+    // Times and documents come up in all sorts of questions, so these two must account for nearly every word.
+    Fit {
+        score: if [CURRENT_TIME, LIST_DOCUMENTS].contains(&spec.name.as_str()) {
+            score.powi(3)
+        } else {
+            score
+        },
+        words,
+    }
+}
+
+/// The terms of a question without its names and numbers, which are arguments and say nothing of the tool.
+pub fn topic(question: &str) -> Vec<String> {
+    let is_value = |at: usize, run: &str| {
+        run.contains(char::is_numeric) || (at > 0 && run.starts_with(char::is_uppercase))
+    };
+    let plain = runs(question)
+        .into_iter()
+        .enumerate()
+        .filter(|&(at, run)| !is_value(at, run));
+    terms(&plain.map(|(_, run)| run).collect::<Vec<_>>().join(" "))
+}
+
+/// Whether it is a greeting, thanks or the like, and nothing more.
+pub fn is_small_talk(question: &str) -> bool {
+    let rest = UNSPACED_SMALL_TALK
+        .split(' ')
+        .fold(question.to_owned(), |rest, word| rest.replace(word, " "));
+    let other: Vec<_> = runs(&rest)
+        .into_iter()
+        .filter(|run| !is_among(run, SMALL_TALK))
+        .collect();
+    let is_polite = rest != question || other.len() < runs(&rest).len() || has_cue(question, "you");
+    is_polite && terms(&other.join(" ")).is_empty()
+}

@@ -1,0 +1,146 @@
+//! Words the results of a turn as an answer.
+
+use super::{
+    choose::asks_for_notes,
+    quote::{self, escaped},
+    saying,
+    turn::{Done, Turn},
+};
+use crate::{
+    base::{json, phrase::shortened},
+    llm::message::Reply,
+    text::words::{shared, terms},
+    tools::{
+        builtin::{CALCULATE, SEARCH_KNOWLEDGE},
+        notes::{RECALL, REMEMBER},
+    },
+};
+use serde_json::Value;
+
+const MOST_ROWS: usize = 10;
+
+pub fn from_results(turn: &Turn) -> Reply {
+    let mut blocks = Vec::new();
+    for block in turn
+        .results
+        .iter()
+        .filter(|done| !done.is_check)
+        .flat_map(|done| worded(turn, done))
+    {
+        if !blocks.contains(&block) {
+            blocks.push(block);
+        }
+    }
+    if blocks.is_empty() {
+        let only_recalled = turn.results.iter().all(|done| done.tool == RECALL);
+        return saying(
+            turn.say.why_nothing,
+            if only_recalled {
+                turn.say.no_notes
+            } else {
+                turn.say.nothing_fits
+            },
+        );
+    }
+    let has_quote = blocks.iter().any(|block| block.starts_with('>'));
+    saying(
+        if has_quote {
+            turn.say.why_quote
+        } else {
+            turn.say.why_report
+        },
+        blocks.join("\n\n"),
+    )
+}
+
+/// The paragraphs that one result adds to the answer. None, if it found nothing.
+pub fn worded(
+    turn: &Turn,
+    Done {
+        tool,
+        arguments,
+        result,
+        ..
+    }: &Done,
+) -> Vec<String> {
+    let say = turn.say;
+    let name = escaped(&shortened(tool, 64));
+    let plain = |value: &Value| escaped(&shortened(&json::plain(value), 600));
+    let cause = result["cause"].as_str().and(result["status"].as_str());
+    let text = match (*tool, cause) {
+        _ if result["status"] == "hits" && result["passages"].is_array() => {
+            let is_poor = result["warnings"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .any(|warning| warning["cause"] != "no_match");
+            let query = arguments["query"].as_str().unwrap_or(turn.question);
+            return if is_poor {
+                Vec::new()
+            } else {
+                quote::best(query, &turn.passages(result))
+            };
+        }
+        _ if result["status"] == "left_out" => return Vec::new(),
+        (SEARCH_KNOWLEDGE | RECALL, Some("empty")) => return Vec::new(),
+        (_, Some("empty")) => format!("{name}{}{}", say.gave_nothing, plain(&result["message"])),
+        (_, Some(_)) if result["cause"] == "approval_denied" => {
+            format!("{name}{}{}", say.was_refused, plain(&result["message"]))
+        }
+        (_, Some("error")) => format!("{name}{}{}", say.failed, plain(&result["message"])),
+        (CALCULATE, _) => format!("= {}", result["result"]),
+        (REMEMBER, _) => format!("{}{}", say.remembered, plain(&result["remembered"])),
+        (RECALL, _) => {
+            return notes(turn, result)
+                .iter()
+                .map(|note| format!("{}{}", say.recalled, plain(note)))
+                .collect();
+        }
+        _ => {
+            let mut lines = Vec::new();
+            let rows = |rows: &[Value], lines: &mut Vec<String>| {
+                lines.extend(rows.iter().take(MOST_ROWS).map(plain));
+                if rows.len() > MOST_ROWS {
+                    lines.push(format!("… (+{})", rows.len() - MOST_ROWS));
+                }
+            };
+            match result {
+                Value::Array(items) => rows(items, &mut lines),
+                Value::Object(members) => {
+                    members
+                        .iter()
+                        .take(3 * MOST_ROWS)
+                        .for_each(|(key, value)| match value {
+                            Value::Array(items) if items.iter().any(Value::is_object) => {
+                                rows(items, &mut lines)
+                            }
+                            _ => lines.push(format!("{}: {}", escaped(key), plain(value))),
+                        })
+                }
+                other => lines.push(plain(other)),
+            }
+            lines.retain(|line| !line.is_empty());
+            if lines.is_empty() {
+                format!("{name}{}", say.gave_nothing)
+            } else {
+                format!("{name}{}\n- {}", say.gave, lines.join("\n- "))
+            }
+        }
+    };
+    vec![text]
+}
+
+/// The recalled notes that bear on the question.
+pub fn notes<'a>(turn: &Turn, result: &'a Value) -> Vec<&'a Value> {
+    let asked = terms(turn.question);
+    let bears = |note: &&Value| {
+        asks_for_notes(turn.question)
+            || shared(&asked, &terms(&json::plain(note))) * 2 > asked.len()
+    };
+    result["notes"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(bears)
+        .collect()
+}

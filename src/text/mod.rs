@@ -1,0 +1,17 @@
+//! Text by itself: writing systems, sentences, words, citations and loosely written JSON.
+
+pub mod citations;
+mod han;
+pub mod languages;
+pub(crate) mod lenient;
+pub mod script;
+pub mod sentences;
+pub(crate) mod words;
+
+pub use han::fold_han;
+
+/// The Markdown dialect that Limpid reads and shows.
+pub fn markdown_options() -> pulldown_cmark::Options {
+    use pulldown_cmark::Options;
+    Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_HEADING_ATTRIBUTES
+}

@@ -1,0 +1,184 @@
+//! A lesson: a small workspace with something broken in it, and a goal that a run can meet.
+
+use crate::{
+    base::{
+        finding::{Code, Result},
+        limits::{LESSON_BYTES, MEGABYTE},
+        phrase::Phrase,
+        versioned,
+    },
+    ingest::{Document, record::Field},
+    tools::ToolStatus,
+    trace::{Ending, Run, Strategy},
+    workspace::{Settings, Suggestion, Workspace},
+};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::sync::Arc;
+
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Lesson {
+    version: u32,
+    pub title: String,
+    /// The situation and the task, in Markdown.
+    pub story: String,
+    pub hint: String,
+    /// Shown once the goal is met.
+    #[serde(default)]
+    pub moral: String,
+    pub question: String,
+    pub goal: Goal,
+    #[serde(default)]
+    pub start: Start,
+}
+
+/// What a run must have done. Whatever is left out is not asked for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Goal {
+    /// The document that the answer cites first.
+    pub cites: Option<String>,
+    /// Tools that gave a result.
+    pub tools: Vec<String>,
+    pub answer_includes: Vec<String>,
+    pub strategy: Option<Strategy>,
+    /// Whether meaning must have counted in the score of a cited passage.
+    pub by_meaning: bool,
+}
+
+/// The workspace as the lesson begins.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Start {
+    pub settings: Settings,
+    pub toolbox: Value,
+    pub fields: Option<Vec<Field>>,
+    /// Added as `addDocuments` adds them, so the fields may refuse them.
+    pub records: Vec<Value>,
+    pub documents: Vec<Document>,
+    pub needs_model: bool,
+}
+
+impl Lesson {
+    pub fn new(
+        title: String,
+        story: String,
+        hint: String,
+        question: String,
+        goal: Goal,
+        start: Start,
+    ) -> Self {
+        Self {
+            version: VERSION,
+            title,
+            story,
+            hint,
+            moral: String::new(),
+            question,
+            goal,
+            start,
+        }
+    }
+
+    pub fn read(bytes: &[u8]) -> Result<Self> {
+        if bytes.len() > LESSON_BYTES {
+            return Err(Code::LimitExceeded
+                .because(phrase!(
+                    "A lesson may be at most {limit} MB.",
+                    limit = LESSON_BYTES / MEGABYTE
+                ))
+                .fix(phrase!("Keep only the documents that it needs.")));
+        }
+        versioned::read_or(bytes, VERSION, &|detail| {
+            Code::InvalidInput
+                .because(phrase!(
+                    "This is not a Limpid lesson ({detail}).",
+                    detail = detail
+                ))
+                .fix(phrase!(
+                    "Save the lesson again, or compare it with docs/teaching.md."
+                ))
+        })
+    }
+
+    /// Its workspace, still without documents. A lesson is trusted no more than a pack.
+    pub fn workspace(&self, id: String) -> Result<Workspace> {
+        let mut workspace = Workspace::new(String::new(), self.title.clone());
+        workspace.suggestions = vec![Suggestion {
+            question: self.question.clone(),
+            document: None,
+        }];
+        (workspace.settings, workspace.toolbox) =
+            (self.start.settings.clone(), self.start.toolbox.clone());
+        workspace.lesson = json!(self);
+        Workspace::from_elsewhere(&json!(workspace), id)
+    }
+}
+
+impl Goal {
+    /// Each condition in words, with whether the run meets it.
+    pub fn conditions(&self, run: Option<(&Run, &[Arc<Run>])>) -> Vec<(Phrase, bool)> {
+        let run = run.filter(|(run, _)| run.ending() == Some(&Ending::Answered));
+        let holds = |test: &dyn Fn(&Run, &[Arc<Run>]) -> bool| {
+            run.is_some_and(|(run, history)| test(run, history))
+        };
+        let mut conditions = Vec::new();
+        if let Some(strategy) = self.strategy {
+            let said = match strategy {
+                Strategy::React => phrase!("The agent works step by step"),
+                Strategy::Plan => phrase!("The agent follows a plan"),
+                Strategy::Check => phrase!("The agent checks its draft"),
+            };
+            conditions.push((said, holds(&|run, _| run.setup().strategy == strategy)));
+        }
+        if self.by_meaning {
+            let has_meaning = |run: &Run, history: &[_]| {
+                run.citations(history)
+                    .iter()
+                    .any(|(_, hit)| hit.explanation.semantic > 0.0)
+            };
+            conditions.push((phrase!("Search by meaning takes part"), holds(&has_meaning)));
+        }
+        for tool in &self.tools {
+            let gave_result = |run: &Run, _: &[_]| {
+                let mut calls = run.steps().into_iter().flat_map(|step| step.calls);
+                calls.any(|state| {
+                    state.call.name == *tool
+                        && state
+                            .finished
+                            .is_some_and(|finished| finished.result.status() == ToolStatus::Ok)
+                })
+            };
+            conditions.push((
+                phrase!("The tool “{tool}” gives a result", tool = tool),
+                holds(&gave_result),
+            ));
+        }
+        if let Some(id) = &self.cites {
+            let is_first = |run: &Run, history: &[_]| {
+                run.citations(history)
+                    .first()
+                    .is_some_and(|(_, hit)| hit.passage.document_id == *id)
+            };
+            conditions.push((
+                phrase!("The answer cites “{document}” first", document = id),
+                holds(&is_first),
+            ));
+        }
+        for text in &self.answer_includes {
+            conditions.push((
+                phrase!("The answer says “{text}”", text = text),
+                holds(&|run, _| run.answer().to_lowercase().contains(&text.to_lowercase())),
+            ));
+        }
+        if conditions.is_empty() {
+            conditions.push((
+                phrase!("The run ends with no warning"),
+                holds(&|run, history| run.findings(history).is_empty()),
+            ));
+        }
+        conditions
+    }
+}
