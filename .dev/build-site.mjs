@@ -13,25 +13,27 @@ const WASM_FEATURES = [
   "reference-types",
   "multivalue",
 ];
+/** Copies of one generic function compress well if they stay whole and stand together. */
+const SMALLEST = ["-Oz", "--one-caller-inline-max-function-size=20", "--reorder-functions-by-name"];
 
 /**
  * `split` programs are cut at their functions marked #[wasm_split]. The loader of the parts has a fixed name, so only
  * one of them can be at the top of the site, and the other needs a `folder`.
- * @typedef {{name: string, features: string, profile: string, optimisation: string, split?: true, folder?: string}} Program
+ * @typedef {{name: string, features: string, profile: string, optimisation: string[], split?: true, folder?: string}} Program
  * @type {Program[]}
  */
 const PROGRAMS = [
-  { name: "app", features: "app", profile: "page", optimisation: "-Oz", split: true },
+  { name: "app", features: "app", profile: "page", optimisation: SMALLEST, split: true },
   {
     name: "search_worker",
     features: "workers",
     profile: "worker",
-    optimisation: "-Os",
+    optimisation: SMALLEST,
     split: true,
     folder: "search",
   },
-  { name: "convert_worker", features: "workers", profile: "worker", optimisation: "-O1" },
-  { name: "embed_worker", features: "embedder", profile: "embedder", optimisation: "-O3" },
+  { name: "convert_worker", features: "workers", profile: "worker", optimisation: ["-O1"] },
+  { name: "embed_worker", features: "embedder", profile: "embedder", optimisation: ["-O3"] },
 ];
 
 const isQuick = process.argv.includes("--quick");
@@ -78,7 +80,7 @@ async function bind({ name, profile, optimisation, split, folder = "" }) {
       `export { default } from "./${folder}/${name}.js";\n`,
     );
   const options = [
-    optimisation,
+    ...optimisation,
     "--strip-debug",
     "--strip-producers",
     ...WASM_FEATURES.map((feature) => `--enable-${feature}`),

@@ -20,7 +20,10 @@ export function staticFiles(folder, base = "/") {
       etag: false,
       lastModified: false,
     };
-    send(request, path.slice(base.length - 1), options).pipe(response);
+    send(request, path.slice(base.length - 1), options)
+      // Left to itself, it would drop the headers that a caller has set.
+      .on("error", (error) => response.writeHead(error.status).end(error.name))
+      .pipe(response);
   };
 }
 

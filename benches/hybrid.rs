@@ -5,14 +5,12 @@
 use futures::executor::block_on;
 use limpid::{
     base::store::MemoryStore,
-    embed::{
-        LocalModel,
-        threads::{embed_library, on_all_cores},
-    },
+    embed::{LocalModel, threads::embed_library},
     ingest::record::{default_fields, to_document},
     library::{Chunked, Library},
     search::{Mode, SearchRequest, vectors::QueryVector},
 };
+use rayon::prelude::*;
 use serde_json::{Value, json};
 use std::{collections::BTreeMap, error::Error, fs, path::Path, rc::Rc};
 
@@ -104,7 +102,10 @@ async fn measure(
 
     let queries = lines(&folder.join("queries.jsonl"))?;
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    let vectors = on_all_cores(&queries, |query| model.query(&text(&query["text"])));
+    let vectors: Vec<_> = queries
+        .par_iter()
+        .map(|query| model.query(&text(&query["text"])))
+        .collect();
     let mut figures = json!({});
     for (name, mode) in [
         ("keyword", Mode::Keyword),

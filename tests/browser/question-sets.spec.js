@@ -8,7 +8,7 @@ const QUESTIONS = [
   ["When can I see the northern lights?", "A document", "travel/absent.md"],
   ["Who won the quidditch championship?", "A document", "travel/kyoto.md"],
   ["Remember that I swim", "A tool", "remember"],
-  ["What did I tell you about me?", "A tool", "recall"],
+  ["What do you remember about me?", "A tool", "recall"],
   ["What is 6 * 7?", "A tool", "calculate"],
   ["What time is it in Tokyo?", "A tool", "current_time"],
   ["What is on the canteen menu on Friday?", "A tool", "canteen_menu"],
