@@ -14,6 +14,7 @@ import {
 } from "node:fs";
 import { basename, join } from "node:path";
 
+const MODELS = ["model", "reranker"];
 const AT_ROOT = ["service-worker.js", "widget.js"];
 /** The heavy files, which are cached for offline use only once they are needed. All others are the core. */
 const GROUPS = { converter: /^convert_worker/, pdf: /^pdf/, embedder: /^embed_worker/ };
@@ -88,7 +89,7 @@ function groupsIn(folder) {
 
 /**
  * Writes the site from the folders of its finished programs. It may be being served, so the page is replaced only
- * once all that it names is there. A model in it is left alone.
+ * once all that it names is there. The models in it are left alone.
  * @param {string[]} programs @param {string} site
  */
 export function assemble(programs, site) {
@@ -119,7 +120,7 @@ export function assemble(programs, site) {
   for (const [name, text] of Object.entries(atRoot))
     writeFileSync(join(site, name), text.replaceAll("ASSETS/", `${folder}/`));
   for (const name of readdirSync(site)) {
-    if (!(name in atRoot) && name !== folder && name !== "model")
+    if (!(name in atRoot) && name !== folder && !MODELS.includes(name))
       rmSync(join(site, name), { recursive: true });
   }
 }

@@ -1,5 +1,8 @@
-//! For wasm, keeps the relocations that `.dev/bindgen` needs in order to split a program. For the command, lists
-//! the sources that it carries so that it can build the web files away from the checkout.
+//! Writes the filter of English words. For wasm, keeps the relocations that `.dev/bindgen` needs in order to split a
+//! program. For the command, lists the sources that it carries so that it can build the web files away from the checkout.
+
+#[path = "../src/search/real_words/filter.rs"]
+mod filter;
 
 use std::{env, fs, io, path::Path};
 
@@ -18,6 +21,10 @@ const SOURCES: [&str; 9] = [
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=.dev/build.rs");
     let variable = |name| env::var(name).unwrap_or_default();
+    fs::write(
+        Path::new(&variable("OUT_DIR")).join("real-words.bin"),
+        real_words(),
+    )?;
     if variable("CARGO_CFG_TARGET_ARCH") == "wasm32" {
         println!("cargo::rustc-link-arg-bin=app=--emit-relocs");
         println!("cargo::rustc-link-arg-bin=search_worker=--emit-relocs");
@@ -41,6 +48,18 @@ fn main() -> io::Result<()> {
         Path::new(&variable("OUT_DIR")).join("sources.rs"),
         format!("&[{entries}]"),
     )
+}
+
+fn real_words() -> Vec<u8> {
+    let mut bytes = vec![0; filter::BYTES];
+    // No shorter word is ever respelt.
+    let words = random_word::all(random_word::Lang::En)
+        .iter()
+        .filter(|word| word.len() >= 4);
+    for (byte, mask) in words.flat_map(|word| filter::bits(word)) {
+        bytes[byte] |= mask;
+    }
+    bytes
 }
 
 fn list(path: String, paths: &mut Vec<String>) -> io::Result<()> {

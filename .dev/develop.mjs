@@ -67,5 +67,5 @@ if (!options.includes("--no-model")) {
   const folder = `${process.env.CARGO_TARGET_DIR ?? "target"}/model`;
   const preparing = start("env", `CARGO_TARGET_DIR=${folder}`, "nice", "./dev", "model");
   if (await preparing.succeeded)
-    console.log("The embedding model is ready: search by meaning can be switched on.");
+    console.log("The models are ready: search by meaning and the reranker can be switched on.");
 }

@@ -165,10 +165,15 @@ need_model_server() {
   mv "$CHAT_MODEL.partial" "$CHAT_MODEL"
 }
 
-# The site's embedding model. The folder is named by the code that writes it, so a change there prepares it again.
-need_embedding_model() {
-  EMBEDDING_MODEL=$CACHE/embedding-model-$(cat src/embed/{convert,encoder,files,linear,prune}.rs | cksum | cut -d' ' -f1)
-  [[ -f $EMBEDDING_MODEL/model.json ]] && return
-  say "Preparing the embedding model (once; it downloads 480 MB)"
-  cargo run --quiet --locked --bin limpid -- model --out "$EMBEDDING_MODEL" >&2
+# The site's embedding model and reranker. Their folder is named by the code that writes them, so a change there
+# prepares them again.
+need_site_models() {
+  SITE_MODELS=$CACHE/site-models-$(cat src/embed/{convert,cross_encoder,encoder,files,linear,prune}.rs | cksum | cut -d' ' -f1)
+  if [[ ! -f $SITE_MODELS/model/model.json ]]; then
+    say "Preparing the embedding model (once; it downloads 480 MB)"
+    cargo run --quiet --locked --bin limpid -- model --out "$SITE_MODELS/model" >&2 || return
+  fi
+  [[ -f $SITE_MODELS/reranker/model.json ]] && return
+  say "Preparing the reranker (once; it downloads 480 MB)"
+  cargo run --quiet --locked --bin limpid -- model --reranker --out "$SITE_MODELS/reranker" >&2
 }

@@ -9,12 +9,12 @@ import { command, mean, readSet, round } from "./support.mjs";
 
 const ROUNDS = 3;
 
-/** Talks to one embedding worker as the page does. @param {Bench} bench @param {string[]} texts @returns {Promise<Embedded>} */
-function ours(bench, texts) {
+/** Talks to one embedding worker as the page does. @param {Bench} bench @param {string} model @param {string[]} texts @returns {Promise<Embedded>} */
+export function embedInWorker(bench, model, texts) {
   const url = `/site/${readdirSync("dist").find((name) => name.startsWith("app-"))}/worker.js?program=embed_worker`;
   return bench.inPage("/blank", (page) =>
     page.evaluate(
-      async ({ url, texts }) => {
+      async ({ url, model, texts }) => {
         const worker = new Worker(url, { type: "module" });
         /** @returns {Promise<any>} */
         const call = (/** @type {object} */ request) =>
@@ -25,8 +25,8 @@ function ours(bench, texts) {
           });
         await call({
           Load: [
-            { url: `${location.origin}/scratch/l6/`, database: "bench" },
-            await (await fetch("/scratch/l6/model.json")).json(),
+            { url: location.origin + model, database: "bench" },
+            await (await fetch(`${model}model.json`)).json(),
           ],
         });
         for (const text of texts.slice(0, 5)) await call({ Passage: text });
@@ -35,7 +35,7 @@ function ours(bench, texts) {
         for (const text of texts) vectors.push((await call({ Passage: text }))[0]);
         return { seconds: (performance.now() - start) / 1000, vectors };
       },
-      { url, texts },
+      { url, model, texts },
     ),
   );
 }
@@ -94,7 +94,7 @@ export async function embedding(bench) {
   /** @type {Embedded[][]} */
   const [limpid, peer] = [[], []];
   for (let turn = 0; turn < ROUNDS; turn++) {
-    limpid.push(await ours(bench, texts));
+    limpid.push(await embedInWorker(bench, "/scratch/l6/", texts));
     peer.push(await theirs(bench, texts, "q8"));
   }
   const speed = (/** @type {Embedded[]} */ runs) =>

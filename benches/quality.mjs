@@ -1,39 +1,7 @@
-// How well Limpid ranks and cites.
-import { cargo, mean, ndcg, readSet, round } from "./support.mjs";
+// How well Limpid ranks.
+import { cargo, ndcg, readSet, round } from "./support.mjs";
 
 /** @typedef {import("./support.mjs").Bench} Bench */
-
-/** The whole loop with the built-in model. @param {Bench} bench */
-export async function answers(bench) {
-  const rows = [];
-  for (const set of ["xquad-en", "xquad-zh"]) {
-    const { documents, queries } = readSet(bench.data, set);
-    const runs = await bench.inLimpid((page) =>
-      page.evaluate(
-        async ({ documents, queries }) => {
-          await limpid.addDocuments(documents);
-          const runs = [];
-          for (const { text, relevant } of queries) {
-            const { citations, findings } = await limpid.ask(text);
-            runs.push({
-              right: citations.slice(0, 3).some(({ documentId }) => relevant.includes(documentId)),
-              warned: findings.length > 0,
-            });
-          }
-          return runs;
-        },
-        { documents, queries },
-      ),
-    );
-    const warned = mean(runs.filter((run) => run.right).map((run) => Number(run.warned)));
-    rows.push({
-      set,
-      "right in first 3, %": round(100 * mean(runs.map((run) => Number(run.right))), 1),
-      "of those warned, %": round(100 * warned, 1),
-    });
-  }
-  return rows;
-}
 
 /** Keyword nDCG@10 beside Lunr, which is given Chinese as characters and pairs. @param {Bench} bench */
 export async function keywords(bench) {

@@ -1,8 +1,9 @@
 // Runs the benchmarks against dist/ and prints their figures. docs/performance.md gives the methods.
 // Usage: ./dev bench DATA [NAME...]
+import { answers, reranking } from "./answers.mjs";
 import { cluster } from "./cluster.mjs";
 import { embedding } from "./embedding.mjs";
-import { answers, hybrid, keywords } from "./quality.mjs";
+import { hybrid, keywords } from "./quality.mjs";
 import { importing, scale } from "./scale.mjs";
 import { strain } from "./strain.mjs";
 import { startBench } from "./support.mjs";
@@ -12,6 +13,7 @@ import { widget } from "./widget.mjs";
 /** @type {Record<string, (bench: import("./support.mjs").Bench) => Promise<object[]>>} */
 const ALL = {
   answers,
+  reranking,
   keywords,
   scale,
   importing,

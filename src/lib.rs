@@ -21,6 +21,9 @@ pub mod ingest;
 pub mod search;
 
 #[doc(hidden)]
+pub mod quote;
+
+#[doc(hidden)]
 pub mod library;
 
 #[doc(hidden)]

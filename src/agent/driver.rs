@@ -12,7 +12,7 @@ use crate::{
         phrase::{Phrase, shortened},
     },
     llm::{
-        Model,
+        Model, ModelChoice,
         message::{Call, Delta, Reply},
     },
     tools::{Performed, Tool, ToolResult, unknown_tool},
@@ -228,10 +228,14 @@ impl Driver<'_> {
         Performed { result, raw }: Performed,
         elapsed_ms: u64,
     ) -> Event {
-        let result = if let ToolResult::Value(value) = result {
-            ToolResult::Value(storable(value))
-        } else {
-            result
+        let result = match result {
+            ToolResult::Value(value) => ToolResult::Value(storable(value)),
+            // A language model reads the passages itself, and a copy would only take its room.
+            ToolResult::Found(mut found) if run.setup().model() != ModelChoice::Simulated => {
+                found.quotations.clear();
+                ToolResult::Found(found)
+            }
+            other => other,
         };
         let (content, numbers) = report::for_model(self.history, run, &call, &result);
         Event::ToolFinished {

@@ -3,7 +3,7 @@
 use super::policy::interrupted;
 use crate::{
     base::{finding::Finding, json, phrase::shortened},
-    search::{Passage, SearchResults},
+    search::{Passage, Quotation, SearchResults},
     text::citations,
     tools::ToolResult,
     trace::{CallState, Cited, Run},
@@ -148,6 +148,14 @@ fn passages(found: &SearchResults, numbers: &[usize], sent: &mut Vec<usize>, mos
             report["left_out_to_save_room"] = (found.hits.len() - described.len()).into();
         }
         report["passages"] = described.into();
+        let quotation = |quotation: &Quotation| {
+            Some(
+                json!({"cite": format!("[{}]", numbers.get(quotation.hit)?), "markdown": quotation.markdown}),
+            )
+        };
+        if !found.quotations.is_empty() {
+            report["quotations"] = found.quotations.iter().filter_map(quotation).collect();
+        }
         if !found.findings.is_empty() {
             report["warnings"] = found
                 .findings

@@ -52,6 +52,8 @@ pub enum Code {
     NewerVersion,
     Damaged,
     WorkerFailed,
+    /// Passages on the subject were found, and none seems to answer.
+    NoAnswer,
 }
 
 /// A cause and, where there is one, its remedy. It is both the warning beside a result and the engine's error type.

@@ -1,4 +1,4 @@
-//! A worker that runs the embedding model.
+//! A worker that runs the embedding model or the reranker.
 
 use limpid::{
     browser::{
@@ -28,6 +28,7 @@ fn main() {
                 loaded.replace(Some(Rc::new(LocalModel::new(info, &joined)?)));
                 Answer::of(())
             }
+            Call::Rerank { question, texts } => Answer::of(model?.rerank(&question, &texts)?),
             Call::Query(text) => Answer::of(model?.query(&text)),
             Call::Passage(text) => {
                 let model = model?;

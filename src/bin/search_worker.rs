@@ -9,6 +9,7 @@ use limpid::{
         serve::{Answer, serve},
     },
     library::Library,
+    search::real_words,
 };
 use std::rc::Rc;
 use wasm_bindgen::JsValue;
@@ -23,8 +24,14 @@ fn answer_lazily(
     Ok(Box::pin(lazy_calls::answer(library, call, payload)))
 }
 
+#[wasm_split(words, fallible)]
+fn is_real_word(word: String) -> Lazy<bool> {
+    Ok(real_words::is_real_word(&word))
+}
+
 fn main() {
-    let service = Service::default();
+    // Without the list there is no guess at a spelling, and the search stands as it is.
+    let service = Service::new(|word| Box::pin(async { is_real_word(word).await.unwrap_or(true) }));
     serve(async move |request, payload| {
         service
             .answer(request, payload, async |library, call, payload| {

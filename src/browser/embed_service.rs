@@ -11,8 +11,6 @@ use crate::{
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
 
-const MODELS: &str = "models/";
-
 #[derive(Serialize, Deserialize)]
 pub enum Call {
     /// Fetches one part into storage, so that the page can show progress.
@@ -21,6 +19,11 @@ pub enum Call {
     Query(String),
     /// Returns a vector for each window.
     Passage(String),
+    /// Returns a logit for each text.
+    Rerank {
+        question: String,
+        texts: Vec<String>,
+    },
 }
 
 /// A model's folder on the web, with its copy in the browser's storage. Where storage fails, the web still serves.
@@ -29,6 +32,8 @@ pub struct ModelFolder {
     /// Ends in a slash.
     pub url: String,
     pub database: String,
+    #[serde(default)]
+    pub is_reranker: bool,
 }
 
 impl ModelFolder {
@@ -36,24 +41,42 @@ impl ModelFolder {
         Rc::new(Database::new(self.database.clone()))
     }
 
+    /// Each kind has its own, so that one can be removed without the other.
+    fn prefix(&self) -> &'static str {
+        if self.is_reranker {
+            "rerankers/"
+        } else {
+            "models/"
+        }
+    }
+
     /// The model that is kept, or else the one on the web. A kept model goes on being used when the site's changes,
     /// since the user agreed to one download.
     pub async fn describe(&self) -> Result<ModelInfo> {
-        if let Ok(Some(kept)) = self.store().get_one(format!("{MODELS}{}", self.url)).await {
+        if let Ok(Some(kept)) = self
+            .store()
+            .get_one(format!("{}{}", self.prefix(), self.url))
+            .await
+        {
             return ModelInfo::read(&kept);
         }
         let fetched = download(&format!("{}{MODEL_FILE}", self.url), true).await.map_err(|error| match error.code {
+            Code::NotFound if self.is_reranker => Code::ConfigMissing
+                .because(phrase!("There is no reranker at {url}.", url = self.url))
+                .fix(phrase!("Use a server’s reranker, or ask the site’s owner to add one with “limpid model --reranker”.")),
             Code::NotFound => Code::ConfigMissing
                 .because(phrase!("There is no embedding model at {url}.", url = self.url))
                 .fix(phrase!("Use a server’s embeddings, or ask the site’s owner to add a model with “limpid model”.")),
             _ => error,
         })?;
-        ModelInfo::read(&fetched.to_vec())
+        let info = ModelInfo::read(&fetched.to_vec())?;
+        info.require_kind(self.is_reranker)?;
+        Ok(info)
     }
 
     pub async fn part(&self, part: &ModelPart) -> Result<Bytes> {
         let store = self.store();
-        let key = format!("{MODELS}{}", part.id);
+        let key = format!("{}{}", self.prefix(), part.id);
         if let Some(kept) = store
             .get_one(key.clone())
             .await
@@ -76,7 +99,7 @@ impl ModelFolder {
         let _ = self
             .store()
             .put(
-                format!("{MODELS}{}", self.url),
+                format!("{}{}", self.prefix(), self.url),
                 crate::base::json::write(info).as_bytes(),
             )
             .await;
@@ -84,7 +107,9 @@ impl ModelFolder {
 
     pub async fn is_kept(&self) -> bool {
         matches!(
-            self.store().get_one(format!("{MODELS}{}", self.url)).await,
+            self.store()
+                .get_one(format!("{}{}", self.prefix(), self.url))
+                .await,
             Ok(Some(_))
         )
     }
@@ -92,7 +117,7 @@ impl ModelFolder {
     pub async fn forget_all(&self) -> Result<()> {
         self.store()
             .commit(&Commit {
-                delete_prefixes: vec![MODELS.to_owned()],
+                delete_prefixes: vec![self.prefix().to_owned()],
                 ..Commit::default()
             })
             .await

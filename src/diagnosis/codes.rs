@@ -54,7 +54,7 @@ pub(super) fn place_of(code: Code) -> (InLayer, Breaks) {
         BadArguments => (Always(Layer::Tools), Own(Link::ArgumentsValid)),
         ToolFailed => (Always(Layer::Tools), OfLayer),
         StepLimit => (Always(Layer::Tools), Nothing),
-        LanguageMismatch | NoMatch | WeakMatch => (Always(Layer::Query), OfLayer),
+        LanguageMismatch | NoMatch | WeakMatch | NoAnswer => (Always(Layer::Query), OfLayer),
         IndexEmpty | FieldMismatch | FieldNotSearchable | Unreadable => {
             (Always(Layer::Index), OfLayer)
         }

@@ -47,7 +47,13 @@ impl Run {
                     // Whoever pressed Stop knows. After a reload, nobody does.
                     Code::Interrupted => !matches!(self.ending(), Some(Ending::Cancelled { .. })),
                     // The checker's miss is a verdict.
-                    Code::NoMatch | Code::WeakMatch if step.purpose == Purpose::Check => false,
+                    Code::NoMatch | Code::WeakMatch | Code::NoAnswer
+                        if step.purpose == Purpose::Check =>
+                    {
+                        false
+                    }
+                    // A language model reads better than our rules do, and may have found the answer there.
+                    Code::NoAnswer => cited.is_empty(),
                     _ => !(recovered && is_miss),
                 };
                 findings.extend(finished.result.findings().iter().filter(matters).cloned());

@@ -1,10 +1,11 @@
 //! How well a tool suits a question, judged by words alone. The simulated model chooses by it; the diagnosis guesses.
 
 use crate::{
-    text::words::{has_cue, is_among, runs, shared, terms},
+    text::words::{has_cue, is_among, is_unspaced, runs, shared, terms},
     tools::{
         ToolSpec,
         builtin::{CURRENT_TIME, LIST_DOCUMENTS},
+        web::WEB_SEARCH,
     },
 };
 
@@ -22,10 +23,45 @@ pub struct Fit {
     pub words: Vec<String>,
 }
 
+/// What a tool says of itself. The built-in ones describe themselves to a model in English, and here in Chinese too.
+pub fn description(spec: &ToolSpec) -> String {
+    let in_chinese = match spec.name.as_str() {
+        _ if spec.description.trim().is_empty() => "",
+        CURRENT_TIME => "给出今天的日期：几号、星期几、周几，以及当前的时间：几点。",
+        LIST_DOCUMENTS => "列出知识库里的文档、文件和资料。",
+        WEB_SEARCH => "在网上搜索网页。",
+        _ => "",
+    };
+    format!("{} {in_chinese}", spec.description)
+}
+
+/// Without the pairs of characters that only straddle a word which is `known` and the next word.
+fn whole_words(asked: &[String], known: &[String]) -> Vec<String> {
+    let overlap = |first: &String, second: &String| {
+        first.ends_with(is_unspaced) && first.chars().nth(1) == second.chars().next()
+    };
+    let straddles = |at: usize| {
+        let before = asked[..at]
+            .last()
+            .filter(|before| overlap(before, &asked[at]));
+        let after = asked.get(at + 1).filter(|after| overlap(&asked[at], after));
+        !known.contains(&asked[at])
+            && before
+                .into_iter()
+                .chain(after)
+                .any(|word| known.contains(word))
+    };
+    (0..asked.len())
+        .filter(|&at| !straddles(at))
+        .map(|at| asked[at].clone())
+        .collect()
+}
+
 /// The share of `asked` that the tool's texts have. A word of its name counts double, and one of a parameter's half.
 pub fn fit(asked: &[String], spec: &ToolSpec) -> Fit {
     let name = terms(&spec.name);
-    let description = terms(&spec.description);
+    let description = terms(&description(spec));
+    let asked = &whole_words(asked, &description);
     let parameters = spec.parameters["properties"]
         .as_object()
         .into_iter()

@@ -1,6 +1,7 @@
 //! What a log means: each finding of a run with its layer, its evidence and something that can be done about it.
 
 mod codes;
+mod doubt;
 mod evidence;
 mod findings;
 pub(crate) mod fit;

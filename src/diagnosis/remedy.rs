@@ -75,8 +75,15 @@ impl Run {
                 field: finding.field()?.0.to_owned(),
             },
             Code::LanguageMismatch => Remedy::SwitchOnEmbedder,
-            Code::NoMatch | Code::WeakMatch => match suggestion {
+            Code::NoMatch | Code::WeakMatch | Code::NoAnswer => match suggestion {
                 Some(question) => Remedy::AskInstead { question },
+                None if source
+                    .and_then(found_by)
+                    .is_some_and(|found| found.other_language.is_some()) =>
+                {
+                    Remedy::SwitchOnEmbedder
+                }
+                None if finding.code == Code::NoAnswer => return None,
                 None if called == Some(SEARCH_KNOWLEDGE) => Remedy::OpenLibrary,
                 None => return None,
             },

@@ -1,7 +1,8 @@
-//! Turns a sentence-transformers model, as Hugging Face publishes it, into our files.
+//! Turns a sentence encoder or a cross-encoder, as Hugging Face publishes it, into our files.
 
 use super::{
     ModelInfo, ModelPart, Shape,
+    cross_encoder::Head,
     encoder::{Layer, Weights},
     files::VERSION,
     layers::Norm,
@@ -54,8 +55,21 @@ pub fn convert(source: Source) -> Result<(ModelInfo, Vec<u8>)> {
         &tokenizer,
     )?;
     let tensors = Tensors(SafeTensors::deserialize(source.safetensors).map_err(unsupported)?);
-    let weights = weights(&tensors, &shape, tokenizer.to_string(), kept)?;
-    let joined = postcard::to_allocvec(&weights).map_err(unsupported)?;
+    let weights = weights(
+        &tensors,
+        &shape,
+        first_position(&source.config),
+        tokenizer.to_string(),
+        kept,
+    )?;
+    let mut joined = postcard::to_allocvec(&weights).map_err(unsupported)?;
+    let is_reranker = source.config["architectures"][0]
+        .as_str()
+        .is_some_and(|name| name.ends_with("ForSequenceClassification"));
+    if is_reranker {
+        let head = head(&tensors, &source.config, shape.dimensions)?;
+        joined.extend(postcard::to_allocvec(&head).map_err(unsupported)?);
+    }
     let parts = joined
         .chunks(PART_BYTES)
         .map(|part| ModelPart {
@@ -78,6 +92,7 @@ pub fn convert(source: Source) -> Result<(ModelInfo, Vec<u8>)> {
             query_prefix,
             passage_prefix,
             parts,
+            is_reranker,
         },
         joined,
     ))
@@ -90,7 +105,7 @@ fn unsupported(detail: impl std::fmt::Display) -> Finding {
             detail = detail
         ))
         .fix(phrase!(
-            "Choose a BERT sentence encoder, or use a server’s embeddings."
+            "Choose a BERT or XLM-RoBERTa encoder, or use a model on a server."
         ))
 }
 
@@ -100,12 +115,16 @@ fn shape(
     pooling: &Value,
     tokenizer: &Value,
 ) -> Result<Shape> {
-    for (setting, only) in [
-        ("model_type", "bert"),
-        ("hidden_act", "gelu"),
-        ("position_embedding_type", "absolute"),
-    ] {
-        if config.get(setting).is_some_and(|value| value != only) {
+    let supported: [(_, &[&str]); 3] = [
+        ("model_type", &["bert", "xlm-roberta"]),
+        ("hidden_act", &["gelu"]),
+        ("position_embedding_type", &["absolute"]),
+    ];
+    for (setting, known) in supported {
+        if config
+            .get(setting)
+            .is_some_and(|value| known.iter().all(|known| value != known))
+        {
             return Err(unsupported(format!("{setting}: {}", config[setting])));
         }
     }
@@ -129,6 +148,7 @@ fn shape(
         heads: size("num_attention_heads")?,
         intermediate: size("intermediate_size")?,
         tokens: size("max_position_embeddings")?
+            .saturating_sub(first_position(config))
             .min(sentence_config["max_seq_length"].as_u64().unwrap_or(512) as usize),
         start_token: special(["[CLS]", "<s>"])?,
         end_token: special(["[SEP]", "</s>"])?,
@@ -142,9 +162,40 @@ fn shape(
     }
 }
 
+fn is_roberta(config: &Value) -> bool {
+    config["model_type"] == "xlm-roberta"
+}
+
+/// RoBERTa counts positions from after its padding token's id.
+fn first_position(config: &Value) -> usize {
+    if is_roberta(config) { 2 } else { 0 }
+}
+
+/// Both kinds put the first token through a dense layer, tanh and one output.
+fn head(tensors: &Tensors, config: &Value, width: usize) -> Result<Head> {
+    let (dense, output) = if is_roberta(config) {
+        ("classifier.dense", "classifier.out_proj")
+    } else {
+        ("pooler.dense", "classifier")
+    };
+    let mut second_type = None;
+    if !is_roberta(config) {
+        let types = tensors.rows("embeddings.token_type_embeddings.weight", 2.., width)?;
+        // The first type is already part of each position.
+        second_type = Some((0..width).map(|at| types[width + at] - types[at]).collect());
+    }
+    Ok(Head {
+        dense: tensors.linear(&[dense.to_owned()], width, width)?,
+        output: tensors.rows(&format!("{output}.weight"), 1..=1, width)?,
+        bias: tensors.rows(&format!("{output}.bias"), 1..=1, 1)?[0],
+        second_type,
+    })
+}
+
 fn weights(
     tensors: &Tensors,
     shape: &Shape,
+    first_position: usize,
     tokenizer: String,
     kept: Option<Vec<usize>>,
 ) -> Result<Weights> {
@@ -168,9 +219,10 @@ fn weights(
     let token_type = tensors.rows("embeddings.token_type_embeddings.weight", 1.., width)?;
     let mut positions = tensors.rows(
         "embeddings.position_embeddings.weight",
-        shape.tokens..,
+        first_position + shape.tokens..,
         width,
     )?;
+    positions.drain(..first_position * width);
     positions.truncate(shape.tokens * width);
     for (position, kind) in positions.iter_mut().zip(token_type[..width].iter().cycle()) {
         *position += kind;
@@ -215,6 +267,7 @@ impl Tensors<'_> {
             .0
             .tensor(name)
             .or_else(|_| self.0.tensor(&format!("bert.{name}")))
+            .or_else(|_| self.0.tensor(&format!("roberta.{name}")))
             .map_err(unsupported)?;
         let halves = || tensor.data().as_chunks().0.iter();
         let values: Vec<f32> = match tensor.dtype() {

@@ -78,19 +78,57 @@ impl Weights {
     /// The vector of at most `shape.tokens` ids, before it is normalised. The weights must [`fit`](Self::fit).
     pub fn encode(&self, shape: &Shape, ids: &[u32]) -> Vec<f32> {
         let width = shape.dimensions;
-        let mut states = vec![0.0; ids.len().next_multiple_of(ROWS) * width];
-        for (row, &id) in states.chunks_mut(width).zip(ids) {
+        let states = self.states(
+            shape,
+            self.embedded(shape, ids),
+            &[ids.len()],
+            shape.pools_first,
+        );
+        let mut pooled = vec![0.0; width];
+        for row in states.chunks(width) {
+            for (sum, state) in pooled.iter_mut().zip(row) {
+                *sum += state;
+            }
+        }
+        pooled
+    }
+
+    /// A row for each id: its embedding and its position's.
+    pub fn embedded(&self, shape: &Shape, ids: &[u32]) -> Vec<f32> {
+        let width = shape.dimensions;
+        let mut rows = self.positions[..ids.len() * width].to_vec();
+        for (row, &id) in rows.chunks_mut(width).zip(ids) {
             if let Some(scale) = self.token_scales.get(id as usize) {
-                let values = &self.tokens[id as usize * width..];
-                for (state, &value) in row.iter_mut().zip(values) {
-                    *state = f32::from(value) * scale;
+                for (state, &value) in row.iter_mut().zip(&self.tokens[id as usize * width..]) {
+                    *state += f32::from(value) * scale;
                 }
             }
         }
+        rows
+    }
+
+    /// The last layer's rows for sequences of these lengths, which stand one after another in `embedded`. Packed like
+    /// this, short sequences share each pass over the weights. With `only_first`, there is one row for each sequence.
+    pub fn states(
+        &self,
+        shape: &Shape,
+        mut embedded: Vec<f32>,
+        lengths: &[usize],
+        only_first: bool,
+    ) -> Vec<f32> {
+        let width = shape.dimensions;
+        let tokens = embedded.len() / width;
+        embedded.resize(tokens.next_multiple_of(ROWS) * width, 0.0);
+        let mut states = vec![0.0; embedded.len()];
         self.norm
-            .add_and_apply(&mut states, &self.positions, shape.epsilon);
-        for layer in &self.layers {
-            let attended = attend(&layer.fused.apply(&states), ids.len(), width, shape.heads);
+            .add_and_apply(&mut states, &embedded, shape.epsilon);
+        for (number, layer) in (1..).zip(&self.layers) {
+            let mut attended = attend(&layer.fused.apply(&states), lengths, width, shape.heads);
+            // Nothing reads the other rows after the last attention.
+            if only_first && number == self.layers.len() {
+                states = first_rows(&states, lengths, width);
+                attended = first_rows(&attended, lengths, width);
+            }
             layer.attended_norm.add_and_apply(
                 &mut states,
                 &layer.attended.apply(&attended),
@@ -104,15 +142,18 @@ impl Weights {
                 shape.epsilon,
             );
         }
-        let mut pooled = vec![0.0; width];
-        for row in states
-            .chunks(width)
-            .take(if shape.pools_first { 1 } else { ids.len() })
-        {
-            for (sum, state) in pooled.iter_mut().zip(row) {
-                *sum += state;
-            }
-        }
-        pooled
+        states.truncate(width * if only_first { lengths.len() } else { tokens });
+        states
     }
+}
+
+fn first_rows(states: &[f32], lengths: &[usize], width: usize) -> Vec<f32> {
+    let mut rows = Vec::new();
+    let mut start = 0;
+    for length in lengths {
+        rows.extend_from_slice(&states[start..start + width]);
+        start += length * width;
+    }
+    rows.resize(lengths.len().next_multiple_of(ROWS) * width, 0.0);
+    rows
 }

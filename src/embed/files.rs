@@ -24,6 +24,9 @@ pub struct ModelInfo {
     pub query_prefix: String,
     pub passage_prefix: String,
     pub parts: Vec<ModelPart>,
+    /// Whether it is a cross-encoder, which scores pairs and makes no vectors. An embedder's JSON leaves this out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_reranker: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +56,27 @@ impl ModelInfo {
             Code::Damaged => unusable(MODEL_FILE),
             _ => error,
         })
+    }
+
+    /// Fails if it is an embedder where a reranker is wanted, or the other way round.
+    pub fn require_kind(&self, is_reranker: bool) -> Result<()> {
+        match (is_reranker, self.is_reranker) {
+            (true, false) => Err(Code::InvalidInput
+                .because(phrase!(
+                    "“{name}” is an embedding model, not a reranker.",
+                    name = self.name
+                ))
+                .fix(phrase!(
+                    "Name a folder that “limpid model --reranker” wrote."
+                ))),
+            (false, true) => Err(Code::InvalidInput
+                .because(phrase!(
+                    "“{name}” is a reranker, not an embedding model.",
+                    name = self.name
+                ))
+                .fix(phrase!("Name a folder that “limpid model” wrote."))),
+            _ => Ok(()),
+        }
     }
 
     pub fn bytes(&self) -> usize {

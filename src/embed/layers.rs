@@ -117,15 +117,31 @@ fn weighted_sum(weights: &[f32], strips: &[[f32; STRIP]]) -> [f32; STRIP] {
     cast([a, b, c, d])
 }
 
-/// Self-attention among the first `tokens` rows of `fused`, each of which holds a query, a key and a value.
-pub fn attend(fused: &[f32], tokens: usize, width: usize, heads: usize) -> Vec<f32> {
-    let size = width / heads;
+/// Self-attention within each of the sequences in `fused`, each of whose rows holds a query, a key and a value.
+pub fn attend(fused: &[f32], lengths: &[usize], width: usize, heads: usize) -> Vec<f32> {
     let mut attended = vec![0.0; fused.len() / 3];
+    let mut start = 0;
+    for tokens in lengths {
+        let end = start + tokens * width;
+        attend_within(
+            &fused[3 * start..3 * end],
+            &mut attended[start..end],
+            width,
+            heads,
+        );
+        start = end;
+    }
+    attended
+}
+
+fn attend_within(fused: &[f32], attended: &mut [f32], width: usize, heads: usize) {
+    let size = width / heads;
+    let tokens = attended.len() / width;
     let mut keys = vec![[0.0; STRIP]; tokens.div_ceil(STRIP) * size];
     let mut values = vec![[0.0; STRIP]; size / STRIP * tokens];
     let mut scores = vec![0.0; tokens.next_multiple_of(STRIP)];
     for head in (0..width).step_by(size) {
-        let rows = || fused.chunks(3 * width).take(tokens).enumerate();
+        let rows = || fused.chunks(3 * width).enumerate();
         for (token, row) in rows() {
             for (strip, &key) in keys[token / STRIP * size..]
                 .iter_mut()
@@ -154,7 +170,6 @@ pub fn attend(fused: &[f32], tokens: usize, width: usize, heads: usize) -> Vec<f
             }
         }
     }
-    attended
 }
 
 fn softmax(scores: &mut [f32], scale: f32) {

@@ -1,6 +1,6 @@
 //! A model that is loaded and ready.
 
-use super::{ModelInfo, encoder::Weights, files::unusable};
+use super::{ModelInfo, cross_encoder::Head, encoder::Weights, files::unusable};
 use crate::base::finding::Result;
 use kitoken::Kitoken;
 
@@ -11,13 +11,24 @@ pub struct LocalModel {
     pub info: ModelInfo,
     tokenizer: Kitoken,
     weights: Weights,
+    /// A reranker has one.
+    head: Option<Head>,
 }
 
 impl LocalModel {
     /// `joined` is the model's parts, each already checked, one after another.
     pub fn new(info: ModelInfo, joined: &[u8]) -> Result<Self> {
-        let mut weights: Weights = postcard::from_bytes(joined).map_err(unusable)?;
-        if !weights.fit(&info.shape) {
+        let (mut weights, rest) = postcard::take_from_bytes::<Weights>(joined).map_err(unusable)?;
+        let head = info
+            .is_reranker
+            .then(|| postcard::from_bytes::<Head>(rest))
+            .transpose()
+            .map_err(unusable)?;
+        if !weights.fit(&info.shape)
+            || head
+                .as_ref()
+                .is_some_and(|head| !head.fits(info.shape.dimensions))
+        {
             return Err(unusable("shape"));
         }
         let tokenizer = std::mem::take(&mut weights.tokenizer);
@@ -25,6 +36,7 @@ impl LocalModel {
             info,
             tokenizer: Kitoken::from_tokenizers_slice(tokenizer.as_bytes()).map_err(unusable)?,
             weights,
+            head,
         })
     }
 
@@ -74,6 +86,19 @@ impl LocalModel {
         windows
             .into_iter()
             .map(|window| self.weights.encode(&self.info.shape, &window))
+    }
+
+    /// How well each text answers the question, as a logit.
+    pub fn rerank(&self, question: &str, texts: &[String]) -> Result<Vec<f32>> {
+        self.info.require_kind(true)?;
+        let head = self.head.as_ref().ok_or_else(|| unusable("head"))?;
+        let texts: Vec<_> = texts.iter().map(|text| self.tokens(text)).collect();
+        Ok(head.logits(
+            &self.weights,
+            &self.info.shape,
+            &self.tokens(question),
+            &texts,
+        ))
     }
 
     /// A long query is known by its first window.

@@ -1,9 +1,11 @@
-//! Text to vectors: with a BERT model that runs here, or through a server's `/v1/embeddings`.
+//! Text to vectors, and a question with a text to a score: by a BERT model that runs here, or by a server.
 //!
 //! The encoder is our own because the general runtimes are slower in wasm, and ten to a hundred times its size.
 
 #[cfg(feature = "models")]
 pub mod convert;
+#[cfg(feature = "models")]
+mod cross_encoder;
 #[cfg(feature = "models")]
 mod encoder;
 pub mod endpoint;
@@ -16,6 +18,7 @@ mod linear;
 mod local;
 #[cfg(feature = "models")]
 pub mod prune;
+pub mod rerank;
 
 #[cfg(all(feature = "models", not(target_arch = "wasm32")))]
 pub mod threads;

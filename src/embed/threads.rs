@@ -1,4 +1,4 @@
-//! Embedding on every core, outside the browser.
+//! Embedding and reranking on every core, outside the browser.
 
 use super::LocalModel;
 use crate::{
@@ -33,4 +33,13 @@ pub async fn embed_library(
             .add_vectors(&embedder, &NewVectors::of(&passages, &embedded))
             .await?;
     }
+}
+
+/// [`LocalModel::rerank`], with the texts shared among the cores.
+pub fn rerank(model: &LocalModel, question: &str, texts: &[String]) -> Result<Vec<f32>> {
+    let share = texts.len().div_ceil(rayon::current_num_threads()).max(1);
+    let logits = texts
+        .par_chunks(share)
+        .map(|texts| model.rerank(question, texts));
+    Ok(logits.collect::<Result<Vec<_>>>()?.concat())
 }

@@ -76,6 +76,7 @@ pub(super) fn heading_text<'a>(events: &mut impl Iterator<Item = Event<'a>>) -> 
     for event in events {
         match event {
             Event::End(TagEnd::Heading(_)) => break,
+            Event::InlineHtml(tag) if crate::text::markup::is_markup(&tag) => {}
             Event::Text(text) | Event::Code(text) | Event::InlineHtml(text) => {
                 heading.push_str(&text)
             }

@@ -7,14 +7,15 @@ use super::{
 use crate::{
     base::{
         finding::{Code, Finding, Result},
-        phrase::{quoted, shortened},
+        phrase::{Phrase, quoted, shortened},
     },
     search::{
-        Filter, Mode, SearchRequest, SearchResults,
-        analyzer::Kind,
+        Filter, Mode, SearchRequest, SearchResults, Stage,
+        analyzer::{Folded, Kind, Language},
         key::Space,
         marks::matches,
         query::{Term, keys_of},
+        segment::words_among,
         spelling::edit_distance,
     },
     text::script::Script,
@@ -68,8 +69,11 @@ impl Library {
                 .any(|&passage| ranking.cosine(passage) >= Some(DISTANT_BELOW));
         let is_poor = strength < WEAK_BELOW && !is_near_in_meaning;
 
+        if !is_multilingual && request.stage == Stage::Answering {
+            found.other_language = other_language(snapshot, &request.query);
+        }
         let absent = matched.absent_words();
-        if is_poor || request.prefix {
+        if is_poor || request.prefix || request.stage == Stage::Answering {
             found.suggestion = self.respell(snapshot, &request.query, &absent).await?;
         }
         // Words that are only stored explain a mediocre result as well as an empty one.
@@ -120,7 +124,10 @@ impl Library {
                     .len();
                 (passages > 0).then_some((edits, std::cmp::Reverse(passages), word))
             });
-            if let Some((.., word)) = counted.min() {
+            if let Some((.., word)) = counted.min()
+                && !may_be_name(term, &word)
+                && !(self.is_real_word)(term.folded.clone()).await
+            {
                 respelled.replace_range(term.range.clone(), &word);
             }
         }
@@ -190,12 +197,57 @@ impl Matched {
     }
 
     fn absent_words(&self) -> Vec<&Term> {
-        let terms = self.query.terms.iter().zip(&self.postings);
-        terms
-            .filter(|(_, postings)| postings.is_empty())
-            .map(|(term, _)| term)
+        let count = |at: usize| self.postings[at].len();
+        let words = words_among(&self.query.terms, count).into_iter();
+        words
+            .filter(|&at| count(at) == 0)
+            .map(|at| &self.query.terms[at])
             .collect()
     }
+}
+
+/// Short names differ by one letter as a matter of course: Mark and Marc, Bern and Born. Two swapped are still a slip.
+fn may_be_name(typed: &Term, guess: &str) -> bool {
+    let differing = typed
+        .folded
+        .chars()
+        .zip(guess.chars())
+        .filter(|(own, other)| own != other);
+    let is_capitalised = typed.range.start > 0 && typed.word.starts_with(char::is_uppercase);
+    is_capitalised
+        && guess.len() <= 6
+        && guess.len() == typed.folded.len()
+        && differing.count() == 1
+}
+
+/// What to say after a miss, if some documents are in a language that the query's words could not reach.
+fn other_language(snapshot: &Snapshot, query: &str) -> Option<Phrase> {
+    let script = Script::dominant(query)?;
+    let language = Language::among(&Folded::new(query).text, snapshot.languages.iter().copied());
+    if snapshot.scripts == [script] && snapshot.languages == [language] {
+        return None;
+    }
+    let is_other = |info: &&DocumentInfo| match info.script {
+        Some(own) if own != script => true,
+        // A short text's language is often told wrongly.
+        Some(Script::Latin) => info.language != language && info.bytes > 500,
+        _ => false,
+    };
+    let other = snapshot
+        .places()
+        .map(|place| snapshot.info(place))
+        .find(is_other)?;
+    let example = shortened(other.name(), 60);
+    Some(match other.script {
+        Some(Script::Han) => phrase!(
+            "Documents in Chinese, such as “{example}”, might hold the answer. Ask in Chinese, or switch on search by meaning.",
+            example = example
+        ),
+        _ => phrase!(
+            "Documents in another language, such as “{example}”, might hold the answer. Ask in that language, or switch on search by meaning.",
+            example = example
+        ),
+    })
 }
 
 /// The finding for settings under which no passage could score.
@@ -280,11 +332,7 @@ fn words_absent(absent: &[&Term], found: &SearchResults) -> Finding {
             .because(phrase!("The query has no words to search for."))
             .fix(phrase!("Type a word or a number."));
     }
-    let has_pairs = absent.iter().any(|term| term.kind == Kind::Pair);
-    let named = absent
-        .iter()
-        .filter(|term| !has_pairs || term.kind != Kind::Single)
-        .take(MOST_WORDS_NAMED);
+    let named = absent.iter().take(MOST_WORDS_NAMED);
     let finding = if found.hits.is_empty() {
         Code::NoMatch.because(phrase!(
             "0 passages contain {words}.",
@@ -310,6 +358,8 @@ fn words_absent(absent: &[&Term], found: &SearchResults) -> Finding {
     };
     finding.fix(match &found.suggestion {
         Some(query) => phrase!("Did you mean “{query}”?", query = query),
-        None => phrase!("Try other words, or add a document that covers this."),
+        None => found.other_language.clone().unwrap_or(phrase!(
+            "Try other words, or add a document that covers this."
+        )),
     })
 }

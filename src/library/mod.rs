@@ -41,12 +41,17 @@ use crate::base::{
     finding::{Code, Result},
     store::{Host, Store},
 };
+use futures::future::{LocalBoxFuture, ready};
 use parts::Parts;
 use segment::Segment;
 use snapshot::Snapshot;
 use std::{cell::RefCell, rc::Rc};
 
+/// Says whether a word is a real one. Its list is large, so a worker fetches it on first use.
+pub type RealWords = fn(String) -> LocalBoxFuture<'static, bool>;
+
 pub struct Library {
+    is_real_word: RealWords,
     store: Rc<dyn Store>,
     manifest_key: String,
     parts: Parts,
@@ -62,6 +67,11 @@ impl Library {
             parts: Parts::new(store.clone(), format!("{prefix}parts/")),
             manifest_key: format!("{prefix}manifest"),
             store,
+            is_real_word: cfg_select! {
+                // Until it is given the list, it makes no guess.
+                target_arch = "wasm32" => |_| Box::pin(ready(true)),
+                _ => |word| Box::pin(ready(crate::search::real_words::is_real_word(&word))),
+            },
             current: RefCell::default(),
             writing: futures::lock::Mutex::new(()),
         }
@@ -71,6 +81,13 @@ impl Library {
     pub fn with_host(mut self, host: Rc<dyn Host>) -> Self {
         self.parts.host = Some(host);
         self
+    }
+
+    pub fn with_real_words(self, is_real_word: RealWords) -> Self {
+        Self {
+            is_real_word,
+            ..self
+        }
     }
 
     /// Takes in what another tab has written.

@@ -130,6 +130,7 @@ impl Ranking {
             coverage,
             cosine,
             terms,
+            reranked: None,
         }
     }
 }

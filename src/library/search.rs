@@ -65,7 +65,10 @@ impl Library {
         let Ranking {
             matched, scores, ..
         } = &ranking;
-        let mut found = SearchResults::default();
+        let mut found = SearchResults {
+            searched: snapshot.passages,
+            ..SearchResults::default()
+        };
         let limit = request.limit.max(1);
         let mut ranked = best(scores, 0.0, limit);
         if !matched.query.phrases.is_empty() && !ranked.is_empty() {

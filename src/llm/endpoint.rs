@@ -102,7 +102,13 @@ impl Endpoint {
             return format!("/{route}");
         };
         let path = path.trim_end_matches('/');
-        let routes = ["/chat/completions", "/responses", "/embeddings", "/models"];
+        let routes = [
+            "/chat/completions",
+            "/responses",
+            "/embeddings",
+            "/rerank",
+            "/models",
+        ];
         let base = routes
             .iter()
             .find_map(|known| path.strip_suffix(known))

@@ -5,6 +5,7 @@
 //! app-HASH/…                                              the program
 //! pack/pack.json  pack/parts/HASH                         the knowledge base
 //! model/…                                                 the embedding model, if it made the vectors
+//! reranker/…                                              the reranker, if the owner asked for it
 //! .limpid-files                                           the list of all these, which a later build may replace
 //! ```
 
@@ -47,6 +48,16 @@ pub fn is_inside(path: &str) -> bool {
 
 /// The whole site for a pack. `web` has the app's files and `model` those of an embedding model, by relative URL.
 pub async fn site(pack: Pack, web: &dyn Host, model: &dyn Host) -> Result<Files> {
+    site_with(pack, web, model, None).await
+}
+
+/// The same, with a reranker's files for visitors to fetch if they wish.
+pub async fn site_with(
+    pack: Pack,
+    web: &dyn Host,
+    model: &dyn Host,
+    reranker: Option<&dyn Host>,
+) -> Result<Files> {
     let workspace = Workspace::from_elsewhere(&pack.workspace, "published".to_owned())?;
     let text = async |path| {
         web.fetch(path, true)
@@ -56,7 +67,11 @@ pub async fn site(pack: Pack, web: &dyn Host, model: &dyn Host) -> Result<Files>
     let page = text(PAGE).await?;
     let mut files = program(&page, web).await?;
     if let Some(vectors) = &pack.library.manifest.vectors {
-        files.extend(model_files(&vectors.embedder.id, model).await?);
+        files.extend(embedder_files(&vectors.embedder.id, model).await?);
+    }
+    if let Some(reranker) = reranker {
+        let described = reranker.fetch(MODEL_FILE, true).await?;
+        files.extend(model_files("reranker", described, reranker).await?);
     }
 
     // Conversations and notes are private, even if the pack was exported with them.
@@ -124,24 +139,25 @@ async fn program(page: &str, web: &dyn Host) -> Result<Files> {
 }
 
 /// None, unless this is the model that made the vectors.
-async fn model_files(embedder: &str, model: &dyn Host) -> Result<Files> {
+async fn embedder_files(embedder: &str, model: &dyn Host) -> Result<Files> {
     let described = match model.fetch(MODEL_FILE, true).await {
         Err(error) if error.code == Code::NotFound => return Ok(Files::new()),
         described => described?,
     };
-    let Some(info) = ModelInfo::read(&described)
-        .ok()
-        .filter(|info| info.embedder().id == embedder)
-    else {
-        return Ok(Files::new());
-    };
+    match ModelInfo::read(&described) {
+        Ok(info) if info.embedder().id == embedder => model_files("model", described, model).await,
+        _ => Ok(Files::new()),
+    }
+}
+
+async fn model_files(folder: &str, described: Bytes, model: &dyn Host) -> Result<Files> {
     let mut files = Files::new();
-    for part in &info.parts {
+    for part in &ModelInfo::read(&described)?.parts {
         let bytes = model.fetch(&part.file(), false).await?;
         part.check(&bytes)?;
-        files.push((format!("model/{}", part.file()), bytes));
+        files.push((format!("{folder}/{}", part.file()), bytes));
     }
-    files.push((format!("model/{MODEL_FILE}"), described));
+    files.push((format!("{folder}/{MODEL_FILE}"), described));
     Ok(files)
 }
 

@@ -7,8 +7,10 @@ pub mod indexer;
 pub mod key;
 pub mod marks;
 pub mod query;
+pub mod real_words;
 mod results;
 pub mod score;
+pub(crate) mod segment;
 pub mod shard;
 pub mod snippet;
 pub mod spelling;
@@ -18,6 +20,6 @@ pub mod vectors;
 #[doc(hidden)]
 pub use crate::compat::search::*;
 pub use results::{
-    Explanation, Filter, Hit, Mode, Passage, SearchRequest, SearchResults, TermCount, TermShare,
-    Weights,
+    Explanation, Filter, Hit, Mode, Passage, Quotation, Reranked, SearchRequest, SearchResults,
+    Stage, TermCount, TermShare, Weights,
 };

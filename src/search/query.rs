@@ -4,10 +4,52 @@ use super::{
     analyzer::{Folded, Kind, Language, tokenize},
     key::{self, Space},
 };
+use crate::text::cues::Cues;
 use std::ops::Range;
 
 /// A pasted page is searched by its first terms.
 const MOST_TERMS: usize = 512;
+
+/// Chinese question words and particles. No pair that reaches into one is a word.
+pub(crate) const ASKING: Cues = Cues(&[
+    "什么",
+    "为什么",
+    "干什么",
+    "做什么",
+    "怎么",
+    "怎么样",
+    "怎么办",
+    "怎么回事",
+    "怎样",
+    "如何",
+    "哪",
+    "哪些",
+    "哪个",
+    "哪里",
+    "哪儿",
+    "多少",
+    "多久",
+    "是否",
+    "是不是",
+    "有没有",
+    "能不能",
+    "可不可以",
+    "请问",
+    "一下",
+    "咋",
+    "咋办",
+    "咋样",
+    "咋回事",
+    "啥",
+    "为啥",
+    "干啥",
+    "干嘛",
+    "谁",
+    "吗",
+    "呢",
+    "啊",
+    "呀",
+]);
 
 pub struct Query {
     pub terms: Vec<Term>,
@@ -57,14 +99,25 @@ impl Query {
                 ));
             }
         });
-        let is_telling = |token: &str| !language.is_stop_word(token);
+        let mut asking = ASKING.find(&folded.text);
+        for range in &mut asking {
+            *range = folded.original(range.clone());
+        }
+        let is_telling = |token: &str, at: &Range<usize>| {
+            let is_asking = asking
+                .iter()
+                .any(|word| word.start < at.end && at.start < word.end);
+            !is_asking && !language.is_stop_word(token)
+        };
         // "To be or not to be" is nothing without its stop words.
-        let keep_all = !tokens.iter().any(|(token, ..)| is_telling(token));
+        let keep_all = !tokens
+            .iter()
+            .any(|(token, range, _)| is_telling(token, range));
 
         let mut terms: Vec<Term> = Vec::new();
         let mut unfinished = None;
         for (folded, range, kind) in tokens {
-            if terms.len() == MOST_TERMS || !(keep_all || is_telling(&folded)) {
+            if terms.len() == MOST_TERMS || !(keep_all || is_telling(&folded, &range)) {
                 continue;
             }
             let is_quoted = quotes.iter().any(|quote| quote.contains(&range.start));

@@ -1,7 +1,10 @@
 //! What a search is asked and what it answers.
 
 use super::vectors::QueryVector;
-use crate::{base::finding::Finding, ingest::Format};
+use crate::{
+    base::{finding::Finding, phrase::Phrase},
+    ingest::Format,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::ops::Range;
@@ -19,6 +22,19 @@ pub struct SearchRequest {
     /// The query's embedding. Without it the search is by keywords alone.
     pub vector: Option<QueryVector>,
     pub with_snippets: bool,
+    pub stage: Stage,
+}
+
+/// How far a search goes. Only a pipeline goes beyond ranking.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    #[default]
+    Ranking,
+    /// A reranker orders the hits, if one is on.
+    Reranking,
+    /// And the passages are read for what to quote.
+    Answering,
 }
 
 impl Default for SearchRequest {
@@ -38,6 +54,7 @@ impl SearchRequest {
             weights: Weights::default(),
             vector: None,
             with_snippets: false,
+            stage: Stage::default(),
         }
     }
 }
@@ -136,6 +153,29 @@ pub struct Explanation {
     pub coverage: f32,
     pub cosine: Option<f32>,
     pub terms: Vec<TermShare>,
+    /// If a reranker read the hit. Its place is then the reranker's, and not its score's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reranked: Option<Reranked>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Reranked {
+    /// For the part of the passage that answers best.
+    pub logit: f32,
+    /// Its place by score, from 1.
+    pub rank_before: usize,
+}
+
+/// A part of a hit that answers the query.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Quotation {
+    /// Its passage's position among the hits.
+    pub hit: usize,
+    pub markdown: String,
+    /// Whether it only just passed.
+    pub is_doubtful: bool,
 }
 
 impl Explanation {
@@ -163,9 +203,26 @@ pub struct SearchResults {
     pub hits: Vec<Hit>,
     pub findings: Vec<Finding>,
     pub terms: Vec<TermCount>,
+    /// How many passages those counts are out of. 0 if that is not known.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub searched: usize,
     /// The query with its unknown words replaced by near spellings.
     pub suggestion: Option<String>,
+    /// The best first. If the passages were read and there is none, a finding says why.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub quotations: Vec<Quotation>,
+    /// That there are documents in a language which the query could not reach, for the remedy of a miss.
+    #[serde(
+        default,
+        rename = "otherLanguage",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub other_language: Option<Phrase>,
     /// One for each hit, if they were asked for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub snippets: Vec<Vec<(String, bool)>>,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }

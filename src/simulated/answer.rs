@@ -20,66 +20,79 @@ use serde_json::Value;
 const MOST_ROWS: usize = 10;
 
 pub fn from_results(turn: &Turn) -> Reply {
+    let say = turn.say;
+    let results = turn.results.iter().filter(|done| !done.is_check);
+    let results: Vec<_> = results.map(|done| (done, worded(turn, done))).collect();
+    let is_answered = |query: &Value| {
+        results
+            .iter()
+            .any(|(done, own)| done.arguments["query"] == *query && !own.is_empty())
+    };
     let mut blocks = Vec::new();
-    for block in turn
-        .results
-        .iter()
-        .filter(|done| !done.is_check)
-        .flat_map(|done| worded(turn, done))
-    {
-        if !blocks.contains(&block) {
-            blocks.push(block);
+    let mut unanswered = Vec::new();
+    for (done, own) in &results {
+        let query = &done.arguments["query"];
+        let guess = &done.result["did_you_mean"];
+        let is_guess = results
+            .iter()
+            .any(|(other, _)| query.is_string() && other.result["did_you_mean"] == *query);
+        let shown = escaped(&shortened(query.as_str().unwrap_or_default(), 200));
+        if guess.is_string() && is_answered(guess) {
+            continue;
+        } else if is_guess && !own.is_empty() {
+            blocks.push(format!("{}{shown}{}", say.guessing[0], say.guessing[1]));
+        } else if !is_guess && done.tool == SEARCH_KNOWLEDGE && !is_answered(query) {
+            unanswered.push(format!(
+                "{}{shown}{}",
+                say.no_answer_to[0], say.no_answer_to[1]
+            ));
+        }
+        for block in own {
+            if !blocks.contains(block) {
+                blocks.push(block.clone());
+            }
         }
     }
     if blocks.is_empty() {
-        let only_recalled = turn.results.iter().all(|done| done.tool == RECALL);
-        return saying(
-            turn.say.why_nothing,
-            if only_recalled {
-                turn.say.no_notes
-            } else {
-                turn.say.nothing_fits
-            },
-        );
+        return saying(say.why_nothing, nothing(turn));
     }
     let has_quote = blocks.iter().any(|block| block.starts_with('>'));
+    unanswered.dedup();
+    blocks.extend(unanswered);
     saying(
         if has_quote {
-            turn.say.why_quote
+            say.why_quote
         } else {
-            turn.say.why_report
+            say.why_report
         },
         blocks.join("\n\n"),
     )
 }
 
+fn nothing(turn: &Turn) -> &'static str {
+    let is_unanswered = |done: &Done| {
+        let mut warnings = done.result["warnings"].as_array().into_iter().flatten();
+        warnings.any(|warning| warning["cause"] == "no_answer")
+    };
+    if turn.results.iter().all(|done| done.tool == RECALL) {
+        turn.say.no_notes
+    } else if turn.results.iter().any(is_unanswered) {
+        turn.say.no_answer
+    } else {
+        turn.say.nothing_fits
+    }
+}
+
 /// The paragraphs that one result adds to the answer. None, if it found nothing.
-pub fn worded(
-    turn: &Turn,
-    Done {
-        tool,
-        arguments,
-        result,
-        ..
-    }: &Done,
-) -> Vec<String> {
+pub fn worded(turn: &Turn, done: &Done) -> Vec<String> {
+    let Done { tool, result, .. } = done;
     let say = turn.say;
     let name = escaped(&shortened(tool, 64));
     let plain = |value: &Value| escaped(&shortened(&json::plain(value), 600));
     let cause = result["cause"].as_str().and(result["status"].as_str());
     let text = match (*tool, cause) {
         _ if result["status"] == "hits" && result["passages"].is_array() => {
-            let is_poor = result["warnings"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .any(|warning| warning["cause"] != "no_match");
-            let query = arguments["query"].as_str().unwrap_or(turn.question);
-            return if is_poor {
-                Vec::new()
-            } else {
-                quote::best(query, &turn.passages(result))
-            };
+            return quote::of(turn, done);
         }
         _ if result["status"] == "left_out" => return Vec::new(),
         (SEARCH_KNOWLEDGE | RECALL, Some("empty")) => return Vec::new(),

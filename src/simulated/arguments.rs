@@ -3,31 +3,21 @@
 use super::mentions::{Kind, Mention, blank, mentions};
 use crate::{
     base::json,
+    diagnosis::fit::description,
     text::words::{has_cue, is_unspaced, runs, shared, terms},
     tools::ToolSpec,
 };
 use serde_json::{Map, Value};
 
-/// Words in the name of a parameter, and the words that come just before its value.
-const ROLES: [(&str, &str); 4] = [
-    ("from|origin|source|departure|start", "from|从"),
-    (
-        "to|destination|target|arrival|end",
-        "to|into|until|到|去|往|飞|至|成",
-    ),
-    (
-        "passenger|traveller|traveler|guest|customer|person|name",
-        "for|name|is|给|为|叫",
-    ),
-    (
-        "max|maximum|budget|price",
-        "under|below|than|most|within|过|于|算",
-    ),
+/// Prepositions that mean alike. A parameter that is named by one, or described with one, takes the value after it.
+const PREPOSITIONS: [&str; 4] = [
+    "from|从|自",
+    "to|into|until|到|去|往|至|成",
+    "for|给|为",
+    "in|at|在",
 ];
-/// Cities whose zone has their own name, by region.
-const ZONES: &str = "Asia: Tokyo Shanghai Singapore Seoul Dubai Kolkata Bangkok|Europe: London Paris Berlin Lisbon Oslo Madrid Rome Moscow|\
-    America: New_York Los_Angeles Chicago Toronto Lima|Australia: Sydney";
-const CITIES: &str = "Beijing=Shanghai Kyoto=Tokyo Tromsø=Oslo 北京=Shanghai 上海=Shanghai 东京=Tokyo 京都=Tokyo 伦敦=London 巴黎=Paris 里斯本=Lisbon 纽约=New_York";
+/// What comes just before a number that narrows a choice.
+const BOUNDS: &str = "for|under|below|over|above|than|most|least|within|过|于|少|多";
 
 pub struct Filled {
     pub arguments: Map<String, Value>,
@@ -37,7 +27,7 @@ pub struct Filled {
 }
 
 pub fn fill(question: &str, spec: &ToolSpec) -> Filled {
-    let mut free = mentions(question, &format!("{} {}", spec.name, spec.description));
+    let mut free = mentions(question, &format!("{} {}", spec.name, description(spec)));
     let mut filled = Filled {
         arguments: Map::new(),
         missing: Vec::new(),
@@ -54,6 +44,8 @@ pub fn fill(question: &str, spec: &ToolSpec) -> Filled {
             .into_iter()
             .flatten()
     };
+    let is_numeric = |own: &Value| own["type"] == "integer" || own["type"] == "number";
+    let has_one_number = properties().filter(|(_, own)| is_numeric(own)).count() == 1;
     let mut taken = Vec::new();
     // Values that a word points at are placed first, so that "to Oslo from Lima" is not read in order.
     for (only_cued, required) in [(true, true), (true, false), (false, true), (false, false)] {
@@ -69,7 +61,7 @@ pub fn fill(question: &str, spec: &ToolSpec) -> Filled {
                 .first()
                 .is_some_and(|option| option.kind == Kind::Number);
             if only_cued || (is_count && !required) {
-                options.retain(|option| is_cued(question, option, name, own));
+                options.retain(|option| is_cued(question, option, name, own, has_one_number));
             }
             options.truncate(if own["type"] == "array" { 10 } else { 1 });
             for option in options.iter().filter(|option| !option.range.is_empty()) {
@@ -99,7 +91,13 @@ pub fn fill(question: &str, spec: &ToolSpec) -> Filled {
     filled
 }
 
-fn is_cued(question: &str, option: &Mention, name: &str, schema: &Value) -> bool {
+fn is_cued(
+    question: &str,
+    option: &Mention,
+    name: &str,
+    schema: &Value,
+    is_only_number: bool,
+) -> bool {
     let before = runs(&question[..option.range.start])
         .pop()
         .unwrap_or_default();
@@ -112,27 +110,27 @@ fn is_cued(question: &str, option: &Mention, name: &str, schema: &Value) -> bool
         .first()
         .copied()
         .unwrap_or_default();
-    let own = format!(
-        "{name} {}",
-        schema["description"].as_str().unwrap_or_default()
-    );
-    let counts_people = has_cue(
-        &own,
-        "people|persons|passengers|travellers|travelers|guests|seats|人数",
-    ) && has_cue(
-        &format!("{last} {} {after}", &question[option.range.clone()]),
-        "for|people|adults|人|位|张",
-    );
-    let beside = if option.kind == Kind::Number {
-        format!("{before} {after}")
-    } else {
-        String::new()
-    };
-    ROLES
-        .iter()
-        .any(|(names, cues)| has_cue(name, names) && has_cue(last, cues))
-        || shared(&terms(before), &terms(name)) + shared(&terms(&beside), &terms(&own)) > 0
-        || (option.kind == Kind::Number && counts_people)
+    let description = schema["description"].as_str().unwrap_or_default();
+    if option.kind == Kind::Number {
+        let is_bound =
+            has_cue(last, BOUNDS) || question[option.range.clone()].ends_with(is_unspaced);
+        let own = terms(&format!("{name} {description}"));
+        if (is_only_number && is_bound) || shared(&terms(&format!("{before} {after}")), &own) > 0 {
+            return true;
+        }
+    }
+    preposition(name, description).is_some_and(|alike| has_cue(last, alike))
+        || shared(&terms(before), &terms(name)) > 0
+}
+
+/// That of the parameter's name, or else the last in its description's first clause: "The city to fly from".
+fn preposition(name: &str, description: &str) -> Option<&'static str> {
+    let of = |word: &str| PREPOSITIONS.into_iter().find(|alike| has_cue(word, alike));
+    let clause = description
+        .split(['.', ':', ';', '。', '：', '；'])
+        .next()
+        .unwrap_or_default();
+    of(name).or_else(|| runs(clause).into_iter().rev().find_map(of))
 }
 
 /// The values that could fill a parameter, the likeliest first. One with an empty range uses up no words.
@@ -168,6 +166,15 @@ fn options(
     }
     let is = |cues: &str| has_cue(name, cues);
     let description = schema["description"].as_str().unwrap_or_default();
+    // A table's tool names the values of its column, and anyone may give examples.
+    let examples: Vec<Value> = description
+        .split('"')
+        .skip(1)
+        .step_by(2)
+        .map(Value::from)
+        .collect();
+    let mut named = among(question, &examples);
+    named.retain(|example| !example.range.is_empty());
     match schema["type"].as_str().or(schema["type"][0].as_str()) {
         Some("boolean") => {
             let is_said = shared(&terms(name), &terms(question)) > 0;
@@ -185,6 +192,7 @@ fn options(
         }]),
         Some("object") => Vec::new(),
         _ if is("query|question|q|text|keywords|message|prompt") => whole(question.into()),
+        _ if !named.is_empty() => named,
         _ if is("url|link") => of(&[Kind::Url]),
         _ if is("date|day|日期")
             || schema["format"] == "date"
@@ -193,10 +201,7 @@ fn options(
             of(&[Kind::Date])
         }
         _ if is("month") => as_written(of(&[Kind::Month])),
-        _ if is("zone|timezone") => of(&[Kind::Name, Kind::Word])
-            .into_iter()
-            .filter_map(zone)
-            .collect(),
+
         _ if is("id|code|number|sku|email|reference") && is_required => {
             as_written(of(&[Kind::Code, Kind::Number, Kind::Name]))
         }
@@ -211,7 +216,17 @@ fn options(
                 }))
                 .collect()
         }
-        _ => of(&[Kind::Name]),
+        _ => {
+            let mut names = of(&[Kind::Name]);
+            // Chinese has no capitals, so what is left of a question may be any word.
+            for name in names
+                .iter_mut()
+                .filter(|name| question[name.range.clone()].starts_with(is_unspaced))
+            {
+                name.kind = Kind::Word;
+            }
+            names
+        }
     }
 }
 
@@ -244,27 +259,4 @@ pub fn among(text: &str, allowed: &[Value]) -> Vec<Mention> {
         );
     }
     found
-}
-
-fn zone(mention: Mention) -> Option<Mention> {
-    let said = mention.value.as_str()?.replace(' ', "_");
-    let alias = CITIES
-        .split(' ')
-        .filter_map(|entry| entry.split_once('='))
-        .find(|(other, _)| *other == said);
-    let city = alias.map_or(said.as_str(), |(_, city)| city);
-    let known = ZONES
-        .split('|')
-        .filter_map(|region| region.split_once(": "))
-        .find_map(|(region, cities)| {
-            cities
-                .split(' ')
-                .find(|known| known.eq_ignore_ascii_case(city))
-                .map(|city| format!("{region}/{city}"))
-        });
-    let zone = known.or((said.contains('/') || said == "UTC").then(|| said.clone()))?;
-    Some(Mention {
-        value: zone.into(),
-        ..mention
-    })
 }

@@ -1,6 +1,8 @@
 //! The dates, numbers, codes and names that a text mentions.
 
-use crate::text::words::{glossed, is_among, is_stop_word, is_unspaced, runs, shared, terms};
+use crate::text::words::{
+    is_among, is_stop_word, is_unspaced, runs, shared, terms, without_function_words,
+};
 use serde_json::Value;
 use std::ops::Range;
 
@@ -251,7 +253,7 @@ impl Scanner<'_> {
 
     /// What is left of Chinese once the tool's words and the function words are gone.
     fn unspaced_names(&mut self) {
-        for run in runs(&glossed(&self.rest)) {
+        for run in runs(&without_function_words(&self.rest)) {
             let is_name = run.starts_with(is_unspaced) && (2..=5).contains(&run.chars().count());
             if is_name && let Some(start) = self.rest.find(run) {
                 self.add(Kind::Name, start..start + run.len(), run.into());

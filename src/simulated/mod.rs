@@ -83,7 +83,9 @@ fn calling(why: &str, name: &str, arguments: &Value) -> Reply {
 fn act(turn: &Turn, tools: &[ToolSpec]) -> Reply {
     let say = turn.say;
     match &turn.results[..] {
-        [] if is_small_talk(turn.question) => return saying(say.why_greet, say.greeting),
+        [] if is_small_talk(turn.question) && !choose::asks_for_notes(turn.question) => {
+            return saying(say.why_greet, say.greeting);
+        }
         [] => {}
         [only]
             if only.tool == RECALL

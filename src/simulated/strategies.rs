@@ -3,13 +3,14 @@
 use super::{
     answer,
     choose::{self, is_searcher},
-    quote, saying,
+    saying,
     turn::Turn,
 };
 use crate::{
     base::json,
     diagnosis::fit::{is_small_talk, topic},
     llm::message::Reply,
+    quote::as_text,
     text::{
         citations,
         words::{has_cue, is_stop_word, shared, terms},
@@ -168,7 +169,10 @@ pub fn judge(turn: &Turn) -> Reply {
 
 /// The claim in a paragraph of the draft, if it is a quotation.
 fn claim(paragraph: &str) -> Option<String> {
-    let text = quote::unescaped(paragraph.strip_prefix('>')?);
+    let text = paragraph
+        .starts_with('>')
+        .then(|| as_text(paragraph))?
+        .replace('\n', " ");
     let end = citations::find(&text)
         .last()
         .map_or(text.len(), |(range, _)| range.start);

@@ -4,21 +4,24 @@ use super::{
     answer::worded,
     arguments::among,
     mentions::{Kind, Mention, mentions},
-    quote,
     turn::Turn,
 };
-use crate::text::{
-    citations,
-    words::{has_cue, shared, terms},
+use crate::{
+    quote::as_text,
+    text::{
+        citations,
+        words::{has_cue, shared, terms},
+    },
 };
 use serde_json::{Value, json};
 
 pub fn lay_out(turn: &Turn, schema: &Value, text: &str) -> Value {
-    let lines: Vec<_> = text
-        .lines()
-        .map(quote::unescaped)
-        .filter(|line| !line.is_empty())
-        .collect();
+    // A quotation is one item however many lines it has, since it has one citation.
+    let items = |block: &str| match block.starts_with('>') {
+        true => vec![as_text(block).replace('\n', " ")],
+        false => as_text(block).lines().map(str::to_owned).collect(),
+    };
+    let lines: Vec<_> = text.split("\n\n").flat_map(items).collect();
     field(turn, schema, "answer", &lines)
 }
 

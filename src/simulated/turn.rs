@@ -5,14 +5,10 @@ use crate::{
     agent::prompts::HEADING,
     base::{json, phrase::shortened},
     llm::message::{Call, Message},
-    search::query::words,
-    text::words::is_among,
+    text::{follow_up, words::is_among},
     tools::ToolSpec,
 };
 use serde_json::Value;
-
-/// Words by which a question leans on the one before it.
-const LEANING_WORDS: &str = "it its there they them that 它 那 呢";
 
 pub struct Turn<'a> {
     pub question: &'a str,
@@ -62,11 +58,7 @@ impl<'a> Turn<'a> {
                             .said
                             .last()
                             .is_some_and(|said| Wording::is_request_for_details(said));
-                        let previous = if turn.completes {
-                            turn.query()
-                        } else {
-                            turn.question.to_owned()
-                        };
+                        let previous = turn.query();
                         turn = Self::new(question, shortened(&previous, 200), completes);
                     }
                     (turn.task, turn.prompt) = (task, prompt);
@@ -102,12 +94,10 @@ impl<'a> Turn<'a> {
 
     /// The question, with the one before it if it makes no sense alone.
     pub fn query(&self) -> String {
-        let words = words(self.question);
-        let leans = words.len() <= 8 && words.iter().any(|word| is_among(word, LEANING_WORDS));
         if self.completes && !self.question.ends_with(['?', '？']) {
             format!("{}, {}", self.previous_question, self.question)
-        } else if leans && !self.previous_question.is_empty() {
-            format!("{} {}", self.question, self.previous_question)
+        } else if !self.previous_question.is_empty() {
+            follow_up::joined(self.question, &self.previous_question)
         } else {
             self.question.to_owned()
         }

@@ -29,6 +29,7 @@ export interface Server {
 export interface Settings {
   endpoint: null | (Server & { api?: "chat" | "responses" });
   embedder: null | { kind: "local"; url?: string } | (Server & { kind: "endpoint" });
+  reranker: null | { kind: "local"; url?: string } | (Server & { kind: "endpoint" });
   weights: { keyword?: number; semantic?: number };
   fields: { name: string; key?: boolean; searchable?: boolean }[];
   instructions: string;
@@ -108,12 +109,16 @@ export interface SearchOptions {
   limit?: number;
   mode?: "keyword" | "semantic" | "hybrid";
   prefix?: boolean;
+  /** Whether a reranker that is on orders the hits. By default it does, unless `prefix` is set. */
+  rerank?: boolean;
   filter?: { documents?: string[]; fields?: Record<string, unknown> };
 }
 
 export interface Hit extends Passage {
   score: number;
   explanation: {
+    /** If a reranker read the hit, which then stands where its logit puts it. */
+    reranked?: { logit: number; rankBefore: number };
     keyword: number;
     semantic: number;
     cosine: number | null;

@@ -77,9 +77,12 @@ pub fn numbers_in(markdown: &str) -> Vec<usize> {
 /// An answer's Markdown events with each citation whole inside one text.
 ///
 /// Models like to end with a list such as `[1]: manual.md`, which would turn every `[1]` into a link; and some write
-/// `[1](manual.md)`. Both are read as the citation that they mean.
+/// `[1](manual.md)`. Both are read as the citation that they mean. In a block quote, a bracket that was written with an
+/// escape belongs to the quoted text: it comes as inline HTML, which is shown as it is and cites nothing.
 pub fn events(markdown: &str) -> impl Iterator<Item = Event<'_>> {
     let mut in_citation = false;
+    let mut quotes = 0;
+    let mut in_code = false;
     let events = Parser::new_ext(markdown, markdown_options()).into_offset_iter();
     TextMergeStream::new(events.filter_map(move |(event, range)| {
         if in_citation {
@@ -98,6 +101,20 @@ pub fn events(markdown: &str) -> impl Iterator<Item = Event<'_>> {
                 range.end
             };
             return Some(Event::Text(markdown[range.start..end].into()));
+        }
+        match &event {
+            Event::Start(Tag::BlockQuote(_)) => quotes += 1,
+            Event::End(TagEnd::BlockQuote(_)) => quotes -= 1,
+            Event::Start(Tag::CodeBlock(_)) => in_code = true,
+            Event::End(TagEnd::CodeBlock) => in_code = false,
+            Event::Text(text) if quotes > 0 && !in_code && text.starts_with(['[', '【']) => {
+                let is_escaped =
+                    markdown[..range.start].ends_with('\\') || markdown[range].starts_with('&');
+                if is_escaped {
+                    return Some(Event::InlineHtml(text.clone()));
+                }
+            }
+            _ => {}
         }
         Some(event)
     }))

@@ -1,6 +1,7 @@
 //! The languages of the interface.
 //!
-//! Adding one takes a row here, a catalog in `public/locales` and lessons in `public/lessons`.
+//! Adding one takes a row here, a catalog in `public/locales`, lessons in `public/lessons` and the sample's tools in
+//! `public/sample`.
 
 use super::script::Script;
 

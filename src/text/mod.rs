@@ -1,9 +1,12 @@
 //! Text by itself: writing systems, sentences, words, citations and loosely written JSON.
 
 pub mod citations;
+pub(crate) mod cues;
+pub(crate) mod follow_up;
 mod han;
 pub mod languages;
 pub(crate) mod lenient;
+pub(crate) mod markup;
 pub mod script;
 pub mod sentences;
 pub(crate) mod words;

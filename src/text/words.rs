@@ -11,16 +11,7 @@ const STOP_WORDS: &str = "a about after all also am an and any are as at be been
     whose why will with would you your";
 /// Longer ones first, since these are cut out in order.
 const UNSPACED_STOP_WORDS: &str = "怎么样 为什么 有没有 告诉我 是不是 什么 怎么 怎样 如何 哪些 哪个 哪里 多少 是否 请问 一下 帮我 可以 我们 \
-    查询 查看 明天 后天 还有 的 了 是 吗 呢 吧 啊 请 我 你 在 有 和 与 从 到 去 把 给 想 要 查 谁 这 那 会 对";
-/// Chinese for what tools are commonly about, so that a Chinese question can meet an English description.
-const GLOSSARY: &str = "目的地=destination 知识库=documents 星期几=weekday 几点=time 时间=time 日期=date 几号=date 今天=today \
-    现在=current 当前=current 文档=documents 文件=documents 列出=list 天气=weather 气温=temperature 温度=temperature 航班=flight \
-    机票=flight 预订=book 预定=book 酒店=hotel 空位=availability 名额=availability 价格=price 订单=order 城市=city 取消=cancel \
-    网上=web 网页=web 搜索=search 汇率=currency 换算=convert 邮件=email 发送=send 库存=stock 旅行=trip 行程=trip \
-    周一=monday 周二=tuesday 周三=wednesday 周四=thursday 周五=friday 周六=saturday 周日=sunday 食堂=canteen 菜单=menu \
-    飞往=flight 飞=flight 订=book";
-const SYNONYMS: &str =
-    "fly=flight flying=flight reserve=book reservation=book day=date cost=price forecast=weather";
+    查询 查看 现在 明天 后天 还有 的 了 是 吗 呢 吧 啊 请 我 你 在 有 和 与 从 到 去 把 给 想 要 查 谁 这 那 会 对";
 const MOST_CHARS: usize = 4_000;
 
 pub fn is_unspaced(character: char) -> bool {
@@ -72,39 +63,29 @@ pub fn runs(text: &str) -> Vec<&str> {
     runs
 }
 
-/// The text with spaces for Chinese function words, and English for the words of the glossary.
-pub fn glossed(text: &str) -> String {
-    let mut text = crate::base::phrase::shortened(text, MOST_CHARS);
-    if !text.is_ascii() {
-        for (chinese, english) in GLOSSARY
-            .split(' ')
-            .filter_map(|entry| entry.split_once('='))
-        {
-            text = text.replace(chinese, &format!(" {english} "));
-        }
-        for word in UNSPACED_STOP_WORDS.split(' ') {
-            text = text.replace(word, " ");
-        }
+/// The text with spaces for its Chinese function words.
+pub fn without_function_words(text: &str) -> String {
+    let text = crate::base::phrase::shortened(text, MOST_CHARS);
+    if text.is_ascii() {
+        return text;
     }
-    text
+    UNSPACED_STOP_WORDS
+        .split(' ')
+        .fold(text, |text, word| text.replace(word, " "))
 }
 
 /// Distinct stems, and for scripts without spaces pairs of characters.
 pub fn terms(text: &str) -> Vec<String> {
     let mut terms = Vec::new();
     let mut add = |term: String| terms.extend((!terms.contains(&term)).then_some(term));
-    for run in runs(&glossed(text)) {
+    for run in runs(&without_function_words(text)) {
         if run.starts_with(is_unspaced) {
             let characters: Vec<_> = run.chars().collect();
             for pair in characters.windows(characters.len().min(2)) {
                 add(pair.iter().collect());
             }
         } else if !is_stop_word(run) {
-            let word = run.to_lowercase();
-            let synonym = SYNONYMS
-                .split(' ')
-                .find_map(|entry| entry.strip_prefix(&word)?.strip_prefix('='));
-            add(stem(synonym.unwrap_or(&word)).to_owned());
+            add(stem(&run.to_lowercase()).to_owned());
         }
     }
     terms
@@ -140,7 +121,7 @@ mod tests {
         );
         assert_eq!(
             terms("乌鲁木齐的天气怎么样"),
-            ["乌鲁", "鲁木", "木齐", "weather"]
+            ["乌鲁", "鲁木", "木齐", "天气"]
         );
     }
 }

@@ -13,6 +13,7 @@ pub struct SavedEndpoint(&'static str);
 impl SavedEndpoint {
     pub const CHAT: Self = Self("endpoint");
     pub const EMBEDDINGS: Self = Self("embeddings");
+    pub const RERANKER: Self = Self("reranking");
 
     fn key_name(self, endpoint: &Endpoint) -> KeyName {
         KeyName::new(self.0, &endpoint.base_url)

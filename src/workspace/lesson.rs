@@ -8,6 +8,7 @@ use crate::{
         versioned,
     },
     ingest::{Document, record::Field},
+    quote::as_text,
     tools::ToolStatus,
     trace::{Ending, Run, Strategy},
     workspace::{Settings, Suggestion, Workspace},
@@ -170,7 +171,7 @@ impl Goal {
         for text in &self.answer_includes {
             conditions.push((
                 phrase!("The answer says “{text}”", text = text),
-                holds(&|run, _| run.answer().to_lowercase().contains(&text.to_lowercase())),
+                holds(&|run, _| says(run.answer(), text)),
             ));
         }
         if conditions.is_empty() {
@@ -181,4 +182,10 @@ impl Goal {
         }
         conditions
     }
+}
+
+/// A table says "Child: 6" if it has a 6 under that header.
+fn says(answer: &str, text: &str) -> bool {
+    let has = |said: &str| said.to_lowercase().contains(&text.to_lowercase());
+    has(answer) || has(&as_text(answer))
 }

@@ -4,6 +4,7 @@ pub mod device;
 mod keys;
 pub mod lesson;
 pub mod questions;
+pub mod reading;
 mod records;
 pub mod remedy;
 pub mod run;

@@ -1,13 +1,17 @@
-//! The search pipeline: the workspace's weights, the query's vector, the library or a remote index, then refinement.
+//! The search pipeline: the workspace's weights, the query's vector, the library or a remote index, then reading.
 
-use super::Workspace;
+use super::{
+    Workspace,
+    reading::{self, PASSAGES_READ},
+};
 use crate::{
     base::{
-        finding::{Finding, Result},
+        finding::{Code, Finding, Result},
         limits,
     },
-    library::{Knowledge, Listing},
-    search::{Mode, Passage, SearchRequest, SearchResults, Weights, vectors::QueryVector},
+    library::{Knowledge, Library, Listing},
+    quote::{self, Reading},
+    search::{Mode, Passage, SearchRequest, SearchResults, Stage, Weights, vectors::QueryVector},
 };
 use futures::future::LocalBoxFuture;
 use std::{ops::Range, rc::Rc};
@@ -50,7 +54,7 @@ impl Workspace {
 }
 
 /// The parts of a search that differ between the page, where they are in workers, and a native program.
-pub trait Backends {
+pub trait Backends: Sized {
     /// Read for each search, so that a change reaches a run that is under way.
     fn settings(&self) -> SearchSettings;
 
@@ -63,13 +67,53 @@ pub trait Backends {
     /// `None` if no embedder is on, or it is not ready.
     fn embed(&self, query: &str) -> impl Future<Output = Result<Option<QueryVector>>>;
 
-    /// A later stage, which may reorder the hits. If it fails they stand, with its finding.
+    fn has_reranker(&self) -> bool {
+        false
+    }
+
+    /// A logit for each text, or `None` if the reranker is not ready.
+    fn rerank(
+        &self,
+        _query: &str,
+        _texts: Vec<String>,
+    ) -> impl Future<Output = Result<Option<Vec<f32>>>> {
+        async { Ok(None) }
+    }
+
+    fn read(&self, query: &str, results: &SearchResults) -> impl Future<Output = Result<Reading>> {
+        async { Ok(quote::read(query, results)) }
+    }
+
+    /// The later stages, which may reorder the hits. If they fail the hits stand, with the finding.
     fn refine(
         &self,
-        _request: &SearchRequest,
-        _results: &mut SearchResults,
+        request: &SearchRequest,
+        results: &mut SearchResults,
     ) -> impl Future<Output = Result<()>> {
-        async { Ok(()) }
+        reading::refine(self, request, results)
+    }
+}
+
+/// A library by itself is searched by keywords.
+impl Backends for Library {
+    fn settings(&self) -> SearchSettings {
+        SearchSettings::default()
+    }
+
+    fn library(&self) -> &impl Knowledge {
+        self
+    }
+
+    fn library_has_vectors(&self) -> bool {
+        false
+    }
+
+    async fn remote(&self) -> Result<Rc<dyn Knowledge>> {
+        Err(Code::ConfigMissing.because(phrase!("No remote index is set up.")))
+    }
+
+    async fn embed(&self, _: &str) -> Result<Option<QueryVector>> {
+        Ok(None)
     }
 }
 
@@ -109,6 +153,13 @@ impl<B: Backends> Knowledge for Pipeline<B> {
         Box::pin(async move {
             limits::check_query(&request.query)?;
             let no_vector = self.complete(&mut request).await;
+            let limit = request.limit.max(1);
+            if request.stage == Stage::Reranking && !self.0.has_reranker() {
+                request.stage = Stage::Ranking;
+            }
+            if request.stage != Stage::Ranking {
+                request.limit = limit.max(PASSAGES_READ);
+            }
             let mut results = match self.remote().await? {
                 Some(remote) => remote.search(request.clone()).await?,
                 None => self.0.library().search(request.clone()).await?,
@@ -116,9 +167,12 @@ impl<B: Backends> Knowledge for Pipeline<B> {
             if let Some(fault) = no_vector {
                 results.findings.insert(0, fault);
             }
+            request.limit = limit;
             if let Err(fault) = self.0.refine(&request, &mut results).await {
                 results.findings.push(fault);
             }
+            results.hits.truncate(limit);
+            results.snippets.truncate(limit);
             Ok(results)
         })
     }

@@ -85,7 +85,7 @@ const LESSONS = {
       answered(page, either("Can students use the darkroom?", "暗房什么时候开放？")),
   },
   weights: {
-    wrong: /^\s*[^[]*(KX-4417|KX-7144|KX-1747)/,
+    code: "no_answer",
     async prepare({ page, t, goal, site, lesson }) {
       const download = page.getByRole("button", { name: /4\d MB/ });
       await expect(download).toBeVisible();

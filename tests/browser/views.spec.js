@@ -22,6 +22,11 @@ const VIEWS = {
     await page.keyboard.press("Enter");
     return page.locator(".turn .finding");
   },
+  async unanswered(page) {
+    await page.locator(".composer textarea").fill("How much is a taxi in Lisbon?");
+    await page.keyboard.press("Enter");
+    return page.locator(".nearest ~ .second-look button");
+  },
   async trace(page) {
     await page.locator(".step").first().click();
     await page.locator(".item > summary").nth(1).click();
@@ -61,6 +66,10 @@ const VIEWS = {
     await show(page, "settings");
     await page.locator("main select").first().selectOption("Ollama");
     return page.locator("input[type=password]").first();
+  },
+  async reranker(page) {
+    await page.locator(".meaning").nth(1).scrollIntoViewIfNeeded();
+    return page.locator(".meaning button").nth(1);
   },
   ...AGENT_VIEWS,
 };

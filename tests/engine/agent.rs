@@ -219,7 +219,7 @@ fn a_signature_goes_back_only_to_the_model_that_wrote_it() {
     let world = World::replying([signed]);
     let history = [Arc::new(world.ask("Go"))];
     for endpoint in [None, Some(Endpoint::default())] {
-        let is_same = endpoint.is_none();
+        let is_same = endpoint == history[0].setup().endpoint;
         let next = Run::start(
             "next".into(),
             0,

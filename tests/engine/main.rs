@@ -3,6 +3,7 @@
 
 mod agent;
 mod analyzer;
+mod answers;
 mod budget;
 mod chunks;
 mod command;
@@ -27,6 +28,7 @@ mod mcp;
 mod pipeline;
 mod probe;
 mod publish;
+mod quote;
 mod remote;
 mod replay;
 mod responses;

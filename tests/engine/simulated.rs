@@ -52,7 +52,7 @@ pub fn travel(library: Library) -> World {
     world.tools.extend([
         tool(
             "get_weather",
-            "Gives the weather forecast for a city: rain, wind and temperature.",
+            "Gives the weather forecast for a city: rain, wind and temperature. 查询城市的天气。",
             json!({"city": "string"}),
         ),
         tool(
@@ -67,12 +67,12 @@ pub fn travel(library: Library) -> World {
         ),
         tool(
             "search_flights",
-            "Lists flights between two cities.",
+            "Lists flights, to fly between two cities. 查询两个城市之间的航班。",
             json!({"from": "string", "to": "string", "date?": "string"}),
         ),
         tool(
             "book_flight",
-            "Books seats on a flight.",
+            "Books seats on a flight. 预订航班的座位。",
             json!({"flight_number": "string", "passenger": "string", "seats?": "integer"}),
         ),
         tool("parcel", "查询快递的物流状态", json!({"id": "string"})),
@@ -172,7 +172,7 @@ fn it_chooses_a_tool_and_fills_its_arguments() {
         (
             "What time is it in Tokyo?",
             "current_time",
-            json!({"time_zone": "Asia/Tokyo"}),
+            json!({"time_zone": "Tokyo"}),
         ),
         ("现在几点了？", "current_time", json!({})),
         ("Which documents do you have?", "list_documents", json!({})),
@@ -200,6 +200,81 @@ fn it_chooses_a_tool_and_fills_its_arguments() {
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
+}
+
+fn with_tools(tools: Value) -> World {
+    let tools: Vec<limpid::tools::custom::CustomTool> = serde_json::from_value(tools).unwrap();
+    let net = crate::fake::Fake::always(200, Value::Null).net();
+    let mut world = travel(harbour());
+    world.tools.truncate(5);
+    world
+        .tools
+        .extend(tools.iter().map(|tool| tool.tool(&net, None).unwrap()));
+    world
+}
+
+#[test]
+fn a_tables_values_and_a_parameters_description_guide_the_arguments() {
+    let parameter = |name: &str, description: &str| json!({"name": name, "description": description, "required": true});
+    let world = with_tools(json!([{
+        "name": "lookup",
+        "description": "Gives the walking time between two huts.",
+        "parameters": [parameter("a", "The hut to walk from."), parameter("b", "The hut to walk to.")],
+        "backing": {"table": {"columns": ["a", "b", "hours"], "rows": [["old mill", "tarn", "3"], ["tarn", "old mill", "2"]]}},
+    }]));
+    let run = world.ask("walking time to old mill from tarn");
+    assert_eq!(
+        calls(&run),
+        json!([["lookup", {"b": "old mill", "a": "tarn"}]])
+    );
+    assert!(run.answer().contains("hours: 2"), "{}", run.answer());
+}
+
+#[test]
+fn the_samples_tools_are_reached_in_their_own_language() {
+    let read = |path: &str| -> Value {
+        serde_json::from_slice(&std::fs::read(in_project(path)).unwrap()).unwrap()
+    };
+    let english = with_tools(read("public/sample/tools.json"));
+    let chinese = with_tools(read("public/sample/zh-CN.json")["tools"].take());
+    for (world, question, name, arguments) in [
+        (
+            &english,
+            "Which flights go from London to Lisbon?",
+            "find_flights",
+            json!({"destination": "Lisbon", "origin": "London"}),
+        ),
+        (
+            &english,
+            "Book a trip to Kyoto in May",
+            "book_trip",
+            json!({"destination": "Kyoto", "month": "May"}),
+        ),
+        (
+            &chinese,
+            "从上海到里斯本有哪些航班？",
+            "find_flights",
+            json!({"destination": "里斯本", "origin": "上海"}),
+        ),
+        (
+            &chinese,
+            "预订五月去京都的旅行",
+            "book_trip",
+            json!({"destination": "京都", "month": "五月"}),
+        ),
+        (
+            &chinese,
+            "京都十一月的酒店还有空房吗",
+            "check_availability",
+            json!({"destination": "京都", "month": "十一月"}),
+        ),
+    ] {
+        assert_eq!(
+            calls(&world.ask(question)),
+            json!([[name, arguments]]),
+            "{question}"
+        );
+    }
 }
 
 #[test]

@@ -16,7 +16,7 @@ use limpid::{
     http::Failure,
     library::Library,
     llm::{
-        Model,
+        Endpoint, Model, ModelChoice,
         message::{Call, Delta, Message, ModelRequest, Reply},
     },
     simulated,
@@ -25,6 +25,7 @@ use limpid::{
         notes::{self, MemoryNotes},
     },
     trace::{Decision, Run, Setup},
+    workspace::search::Pipeline,
 };
 use serde_json::{Value, json};
 use std::{cell::RefCell, rc::Rc, sync::Arc, task::Poll, time::Duration};
@@ -187,7 +188,7 @@ impl World {
             made.borrow_mut().push(seats);
             Ok::<_, String>("booked")
         });
-        let mut tools = builtin::all(&(Rc::new(library) as _), Rc::new(StillClock));
+        let mut tools = builtin::all(&(Rc::new(Pipeline(library)) as _), Rc::new(StillClock));
         tools.extend(notes::tools(&(Rc::new(MemoryNotes::default()) as _)));
         tools.extend([
             book.requiring_approval(),
@@ -217,12 +218,16 @@ impl World {
 
     pub fn setup(&self, question: &str) -> Setup {
         let tools = self.tools.iter().map(|tool| tool.spec().clone()).collect();
-        Setup {
+        let setup = Setup {
             question: question.into(),
             instructions: DEFAULT_INSTRUCTIONS.into(),
             tools,
             max_steps: 6,
             ..Setup::default()
+        };
+        match self.is_simulated {
+            true => setup,
+            false => setup.with_model(&ModelChoice::Server(Endpoint::default())),
         }
     }
 

@@ -100,8 +100,8 @@ pub async fn run(options: &Options, output: Output) -> Outcome {
         model = source
             .model
             .clone()
-            .map_or_else(|| model::or_default(model, output), Ok)?;
-        embedded = embed(&library, &open_model(&model)?, out, output).await?;
+            .map_or_else(|| model::or_default(model, false, output), Ok)?;
+        embedded = embed(&library, &open_model(&model, false)?, out, output).await?;
     }
     let stats = library.stats(true).await?;
     let pack = Pack {
@@ -109,7 +109,15 @@ pub async fn run(options: &Options, output: Output) -> Outcome {
         library: library.export(true).await?,
         history: None,
     };
-    let files = layout::site(pack, &Disk(web), &Disk(model)).await?;
+    let own_reranker = if source.is_site() { &source.path } else { &web }.join("reranker");
+    let reranker = source.reranker(own_reranker, output)?.map(Disk);
+    let files = layout::site_with(
+        pack,
+        &Disk(web),
+        &Disk(model),
+        reranker.as_ref().map(|disk| disk as _),
+    )
+    .await?;
     if let Some(embedder) = stats
         .embedder
         .filter(|_| !files.iter().any(|(path, _)| path.starts_with("model/")))

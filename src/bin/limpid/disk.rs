@@ -35,9 +35,11 @@ impl Host for Disk {
     }
 }
 
-/// Reads the folder that `limpid model` wrote.
-pub fn open_model(folder: &Path) -> Result<LocalModel> {
-    LocalModel::read(|file| {
+/// Reads the folder that `limpid model` wrote, which must hold that kind of model.
+pub fn open_model(folder: &Path, is_reranker: bool) -> Result<LocalModel> {
+    let model = LocalModel::read(|file| {
         std::fs::read(folder.join(file)).map_err(|_| folder.join(file).display().to_string())
-    })
+    })?;
+    model.info.require_kind(is_reranker)?;
+    Ok(model)
 }

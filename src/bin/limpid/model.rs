@@ -2,10 +2,13 @@
 
 use crate::{
     hub::{ModelFiles, cache},
-    output::{Outcome, Output, Report, at, write_file},
+    output::{Outcome, Output, Report, at, failure, write_file},
 };
 use limpid::{
-    base::{finding::Result, json},
+    base::{
+        finding::{Code, Result},
+        json,
+    },
     embed::{
         LocalModel, MODEL_FILE, ModelInfo,
         convert::{Source, convert},
@@ -16,16 +19,24 @@ use serde_json::json;
 use std::path::{Path, PathBuf};
 
 pub const DEFAULT_MODEL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
+pub const DEFAULT_RERANKER: &str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1";
 /// Its vocabulary is the list of English words to keep.
 const ENGLISH_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// A BERT sentence encoder: its name on Hugging Face, or a folder of its files
-    #[arg(default_value = DEFAULT_MODEL)]
+    /// A BERT sentence encoder or cross-encoder: its name on Hugging Face, or a folder of its files
+    #[arg(default_value = DEFAULT_MODEL, default_value_if("reranker", "true", DEFAULT_RERANKER))]
     pub source: String,
-    /// The folder to write. A site looks for its model in SITE/model
-    #[arg(long, default_value = "model")]
+    /// Prepare a reranker [default model: cross-encoder/mmarco-mMiniLMv2-L12-H384-v1]
+    #[arg(long)]
+    pub reranker: bool,
+    /// The folder to write. A site looks for its embedder in SITE/model, and its reranker in SITE/reranker
+    #[arg(
+        long,
+        default_value = "model",
+        default_value_if("reranker", "true", "reranker")
+    )]
     pub out: PathBuf,
     /// Keep a multilingual model's whole vocabulary, not only English and Chinese
     #[arg(long)]
@@ -87,6 +98,20 @@ pub fn write(options: &Options, output: Output) -> Result<ModelInfo> {
         tokenizer,
     };
     let (info, joined) = convert(source)?;
+    if info.is_reranker && !options.reranker {
+        return Err(failure(
+            Code::InvalidInput,
+            format!("{} is a reranker.", info.name),
+            "Add --reranker.",
+        ));
+    }
+    if options.reranker && !info.is_reranker {
+        return Err(failure(
+            Code::InvalidInput,
+            format!("{} is not a cross-encoder.", info.name),
+            "Name one, or leave --reranker out.",
+        ));
+    }
     // What cannot be loaded is not written.
     LocalModel::new(info.clone(), &joined)?;
 
@@ -107,9 +132,13 @@ pub fn write(options: &Options, output: Output) -> Result<ModelInfo> {
     Ok(info)
 }
 
-/// `folder` if it holds a model, or else the default model's, which is prepared in the cache on first use.
-pub fn or_default(folder: PathBuf, output: Output) -> Result<PathBuf> {
-    let out = cache().join(concat!("model-", env!("CARGO_PKG_VERSION")));
+/// `folder` if it holds a model, or else that of the default one of its kind, which is prepared in the cache on first use.
+pub fn or_default(folder: PathBuf, reranker: bool, output: Output) -> Result<PathBuf> {
+    let (kind, name, source) = match reranker {
+        true => ("reranker", "reranker", DEFAULT_RERANKER),
+        false => ("embedding model", "model", DEFAULT_MODEL),
+    };
+    let out = cache().join(format!("{name}-{}", env!("CARGO_PKG_VERSION")));
     if let Some(ready) = [&folder, &out]
         .into_iter()
         .find(|folder| describe(folder).is_ok())
@@ -117,11 +146,12 @@ pub fn or_default(folder: PathBuf, output: Output) -> Result<PathBuf> {
         return Ok(ready.clone());
     }
     output.say(format!(
-        "Preparing the embedding model in {} (once; it downloads 480 MB)",
+        "Preparing the {kind} in {} (once; it downloads 480 MB)",
         out.display()
     ));
     let options = Options {
-        source: DEFAULT_MODEL.to_owned(),
+        source: source.to_owned(),
+        reranker,
         out,
         all_languages: false,
         query_prefix: None,

@@ -153,11 +153,14 @@ pub async fn run(options: &Options, output: Output) -> Outcome {
     }
     let folder = || {
         options.source.model.clone().map_or_else(
-            || model::or_default(options.source.path.join("model"), output),
+            || model::or_default(options.source.path.join("model"), false, output),
             Ok,
         )
     };
-    let model = options.embed.then(|| open_model(&folder()?)).transpose()?;
+    let model = options
+        .embed
+        .then(|| open_model(&folder()?, false))
+        .transpose()?;
     let dimensions = model.as_ref().map(|model| model.info.shape.dimensions);
     let created = remote
         .create(dimensions)

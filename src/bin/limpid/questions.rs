@@ -145,7 +145,7 @@ pub async fn run(options: &Options, output: Output) -> Outcome {
         ..
     } = source.open(&source.config()?, None, output).await?;
     let services = services(
-        Rc::new(pipeline(source, &workspace, library, options.mode).await?),
+        Rc::new(pipeline(source, &workspace, library, options.mode, output).await?),
         history
             .map(|history| History::read(&history))
             .transpose()?

@@ -9,7 +9,7 @@ use limpid::{
     base::{finding::Code, phrase::Phrase},
     library::Knowledge,
     publish::results::Link,
-    search::{Hit, Mode, SearchRequest},
+    search::{Hit, Mode, SearchRequest, Stage},
 };
 use serde_json::{Value, json};
 
@@ -31,13 +31,14 @@ pub struct Options {
 pub async fn run(options: &Options, output: Output) -> Outcome {
     let request = SearchRequest {
         limit: options.limit.into(),
+        stage: Stage::Reranking,
         ..SearchRequest::new(&options.query.join(" "))
     };
     let source = &options.source;
     let Opened {
         workspace, library, ..
     } = source.open(&source.config()?, None, output).await?;
-    let mut found = pipeline(source, &workspace, library, options.mode)
+    let mut found = pipeline(source, &workspace, library, options.mode, output)
         .await?
         .search(request)
         .await?;

@@ -1,9 +1,13 @@
 //! A source as a visitor searches it: with meaning too, if its vectors and their model are at hand.
 
-use crate::{disk::open_model, output::failure, source::Source};
+use crate::{
+    disk::open_model,
+    output::{Output, failure},
+    source::Source,
+};
 use limpid::{
     base::finding::{Code, Result},
-    embed::{LocalModel, MODEL_FILE},
+    embed::{LocalModel, MODEL_FILE, threads},
     library::{Knowledge, Library},
     search::{Mode, vectors::QueryVector},
     workspace::{
@@ -17,6 +21,7 @@ pub struct Searcher {
     settings: SearchSettings,
     library: Library,
     model: Option<LocalModel>,
+    reranker: Option<LocalModel>,
 }
 
 pub async fn pipeline(
@@ -24,10 +29,11 @@ pub async fn pipeline(
     workspace: &Workspace,
     library: Library,
     mode: Mode,
+    output: Output,
 ) -> Result<Pipeline<Searcher>> {
     let own = Some(source.path.join("model")).filter(|folder| folder.join(MODEL_FILE).is_file());
     let model = match source.model.clone().or(own) {
-        Some(folder) if mode != Mode::Keyword => Some(open_model(&folder)?),
+        Some(folder) if mode != Mode::Keyword => Some(open_model(&folder, false)?),
         _ => None,
     };
     if let Some(model) = &model
@@ -41,6 +47,7 @@ pub async fn pipeline(
         let remedy = "Build the site with --embed and this model, or use --mode keyword.";
         return Err(failure(Code::ConfigMissing, cause, remedy));
     }
+    let reranker = source.reranker(source.path.join("reranker"), output)?;
     let settings = SearchSettings {
         mode: Some(mode),
         ..workspace.search_settings()
@@ -49,6 +56,9 @@ pub async fn pipeline(
         settings,
         library,
         model,
+        reranker: reranker
+            .map(|folder| open_model(&folder, true))
+            .transpose()?,
     }))
 }
 
@@ -72,6 +82,17 @@ impl Backends for Searcher {
             "The command searches no remote index.",
             "Search it from the app.",
         ))
+    }
+
+    fn has_reranker(&self) -> bool {
+        self.reranker.is_some()
+    }
+
+    async fn rerank(&self, query: &str, texts: Vec<String>) -> Result<Option<Vec<f32>>> {
+        self.reranker
+            .as_ref()
+            .map(|model| threads::rerank(model, query, &texts))
+            .transpose()
     }
 
     async fn embed(&self, query: &str) -> Result<Option<QueryVector>> {

@@ -4,6 +4,7 @@ use crate::{
     config::{self, Config},
     disk::Disk,
     folder::{Contents, FolderReader, Remarks, is_pack},
+    model,
     output::{Output, at},
 };
 use limpid::{
@@ -35,6 +36,12 @@ pub struct Source {
     /// The folder of an embedding model, as `limpid model` writes it [default: the site's own]
     #[arg(long, value_name = "DIR")]
     pub model: Option<PathBuf>,
+    /// Use a reranker: the site's own, or else the default one, which is downloaded once. With `build`, put it in the site
+    #[arg(long)]
+    pub rerank: bool,
+    /// The same with the reranker in this folder, as `limpid model --reranker` writes it
+    #[arg(long, value_name = "DIR")]
+    pub reranker: Option<PathBuf>,
 }
 
 pub struct Opened {
@@ -59,6 +66,17 @@ impl Source {
 
     pub fn is_documents(&self) -> bool {
         !self.is_site() && !is_pack(&self.path)
+    }
+
+    /// The folder of the reranker that was asked for. `own` is where there may be one already.
+    pub fn reranker(&self, own: PathBuf, output: Output) -> Result<Option<PathBuf>> {
+        let folder = match &self.reranker {
+            Some(named) => named.clone(),
+            None if self.rerank => model::or_default(own, true, output)?,
+            None => return Ok(None),
+        };
+        model::describe(&folder)?.require_kind(true)?;
+        Ok(Some(folder))
     }
 
     pub fn config(&self) -> Result<Config> {

@@ -4,7 +4,7 @@ use crate::{
     ingest::record::Field,
     library::Source,
     llm::message::ModelRequest,
-    search::{SearchRequest, vectors::Embedder},
+    search::{SearchRequest, SearchResults, vectors::Embedder},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -129,6 +129,11 @@ pub enum LazyCall {
     },
     /// The simulated model needs the analyzer, which the page is too small to carry.
     SimulatedReply(ModelRequest),
+    /// So does reading the hits for what to quote.
+    Read {
+        query: String,
+        found: Box<SearchResults>,
+    },
 }
 
 impl From<LazyCall> for Call {

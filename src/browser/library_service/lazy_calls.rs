@@ -9,7 +9,7 @@ use crate::{
     browser::{js, serve::Answer},
     ingest::Document,
     library::{Chunked, Library, NewVectors, Removed, pack::Pack},
-    simulated,
+    quote, simulated,
     tools::web::search_within,
 };
 use js_sys::Uint8Array;
@@ -119,6 +119,7 @@ pub async fn answer_call(library: &Library, call: LazyCall, payload: &JsValue) -
                 search_within(documents.into_iter().map(Chunked::new).collect(), query).await?,
             )
         }
+        LazyCall::Read { query, found } => Answer::of(quote::read(&query, &found)),
         LazyCall::SimulatedReply(request) => Answer::of(simulated::reply(&request)),
     })
 }

@@ -17,7 +17,7 @@ use crate::{
         store::{MemoryStore, Store},
     },
     ingest::record,
-    library::{Chunked, Imported, Library},
+    library::{Chunked, Imported, Library, RealWords},
     publish::results::Results,
     search::SearchRequest,
     workspace::library_prefix,
@@ -29,6 +29,7 @@ use wasm_bindgen::{JsCast, JsValue};
 
 #[derive(Default)]
 pub struct Service {
+    is_real_word: Option<RealWords>,
     held: RefCell<foldhash::HashMap<String, Vec<Result<Chunked, Imported>>>>,
     store: RefCell<Option<Rc<dyn Store>>>,
     /// Only the workspace last used stays in memory.
@@ -36,6 +37,13 @@ pub struct Service {
 }
 
 impl Service {
+    pub fn new(is_real_word: RealWords) -> Self {
+        Self {
+            is_real_word: Some(is_real_word),
+            ..Self::default()
+        }
+    }
+
     fn library(&self, database: Option<String>, workspace: String) -> Rc<Library> {
         if let Some((_, library)) = self
             .open
@@ -52,10 +60,12 @@ impl Service {
             }
         };
         let store = self.store.borrow_mut().get_or_insert_with(connect).clone();
-        let library = Rc::new(
-            Library::new(store, &library_prefix(&workspace))
-                .with_host(Rc::new(StaticHost::default())),
-        );
+        let mut library = Library::new(store, &library_prefix(&workspace))
+            .with_host(Rc::new(StaticHost::default()));
+        if let Some(is_real_word) = self.is_real_word {
+            library = library.with_real_words(is_real_word);
+        }
+        let library = Rc::new(library);
         self.open.replace(Some((workspace, library.clone())));
         library
     }

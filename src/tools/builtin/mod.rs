@@ -12,7 +12,7 @@ use crate::{
         finding::{Code, Result},
     },
     library::{self, Listing},
-    search::{Filter, Hit, SearchRequest, SearchResults},
+    search::{Filter, Hit, SearchRequest, SearchResults, Stage},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -27,6 +27,17 @@ pub const CURRENT_TIME: &str = "current_time";
 
 pub const PASSAGES_PER_SEARCH: usize = 5;
 const DOCUMENTS_PER_PAGE: usize = 50;
+/// The first part of an IANA time zone's name. The second is a city, which is often all that a model gives.
+const AREAS: [&str; 8] = [
+    "Africa",
+    "America",
+    "Asia",
+    "Atlantic",
+    "Australia",
+    "Europe",
+    "Indian",
+    "Pacific",
+];
 
 /// Searches the user's own documents and returns the best passages, numbered for citing. Use it for any question
 /// that those documents might answer.
@@ -66,7 +77,7 @@ struct Calculate {
     expression: String,
 }
 
-/// Gives today's date, the weekday and the current time in a time zone.
+/// Gives today's date, the day of the week and the current time in a time zone.
 #[derive(Deserialize, JsonSchema)]
 struct CurrentTime {
     /// An IANA time zone such as "Asia/Shanghai". Leave it out for the user's own.
@@ -103,6 +114,7 @@ async fn search(
     let request = SearchRequest {
         limit: PASSAGES_PER_SEARCH,
         filter,
+        stage: Stage::Answering,
         ..SearchRequest::new(&query)
     };
     knowledge.search(request).await.map(ToolResult::Found)
@@ -179,15 +191,19 @@ fn current_time(clock: &dyn Clock, CurrentTime { time_zone }: CurrentTime) -> Re
         .as_deref()
         .map(str::trim)
         .filter(|zone| !zone.is_empty());
-    let time = clock.local_time(zone).ok_or_else(|| {
-        Code::BadArguments
-            .because(phrase!(
-                "“{zone}” is not a time zone.",
-                zone = zone.unwrap_or_default()
-            ))
-            .fix(phrase!(
-                "Give an IANA name such as Europe/Oslo or Asia/Shanghai."
-            ))
-    })?;
+    let in_area = |area| clock.local_time(Some(&format!("{area}/{}", zone?.replace(' ', "_"))));
+    let time = clock
+        .local_time(zone)
+        .or_else(|| AREAS.into_iter().find_map(in_area))
+        .ok_or_else(|| {
+            Code::BadArguments
+                .because(phrase!(
+                    "“{zone}” is not a time zone.",
+                    zone = zone.unwrap_or_default()
+                ))
+                .fix(phrase!(
+                    "Give an IANA name such as Europe/Oslo or Asia/Shanghai."
+                ))
+        })?;
     Ok(ToolResult::Value(json!(time)))
 }

@@ -127,7 +127,7 @@ impl CustomTool {
         let properties: Map<_, _> = self
             .parameters
             .iter()
-            .map(|parameter| (parameter.name.clone(), parameter.schema()))
+            .map(|parameter| (parameter.name.clone(), self.schema_of(parameter)))
             .collect();
         let required: Vec<_> = self
             .parameters
@@ -145,6 +145,25 @@ impl CustomTool {
                 Approval::NeverRequire
             },
         }
+    }
+
+    /// A model cannot see a table, so it is told how a column spells its values, if they are few.
+    fn schema_of(&self, parameter: &Parameter) -> Value {
+        let mut schema = parameter.schema();
+        if let Backing::Table(table) = &self.backing
+            && parameter.kind == Kind::String
+            && parameter.choices.is_empty()
+            && !parameter.description.trim().is_empty()
+            && let Some(values) = table.few_values(&parameter.name)
+        {
+            let described = format!(
+                "{} Values: \"{}\".",
+                parameter.description,
+                values.join("\", \"")
+            );
+            schema["description"] = described.into();
+        }
+        schema
     }
 
     /// Everything that keeps this from being a tool.

@@ -16,6 +16,8 @@ use serde_json::{Value, json};
 
 const MOST_ROWS_RETURNED: usize = 50;
 const MOST_VALUES_NAMED: usize = 20;
+/// In bytes. A longer cell is a text, and not a name to be asked for.
+const LONGEST_VALUE_NAMED: usize = 60;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -107,6 +109,24 @@ impl Table {
                 .iter()
                 .position(|column| bare(column) == bare(name))
         })
+    }
+
+    /// The distinct values of a column, if they are few and short.
+    pub(super) fn few_values(&self, name: &str) -> Option<Vec<&str>> {
+        let column = self.column(name)?;
+        let mut values = Vec::new();
+        for value in self.rows.iter().map(|row| cell(row, column)) {
+            if !value.is_empty() && !values.contains(&value) {
+                values.push(value);
+            }
+            if values.len() > MOST_VALUES_NAMED
+                || value.len() > LONGEST_VALUE_NAMED
+                || value.contains('"')
+            {
+                return None;
+            }
+        }
+        (!values.is_empty()).then_some(values)
     }
 
     pub(super) fn problems(&self, parameters: &[Parameter]) -> Vec<Problem> {

@@ -14,7 +14,14 @@ use serde_json::{Value, json};
 pub const URL: &str = "https://campus.invalid/mcp";
 
 const TOOLS_PER_PAGE: usize = 2;
-const DAYS: [&str; 5] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday"];
+/// It is described, and takes its values, in both languages of the lessons.
+const DAYS: [[&str; 2]; 5] = [
+    ["Monday", "周一"],
+    ["Tuesday", "周二"],
+    ["Wednesday", "周三"],
+    ["Thursday", "周四"],
+    ["Friday", "周五"],
+];
 const DISHES: [[&str; 2]; 5] = [
     ["Lentil stew", "Roast chicken with rice"],
     ["Mapo tofu", "Fish cakes with peas"],
@@ -29,10 +36,10 @@ const ROOMS: [(&str, u64, &[usize]); 4] = [
     ("Cedar Lab", 24, &[0, 3]),
     ("Main Hall", 180, &[4]),
 ];
-const HOURS: [(&str, &str); 3] = [
-    ("library", "08:00–22:00"),
-    ("gym", "06:30–21:00"),
-    ("canteen", "11:00–14:30"),
+const HOURS: [([&str; 2], &str); 3] = [
+    (["library", "图书馆"], "08:00–22:00"),
+    (["gym", "体育馆"], "06:30–21:00"),
+    (["canteen", "食堂"], "11:00–14:30"),
 ];
 
 /// The transport to give [`super::connect`] for a server at [`URL`].
@@ -106,26 +113,26 @@ fn tools() -> [Value; 3] {
         let schema = json!({"type": "object", "properties": properties, "required": [required]});
         json!({"name": name, "description": description, "inputSchema": schema})
     };
-    let day = json!({"type": "string", "enum": DAYS, "description": "The day of the week."});
+    let day = json!({"type": "string", "enum": DAYS.as_flattened(), "description": "The day of the week."});
     let seats =
         json!({"type": "integer", "description": "The fewest seats that the room must have."});
-    let place = json!({"type": "string", "enum": HOURS.map(|(place, _)| place), "description": "The place on campus."});
+    let place = json!({"type": "string", "enum": HOURS.map(|(names, _)| names).as_flattened(), "description": "The place on campus."});
     [
         tool(
             "find_free_rooms",
-            "Finds the rooms that are free to book on a weekday, on a simulated campus.",
+            "Finds the rooms that are free to book on a weekday, on a simulated campus. 查询模拟校园里某一天空闲的空教室。",
             "day",
             json!({"day": day, "seats": seats}),
         ),
         tool(
             "canteen_menu",
-            "Gives the lunch menu of the canteen for a weekday, on a simulated campus.",
+            "Gives the lunch menu of the canteen for a weekday, on a simulated campus. 给出模拟校园的食堂某一天的午饭菜单。",
             "day",
             json!({"day": day}),
         ),
         tool(
             "opening_hours",
-            "Gives the hours at which the library, the gym or the canteen opens and closes, on a simulated campus.",
+            "Gives the hours at which the library, the gym or the canteen opens and closes, on a simulated campus. 给出模拟校园各处的开放时间：几点开门、几点关门。",
             "place",
             json!({"place": place}),
         ),
@@ -135,7 +142,7 @@ fn tools() -> [Value; 3] {
 fn call(name: &str, arguments: &Value) -> Result<Value, &'static str> {
     let day = DAYS
         .iter()
-        .position(|day| arguments["day"] == *day)
+        .position(|names| names.iter().any(|name| arguments["day"] == *name))
         .ok_or("The day must be one from Monday to Friday.");
     match name {
         "find_free_rooms" => {
@@ -147,17 +154,17 @@ fn call(name: &str, arguments: &Value) -> Result<Value, &'static str> {
             let rooms: Vec<_> = free
                 .map(|(room, seats, _)| json!({"room": room, "seats": seats}))
                 .collect();
-            Ok(json!({"day": DAYS[day], "free_rooms": rooms}))
+            Ok(json!({"day": arguments["day"], "free_rooms": rooms}))
         }
         "canteen_menu" => day.map(
-            |day| json!({"day": DAYS[day], "vegetarian": DISHES[day][0], "main": DISHES[day][1]}),
+            |day| json!({"day": arguments["day"], "vegetarian": DISHES[day][0], "main": DISHES[day][1]}),
         ),
         "opening_hours" => {
-            let (place, hours) = HOURS
+            let (_, hours) = HOURS
                 .iter()
-                .find(|(place, _)| arguments["place"] == *place)
+                .find(|(names, _)| names.iter().any(|name| arguments["place"] == *name))
                 .ok_or("There is no such place.")?;
-            Ok(json!({"place": place, "weekdays": hours}))
+            Ok(json!({"place": arguments["place"], "weekdays": hours}))
         }
         _ => Err("There is no such tool."),
     }

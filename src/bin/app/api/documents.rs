@@ -7,7 +7,7 @@ use crate::state::{
     library::LibraryClient,
     meaning, offline,
     packs::{self, Contents},
-    published,
+    published, reranker,
     search::knowledge,
 };
 use js_sys::Array;
@@ -19,7 +19,7 @@ use limpid::{
         values::{self, to_js},
     },
     library::{Imported, Knowledge},
-    search::SearchRequest,
+    search::{SearchRequest, Stage},
 };
 use serde_json::json;
 use wasm_bindgen::{JsCast, JsValue};
@@ -121,13 +121,17 @@ pub async fn search(query: JsValue, options: JsValue) -> Result<JsValue> {
     request.mode = member(&options, "mode")?.unwrap_or_default();
     request.prefix = member(&options, "prefix")?.unwrap_or_default();
     request.filter = member(&options, "filter")?.unwrap_or_default();
+    if member(&options, "rerank")?.unwrap_or(!request.prefix) {
+        request.stage = Stage::Reranking;
+    }
     Ok(to_js(&shapes::found(&knowledge().search(request).await?)))
 }
 
 pub async fn idle() -> Result<JsValue> {
     let embedded = meaning::idle().await;
+    let reranker = reranker::idle().await;
     offline::idle().await;
-    embedded.map(|()| JsValue::UNDEFINED)
+    embedded.and(reranker).map(|()| JsValue::UNDEFINED)
 }
 
 pub async fn export_pack(options: JsValue) -> Result<JsValue> {

@@ -4,14 +4,15 @@ use super::member;
 use crate::{
     lazy::{LazyTask, wasm_split},
     state::{
-        app, library::LibraryClient, meaning, models, search, signals::Choice, tools, workspaces,
+        app, library::LibraryClient, meaning, models, reranker, search, signals::Choice, tools,
+        workspaces,
     },
 };
 use js_sys::Object;
 use leptos::prelude::WithUntracked;
 use limpid::{
     base::{finding::Result, limits::MOST_STEPS},
-    browser::{js, net, values},
+    browser::{embed_service::ModelFolder, js, net, values},
     ingest::record::Field,
     llm::Endpoint,
     remote::{Remote, RemoteIndex},
@@ -20,9 +21,10 @@ use limpid::{
 };
 use wasm_bindgen::{JsCast, JsValue};
 
-const NAMES: [&str; 9] = [
+const NAMES: [&str; 10] = [
     "endpoint",
     "embedder",
+    "reranker",
     "weights",
     "fields",
     "instructions",
@@ -37,14 +39,21 @@ pub fn configure(changes: JsValue) -> LazyTask<JsValue> {
     Ok(Box::pin(apply(changes)))
 }
 
-fn embedder(given: &JsValue) -> Result<Option<Choice>> {
+/// The setting `name`, which says where a model runs.
+fn model(
+    name: &str,
+    given: &JsValue,
+    folder: fn(Option<&str>) -> ModelFolder,
+) -> Result<Option<Choice>> {
     match member::<String>(given, "kind")?.as_deref() {
         _ if given.is_null() => Ok(None),
         Some("local") => Ok(Some(Choice::Local(
-            meaning::model_folder(member::<String>(given, "url")?.as_deref()).url,
+            folder(member::<String>(given, "url")?.as_deref()).url,
         ))),
-        Some("endpoint") => Ok(Some(Choice::Endpoint(values::read("embedder", given)?))),
-        _ => Err(js::invalid("embedder.kind: expected local or endpoint")),
+        Some("endpoint") => Ok(Some(Choice::Endpoint(values::read(name, given)?))),
+        _ => Err(js::invalid(&format!(
+            "{name}.kind: expected local or endpoint"
+        ))),
     }
 }
 
@@ -108,8 +117,19 @@ async fn apply(changes: JsValue) -> Result<JsValue> {
     let given = |name| Some(js::get(&changes, name)).filter(|value| !value.is_undefined());
     let weights = given("weights").as_ref().map(weights).transpose()?;
 
-    // This one goes first because it can still fail.
-    if let Some(choice) = given("embedder").as_ref().map(embedder).transpose()? {
+    let choice = |name, folder| {
+        given(name)
+            .map(|given| model(name, &given, folder))
+            .transpose()
+    };
+    let embedder = choice("embedder", meaning::model_folder)?;
+    let reranking = choice("reranker", reranker::folder)?;
+
+    // These go first because they can still fail.
+    if let Some(choice) = reranking {
+        reranker::choose(choice, false).await?.await?;
+    }
+    if let Some(choice) = embedder {
         meaning::choose(choice, false).await?;
     }
     if let Some(endpoint) = endpoint {

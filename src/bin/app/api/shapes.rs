@@ -52,6 +52,9 @@ fn hit(hit: &Hit) -> Value {
     shaped["score"] = hit.explanation.score().into();
     shaped["explanation"] =
         json!({"keyword": keyword, "semantic": semantic, "cosine": cosine, "terms": terms});
+    if let Some(reranked) = hit.explanation.reranked {
+        shaped["explanation"]["reranked"] = json!(reranked);
+    }
     shaped
 }
 

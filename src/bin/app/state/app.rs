@@ -1,6 +1,6 @@
 //! The page's signals.
 
-use super::signals::{AskOptions, Chat, Import, Meaning, Notice};
+use super::signals::{AskOptions, Chat, Import, Meaning, Notice, Reranker};
 use crate::{dom, route::Route};
 use leptos::prelude::*;
 use limpid::{
@@ -27,6 +27,7 @@ pub struct App {
     /// Set whenever the library changes, so views of the library follow it.
     pub stats: RwSignal<Stats>,
     pub meaning: Meaning,
+    pub reranker: Reranker,
     /// Notified when more has been stored for offline use.
     pub cached: Trigger,
     pub import: RwSignal<Option<Import>>,
@@ -67,6 +68,7 @@ impl App {
             workspace: RwSignal::new(Workspace::new(String::new(), String::new())),
             stats: RwSignal::default(),
             meaning: Meaning::default(),
+            reranker: Reranker::default(),
             cached: Trigger::new(),
             import: RwSignal::default(),
             conversations: RwSignal::default(),

@@ -17,7 +17,11 @@ pub mod library;
 
 pub mod offline;
 
+mod encoders;
+
 pub mod meaning;
+
+pub mod reranker;
 
 pub mod conversations;
 

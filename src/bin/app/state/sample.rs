@@ -1,14 +1,17 @@
 //! The workspace that a first visit opens.
 
 use super::{
+    app,
     library::{LibraryClient, ReadFile},
     workspaces,
 };
 use crate::dom::{asset_url, download_json};
 use futures::future::join_all;
+use leptos::prelude::GetUntracked;
 use limpid::{
     base::finding::Result,
     browser::{download, js, library_service::Inspected},
+    text::languages::ENGLISH,
     workspace::{Suggestion, Workspace},
 };
 
@@ -18,6 +21,13 @@ const ID: &str = "sample";
 #[derive(serde::Deserialize)]
 struct Sample {
     documents: Vec<String>,
+    suggestions: Vec<Suggestion>,
+}
+
+/// The tools in another language than English, and questions for them.
+#[derive(serde::Deserialize)]
+struct Translated {
+    tools: serde_json::Value,
     suggestions: Vec<Suggestion>,
 }
 
@@ -52,7 +62,18 @@ pub async fn create() -> Result<Workspace> {
     // Saved last: a visit that ends halfway starts again next time.
     let mut workspace = Workspace::new(ID.to_owned(), t!("Sample"));
     workspace.suggestions = suggestions;
-    workspace.toolbox["custom"] = download_json(&asset_url("sample/tools.json")).await?;
+    let language = app().language.get_untracked();
+    if language == ENGLISH {
+        workspace.toolbox["custom"] = download_json(&asset_url("sample/tools.json")).await?;
+    } else {
+        let own: Translated =
+            download_json(&asset_url(&format!("sample/{}.json", language.tag))).await?;
+        workspace.toolbox["custom"] = own.tools;
+        workspace
+            .suggestions
+            .retain(|suggestion| suggestion.document.is_some());
+        workspace.suggestions.extend(own.suggestions);
+    }
     workspaces::save(&workspace).await?;
     Ok(workspace)
 }

@@ -1,16 +1,18 @@
 //! The engine's search pipeline, on the page's workers and the chosen remote index.
 
-use super::{app, device::keys, library::LibraryClient, meaning, workspaces};
-use crate::lazy::{Lazy, wasm_split};
+use super::{app, device::keys, library::LibraryClient, meaning, reranker, workspaces};
+use crate::lazy::{Lazy, LazyTask, wasm_split};
 use leptos::prelude::*;
 use limpid::{
     base::{finding::Result, json},
     browser::{library_service::LazyCall, net},
     library::{Knowledge, Standing},
+    quote::Reading,
     remote::{Remote, RemoteIndex},
-    search::{SearchRequest, vectors::QueryVector},
+    search::{SearchRequest, SearchResults, Stage, vectors::QueryVector},
     workspace::{
         Workspace,
+        reading::{self, PASSAGES_READ},
         search::{Backends, Index, Pipeline, SearchSettings},
     },
 };
@@ -72,6 +74,45 @@ impl Backends for InPage {
     async fn embed(&self, query: &str) -> Result<Option<QueryVector>> {
         meaning::query_vector(query).await
     }
+
+    fn has_reranker(&self) -> bool {
+        app().reranker.choice.with_untracked(Option::is_some)
+    }
+
+    async fn rerank(&self, query: &str, texts: Vec<String>) -> Result<Option<Vec<f32>>> {
+        reranker::logits(query, texts).await
+    }
+
+    async fn read(&self, query: &str, results: &SearchResults) -> Result<Reading> {
+        let found = Box::new(results.clone());
+        self.0
+            .call(LazyCall::Read {
+                query: query.to_owned(),
+                found,
+            })
+            .await
+    }
+
+    async fn refine(&self, request: &SearchRequest, results: &mut SearchResults) -> Result<()> {
+        if request.stage != Stage::Ranking {
+            *results = refined(InPage(self.0.clone()), request.clone(), results.clone())
+                .await?
+                .await?;
+        }
+        Ok(())
+    }
+}
+
+#[wasm_split(agent, fallible)]
+fn refined(
+    page: InPage,
+    request: SearchRequest,
+    mut results: SearchResults,
+) -> LazyTask<SearchResults> {
+    Ok(Box::pin(async move {
+        reading::refine(&page, &request, &mut results).await?;
+        Ok(results)
+    }))
 }
 
 #[wasm_split(more, fallible)]
@@ -112,14 +153,29 @@ pub async fn standing(
     document: String,
     index: usize,
 ) -> Result<Standing> {
+    let read_through = SearchRequest {
+        limit: PASSAGES_READ,
+        stage: Stage::Answering,
+        ..request.clone()
+    };
+    let limit = request.limit;
     let no_vector = knowledge().complete(&mut request).await;
     let mut standing: Standing = LibraryClient::current()
         .call(LazyCall::Standing {
             request,
-            document,
+            document: document.clone(),
             index,
         })
         .await?;
+    if !untrack(is_remote) {
+        reading::amend(
+            &mut standing,
+            &knowledge().search(read_through).await?,
+            &document,
+            index,
+            limit,
+        );
+    }
     standing.reasons.extend(no_vector);
     Ok(standing)
 }

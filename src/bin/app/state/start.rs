@@ -5,7 +5,7 @@ use super::{
     library::{self, LibraryClient},
     meaning, models,
     notices::{self, act},
-    offline, published, runs, sample,
+    offline, published, reranker, runs, sample,
     tabs::{self, Change},
     workspaces,
 };
@@ -17,6 +17,7 @@ pub async fn start() -> Result<()> {
     let app = app();
     models::restore();
     meaning::restore();
+    reranker::restore();
     library::ON_CHANGE.set(meaning::wake);
     appearance::show_language(appearance::preferred_language())
         .await
@@ -73,6 +74,10 @@ async fn take_in(change: Change) -> Result<()> {
     match change {
         Change::Workspaces => workspaces::reload().await,
         Change::Embedder => meaning::reload().await,
+        Change::Reranker => {
+            reranker::restore();
+            Ok(())
+        }
         Change::Library { workspace } if workspace == app().workspace_id() => {
             LibraryClient::current().refresh().await
         }

@@ -10,6 +10,7 @@ use web_sys::BroadcastChannel;
 pub enum Change {
     Workspaces,
     Embedder,
+    Reranker,
     Library { workspace: String },
     Conversation { workspace: String, id: String },
 }

@@ -10,6 +10,7 @@ mod passage;
 mod publish;
 mod questions;
 mod reader;
+mod reranker;
 mod search;
 mod settings;
 mod shell;

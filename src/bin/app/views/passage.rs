@@ -32,6 +32,19 @@ pub fn source_button(open: OpenPassage, number: usize, hit: &Hit) -> AnyView {
     })
 }
 
+/// A link to a passage that was found for `query`.
+pub fn link_to(passage: &Passage, query: &str) -> AnyView {
+    // A remote index's documents are not here to be read.
+    let href = match untrack(search::is_remote) {
+        true => passage
+            .url
+            .clone()
+            .filter(|url| markdown::is_safe_link(url)),
+        false => Some(Route::of_passage(passage, query).href()),
+    };
+    view! { <a href=href>{place(passage)}</a> }.into_any()
+}
+
 /// Where a passage is: its document, headings and page.
 pub fn place(passage: &Passage) -> String {
     match passage.page {

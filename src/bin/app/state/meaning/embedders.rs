@@ -1,11 +1,11 @@
 //! The two kinds of embedder: a model in workers, and a server.
 
 use crate::{
-    dom::{absolute_url, site_name, worker_url},
     lazy::{LazyTask, wasm_split},
     state::{
-        app, offline,
-        signals::{Choice, Status},
+        app,
+        encoders::{self, Encoders, call},
+        signals::Choice,
     },
 };
 use futures::future::{LocalBoxFuture, try_join_all};
@@ -15,24 +15,16 @@ use limpid::{
     browser::{
         embed_service::{Call, ModelFolder},
         net,
-        worker::Worker,
     },
-    embed::{
-        MODEL_FILE, ModelInfo,
-        endpoint::{RemoteEmbedder, embedder_of},
-    },
+    embed::endpoint::{RemoteEmbedder, embedder_of},
     llm::Client,
     search::vectors::Embedder,
 };
-use serde::de::DeserializeOwned;
 use std::{
     cell::{Cell, RefCell},
     rc::Rc,
 };
-use wasm_bindgen::JsValue;
 
-/// Each holds its own copy of the model.
-const MOST_WORKERS: usize = 4;
 /// Starting another worker pays only if it gets this many passages.
 const PASSAGES_PER_WORKER: usize = 4;
 
@@ -50,15 +42,7 @@ pub trait Embedding {
 
 /// The folder at `url`, or the site's own model.
 pub fn model_folder(url: Option<&str>) -> ModelFolder {
-    let folder = url
-        .unwrap_or("model")
-        .trim()
-        .trim_end_matches(MODEL_FILE)
-        .trim_end_matches('/');
-    ModelFolder {
-        url: absolute_url(&format!("{folder}/")),
-        database: site_name(),
-    }
+    encoders::folder(url.unwrap_or("model"), false)
 }
 
 /// Fails if the choice could never work.
@@ -77,7 +61,10 @@ pub fn start(choice: Choice) -> LazyTask<Rc<dyn Embedding>> {
     Ok(Box::pin(async move {
         Ok(match &choice {
             Choice::Local(url) => {
-                Rc::new(Local::start(model_folder(Some(url)), &choice).await?) as Rc<dyn Embedding>
+                let meaning = &app().meaning;
+                let is_wanted = || meaning.choice.get_untracked().as_ref() == Some(&choice);
+                Rc::new(Encoders::start(model_folder(Some(url)), meaning.status, is_wanted).await?)
+                    as Rc<dyn Embedding>
             }
             Choice::Endpoint(server) => Rc::new(Remote(
                 embedder_of(server),
@@ -106,56 +93,7 @@ impl Embedding for Remote {
     }
 }
 
-struct Local {
-    folder: ModelFolder,
-    info: ModelInfo,
-    /// The first also embeds the queries, and stays.
-    workers: RefCell<Vec<Worker>>,
-}
-
-async fn call<T: DeserializeOwned>(worker: &Worker, call: Call) -> Result<T> {
-    Ok(worker.call(&call, &JsValue::UNDEFINED).await?.0)
-}
-
-impl Local {
-    async fn start(folder: ModelFolder, choice: &Choice) -> Result<Self> {
-        let meaning = &app().meaning;
-        let info = folder.describe().await?;
-        let worker = Worker::new(worker_url("embed_worker"));
-        offline::uses(offline::EMBEDDER);
-        if !folder.is_kept().await {
-            let mut done = 0;
-            for part in &info.parts {
-                if meaning.choice.get_untracked().as_ref() != Some(choice) {
-                    return Err(limpid::base::finding::Code::Interrupted
-                        .because(limpid::phrase!("Stopped.")));
-                }
-                meaning.status.set(Status::Downloading(done, info.bytes()));
-                call::<()>(&worker, Call::Fetch(folder.clone(), part.clone())).await?;
-                done += part.bytes;
-            }
-            meaning.status.set(Status::Resting);
-        }
-        call::<()>(&worker, Call::Load(folder.clone(), info.clone())).await?;
-        Ok(Self {
-            folder,
-            info,
-            workers: RefCell::new(vec![worker]),
-        })
-    }
-
-    async fn worker(&self, number: usize) -> Result<Worker> {
-        if let Some(worker) = self.workers.borrow().get(number) {
-            return Ok(worker.clone());
-        }
-        let worker = Worker::new(worker_url("embed_worker"));
-        call::<()>(&worker, Call::Load(self.folder.clone(), self.info.clone())).await?;
-        self.workers.borrow_mut().push(worker.clone());
-        Ok(worker)
-    }
-}
-
-impl Embedding for Local {
+impl Embedding for Encoders {
     fn embedder(&self) -> Embedder {
         self.info.embedder()
     }
@@ -169,10 +107,7 @@ impl Embedding for Local {
         texts: &'a [String],
     ) -> LocalBoxFuture<'a, Result<Vec<Vec<Vec<f32>>>>> {
         Box::pin(async move {
-            let cores = window().navigator().hardware_concurrency() as usize;
-            let count = cores
-                .min(texts.len() / PASSAGES_PER_WORKER)
-                .clamp(1, MOST_WORKERS);
+            let count = encoders::worth_using(texts.len() / PASSAGES_PER_WORKER);
             let next = Cell::new(0);
             let vectors = RefCell::new(vec![Vec::new(); texts.len()]);
             let work = async |number: usize| -> Result<()> {
@@ -190,6 +125,6 @@ impl Embedding for Local {
     }
 
     fn rest(&self) {
-        self.workers.borrow_mut().truncate(1);
+        Encoders::rest(self);
     }
 }

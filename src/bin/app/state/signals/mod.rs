@@ -54,6 +54,13 @@ impl Meaning {
     }
 }
 
+#[derive(Default)]
+pub struct Reranker {
+    pub choice: RwSignal<Option<Choice>>,
+    pub status: RwSignal<Status>,
+}
+
+/// Where a model runs.
 #[derive(Clone, PartialEq)]
 pub enum Choice {
     /// The URL of a model's folder.

@@ -5,6 +5,7 @@ mod approval;
 mod composer;
 mod conversations;
 mod diagnosis;
+mod doubt;
 mod options;
 mod progress;
 mod turn;

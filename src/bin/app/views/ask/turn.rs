@@ -1,6 +1,8 @@
 //! One question with its steps, its answer and its warnings.
 
-use super::{Follow, Tracing, answer::answer, approval::approval, diagnosis, progress};
+use super::{
+    Follow, Tracing, answer::answer, approval::approval, diagnosis, doubt::doubt, progress,
+};
 use crate::{
     language::say,
     route::Route,
@@ -237,6 +239,7 @@ fn outcome(stored: StoredValue<Turn>, open: OpenPassage, stage: Stage) -> AnyVie
     view! {
         <div class="sources">{sources.collect_view()}</div>
         {diagnosis::warnings(&turn, stage)}
+        {doubt(&turn, stage)}
         {again}
         <p class="byline">
             <span class="clip">{author}" · "{duration(run.elapsed_ms())}</span>

@@ -1,10 +1,6 @@
 //! One hit, with a picture of its score.
 
-use crate::{
-    route::Route,
-    state::search,
-    views::{markdown::is_safe_link, passage::place},
-};
+use crate::views::passage::link_to;
 use leptos::prelude::*;
 use limpid::{
     base::phrase::shortened,
@@ -21,22 +17,16 @@ pub fn hit(hit: &Hit, snippet: Option<Vec<(String, bool)>>, query: &str, top: f3
             text.into_any()
         }
     };
-    // A remote index's documents are not here to be read.
-    let href = match untrack(search::is_remote) {
-        true => hit.passage.url.clone().filter(|url| is_safe_link(url)),
-        false => Some(Route::of_passage(&hit.passage, query).href()),
-    };
     view! {
         <li class="hit">
-            <a href=href>{place(&hit.passage)}</a>
+            {link_to(&hit.passage, query)}
             <p>
                 {snippet
                     .unwrap_or_else(|| vec![(shortened(&hit.passage.text, 200), false)])
                     .into_iter()
                     .map(piece)
                     .collect_view()}
-            </p>
-            {score(&hit.explanation, top)}
+            </p> {score(&hit.explanation, top)}
         </li>
     }
     .into_any()
@@ -60,6 +50,7 @@ pub fn score(explanation: &Explanation, top: f32) -> AnyView {
         semantic,
         cosine,
         terms,
+        reranked,
         ..
     } = explanation;
     let percent = |share: f32| (share * 100.0).round() as u32;
@@ -93,6 +84,13 @@ pub fn score(explanation: &Explanation, top: f32) -> AnyView {
             cosine = two_places(cosine)
         )
     });
+    let by_reranker = reranked.map(|reranked| {
+        t!(
+            "Reranker {logit}: it was at rank {rank} by score",
+            logit = two_places(reranked.logit),
+            rank = reranked.rank_before
+        )
+    });
     view! {
         <div class="score">
             <b>{two_places(explanation.score())}</b>
@@ -101,6 +99,7 @@ pub fn score(explanation: &Explanation, top: f32) -> AnyView {
             </span>
             {by_keyword.map(|text| view! { <span class="legend by-keyword">{text}</span> })}
             {by_meaning.map(|text| view! { <span class="legend by-meaning">{text}</span> })}
+            {by_reranker.map(|text| view! { <span class="legend by-reranker">{text}</span> })}
         </div>
     }
     .into_any()

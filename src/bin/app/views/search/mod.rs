@@ -8,7 +8,9 @@ pub use why_not::why_not;
 
 use super::{
     meaning,
-    widgets::{Glyph, button, duration, empty_state, findings, follow, load, loaded, term_counts},
+    widgets::{
+        Glyph, button, duration, empty_state, findings, follow, hint, load, loaded, term_counts,
+    },
 };
 use crate::{
     lazy::{LazyView, wasm_split},
@@ -19,7 +21,7 @@ use leptos::{html, prelude::*};
 use limpid::{
     browser::sleep,
     library::Knowledge,
-    search::{Filter, SearchRequest, SearchResults},
+    search::{Filter, SearchRequest, SearchResults, Stage},
 };
 
 const PAGE: usize = 10;
@@ -36,6 +38,8 @@ fn page() -> AnyView {
     let query = RwSignal::new(String::new());
     let filter = RwSignal::new(Filter::default());
     let limit = RwSignal::new(PAGE);
+    // A reranker is too slow for every key, so it waits for Enter.
+    let entered = RwSignal::new(String::new());
     let search = move |text: String| {
         typed.set(text.clone());
         wasm_bindgen_futures::spawn_local(async move {
@@ -64,7 +68,13 @@ fn page() -> AnyView {
     let found = load(move || {
         follow(weights);
         app().stats.track();
+        let is_entered = entered.get() == query.get();
         let request = SearchRequest {
+            stage: if is_entered {
+                Stage::Reranking
+            } else {
+                Stage::Ranking
+            },
             prefix: true,
             with_snippets: true,
             filter: filter.get(),
@@ -100,6 +110,15 @@ fn page() -> AnyView {
             search(event_target_value(&event));
         }
     };
+    let has_reranker = || app().reranker.choice.with(Option::is_some);
+    let on_key = move |event: web_sys::KeyboardEvent| {
+        if event.key() == "Enter" && !event.is_composing() && untrack(has_reranker) {
+            entered.set(typed.get_untracked());
+        }
+    };
+    let reranking = move || {
+        has_reranker().then(|| hint(t!("Press Enter to have the reranker order the hits.")))
+    };
     view! {
         <div class="page search">
             <div class="page-head">
@@ -116,10 +135,11 @@ fn page() -> AnyView {
                 placeholder=t!("Search the library")
                 prop:value=move || typed.get()
                 on:input=on_input
+                on:keydown=on_key
                 on:compositionend=move |event| search(event_target_value(&event))
             />
             <div class="card tuning">
-                {tuning::weights()}{meaning::status()}{tuning::filters(filter)}
+                {tuning::weights()}{meaning::status()}{reranking}{tuning::filters(filter)}
             </div>
             {loaded(found, show)}
         </div>
@@ -140,6 +160,7 @@ fn results(
         terms,
         suggestion,
         snippets,
+        ..
     } = found;
     let mut snippets = snippets.into_iter();
     let suggestion = suggestion.map(|query| {

@@ -6,6 +6,7 @@ mod meaning;
 mod model;
 mod probe;
 mod remote;
+mod reranker;
 mod server;
 mod storage;
 
@@ -29,6 +30,7 @@ fn SettingsView() -> impl IntoView {
             </div>
             {section(t!("Model"), model::settings())}
             {section(t!("Search by meaning"), meaning::settings())}
+            {section(t!("Reranker"), reranker::settings())}
             {section(t!("Agent"), agent::settings())}
             {section(t!("Remote index"), remote::settings())}
             {section(t!("Storage and offline"), storage::settings())}

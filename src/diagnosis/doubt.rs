@@ -1,0 +1,61 @@
+//! What to offer under an answer that the documents gave only just, or not at all.
+
+use crate::{
+    base::finding::{Code, Finding},
+    search::{Hit, SearchResults},
+    tools::ToolResult,
+    trace::Run,
+};
+use std::sync::Arc;
+
+const MOST_PAGES: usize = 3;
+
+fn is_near_miss(finding: &Finding) -> bool {
+    matches!(finding.code, Code::NoAnswer | Code::WeakMatch)
+}
+
+impl Run {
+    fn searches(&self) -> impl Iterator<Item = &SearchResults> {
+        self.results()
+            .into_iter()
+            .filter_map(|finished| match finished.result {
+                ToolResult::Found(found) => Some(found),
+                _ => None,
+            })
+    }
+
+    /// If no passage seemed to answer, the best hit of each of the first few documents.
+    pub fn nearest_pages(&self, history: &[Arc<Run>]) -> Vec<&Hit> {
+        if !self.findings(history).iter().any(is_near_miss) {
+            return Vec::new();
+        }
+        let is_unanswered = |found: &&SearchResults| found.findings.iter().any(is_near_miss);
+        let mut pages: Vec<&Hit> = Vec::new();
+        for hit in self
+            .searches()
+            .filter(is_unanswered)
+            .flat_map(|found| &found.hits)
+        {
+            let is_new = pages
+                .iter()
+                .all(|page| page.passage.document_id != hit.passage.document_id);
+            if is_new && pages.len() < MOST_PAGES {
+                pages.push(hit);
+            }
+        }
+        pages
+    }
+
+    /// Whether its best quotation only just passed.
+    pub fn is_doubtful(&self) -> bool {
+        self.searches()
+            .filter_map(|found| found.quotations.first())
+            .any(|best| best.is_doubtful)
+    }
+
+    pub fn was_reranked(&self) -> bool {
+        self.searches()
+            .flat_map(|found| &found.hits)
+            .any(|hit| hit.explanation.reranked.is_some())
+    }
+}

@@ -1,0 +1,18 @@
+//! Reading passages for an answer: what could be quoted, how well each would answer, and whether any does.
+//!
+//! [`read`] needs the analyzer, and so runs in the search worker. [`Reading`] then decides without it.
+
+mod blocks;
+mod choose;
+mod kinds;
+mod line;
+mod prose;
+mod question;
+mod read;
+mod signs;
+mod units;
+mod write;
+
+pub use choose::{Candidate, Judged, Reading};
+pub use read::read;
+pub use write::{as_text, cited};
