@@ -120,7 +120,11 @@ impl Candidate {
             candidate: self,
             // So that few are near enough to be a runner-up.
             score: 50.0 * nearness,
-            answers: nearness >= least && self.holds_kind && !self.lacks_code,
+            // To an embedder all the rows of a table are alike, so within one language the words must pick the row.
+            answers: nearness >= least
+                && self.holds_kind
+                && !self.lacks_code
+                && (self.is_foreign || !self.is_row),
             is_doubtful: true,
         }
     }

@@ -100,12 +100,32 @@ const TIMES: Cues = Cues(&[
     "until",
     "if",
     "周",
+    "晚",
+    "早",
+]);
+/// Unlike single characters, these are seldom part of another word.
+const CHINESE_TIMES: Cues = Cues(&[
+    "周一",
+    "周二",
+    "周三",
+    "周四",
+    "周五",
+    "周六",
+    "周日",
+    "周末",
     "星期",
+    "工作日",
+    "每天",
+    "每周",
+    "每月",
+    "早上",
     "上午",
     "中午",
     "下午",
-    "晚",
-    "早",
+    "傍晚",
+    "晚上",
+    "夜间",
+    "凌晨",
 ]);
 const DATE_UNITS: [char; 5] = ['月', '日', '号', '点', '时'];
 
@@ -161,6 +181,7 @@ pub fn holds(wants: Wants, text: &str, presence: &Presence) -> f32 {
         (Wants::Number, false) if has(NUMBERS) => 0.8,
         (Wants::Number, true) if has(NUMBERS) => 0.5,
         (Wants::Time, _) if has_date => 1.0,
+        (Wants::Time, true) if has(CHINESE_TIMES) => 0.8,
         (Wants::Time, _) if has_year => 0.6,
         (Wants::Time, false) if has(TIMES) => 1.0,
         (Wants::Time, true) if has(TIMES) => 0.5,

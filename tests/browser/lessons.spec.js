@@ -104,7 +104,7 @@ const LESSONS = {
       await askAgain();
     },
   },
-  "cut-table": { wrong: /14 \| 6 \| 9/, mend: ({ pasteFromStory }) => pasteFromStory() },
+  "cut-table": { code: "no_answer", mend: ({ pasteFromStory }) => pasteFromStory() },
   "tool-not-sent": {
     code: "tool_not_sent",
     async mend({ page, askAgain }) {

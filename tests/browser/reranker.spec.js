@@ -22,7 +22,7 @@ test("the reranker is offered where words fail, fetched once its size is agreed 
 }) => {
   test.slow();
   const fetched = () => site.requests.filter((url) => /reranker\/.*\.bin/.test(url)).length;
-  const question = "What should I wear in Tromso in winter?";
+  const question = "when do the cherry trees bloom";
   await askInPage(app, question);
   const offer = app.getByRole("button", { name: /Download the reranker \(4\d MB\)/ });
   await expect(offer).toBeVisible();
@@ -30,12 +30,12 @@ test("the reranker is offered where words fail, fetched once its size is agreed 
   await offer.click();
   await app.evaluate(() => limpid.idle());
   await app.locator(".second-look").getByRole("button", { name: "Ask again" }).click();
-  await expect(app.locator(".answer blockquote").first()).toContainText("wool underwear");
+  await expect(app.locator(".answer blockquote").first()).toContainText("first of April");
   await expect(app.locator(".finding, .second-look")).toHaveCount(0);
 
   const parts = fetched();
   await reload(app);
-  expect((await ask(app, question)).answer).toContain("wool underwear");
+  expect((await ask(app, question)).answer).toContain("first of April");
   expect((await ask(app, "Is tap water safe to drink in Lisbon?")).findings).toMatchObject([
     { code: "no_answer" },
   ]);
@@ -148,7 +148,10 @@ test("search by meaning does not switch declining off", async ({ app }) => {
   for (const withReranker of [false, true]) {
     if (withReranker) await useLocal(app);
     for (const question of questions) {
-      const { citations, findings, answer } = await ask(app, question);
+      const { citations, findings, answer } = await app.evaluate(
+        (question) => limpid.ask(question, { tools: ["search_knowledge"] }),
+        question,
+      );
       expect.soft([citations.length, findings.length], `${question} ${answer}`).toEqual([0, 1]);
     }
   }

@@ -342,3 +342,20 @@ fn a_servers_scores_become_logits_in_the_order_of_the_texts() {
         assert!(logits(broken).is_err());
     }
 }
+
+#[test]
+fn a_day_or_a_part_of_one_is_a_time_in_chinese_too() {
+    let world = simulated(library_of_texts(&[
+        "游泳馆周末开放。",
+        "食堂晚上供应面条。",
+        "琴房对周边居民开放。",
+    ]));
+    assert!(world.ask("游泳馆什么时候开放？").answer().contains("周末"));
+    assert!(
+        world
+            .ask("食堂什么时候供应面条？")
+            .answer()
+            .contains("晚上")
+    );
+    assert_eq!(warnings(&world.ask("琴房什么时候开放？")), [Code::NoAnswer]);
+}

@@ -88,7 +88,7 @@ export const AGENT_VIEWS = {
   },
   async runner(page) {
     await press(page.locator(".tools li").nth(1), await t(page, "Run by hand"));
-    await page.locator("dialog select").first().selectOption("Kyoto");
+    await page.locator("dialog select").first().selectOption({ index: 1 });
     await click(page, "Run");
     return page.locator("dialog .code");
   },

@@ -58,6 +58,7 @@ pub fn AskView() -> impl IntoView {
     let follow = Follow {
         scroller: NodeRef::new(),
         is_at_end: StoredValue::new(true),
+        top: StoredValue::new(0),
     };
     Effect::new(move || {
         follow.is_at_end.set_value(count.get() > 0);
@@ -194,13 +195,21 @@ fn traced(tracing: Tracing) -> LazyView {
 pub struct Follow {
     scroller: NodeRef<html::Div>,
     is_at_end: StoredValue<bool>,
+    /// Where the last scroll ended.
+    top: StoredValue<i32>,
 }
 
 impl Follow {
     fn on_scroll(self) {
         if let Some(view) = self.scroller.get_untracked() {
-            self.is_at_end
-                .set_value(view.scroll_height() - view.scroll_top() - view.client_height() < 80);
+            let top = view.scroll_top();
+            // The text may have grown again before our own scroll is reported, so only going up ends the following.
+            if view.scroll_height() - top - view.client_height() < 80 {
+                self.is_at_end.set_value(true);
+            } else if top < self.top.get_value() {
+                self.is_at_end.set_value(false);
+            }
+            self.top.set_value(top);
         }
     }
 
