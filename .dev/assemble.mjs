@@ -115,6 +115,7 @@ export function assemble(programs, site) {
       'JSON.parse("BUILD_JSON")',
       JSON.stringify({ folder, groups }),
     ),
+    "404.html": read("src/site/404.html"),
     "index.html": page,
   };
   for (const [name, text] of Object.entries(atRoot))

@@ -9,6 +9,7 @@ RUST_VERSION=1.96.0
 OLDEST_RUST_MINOR=95
 LEPTOSFMT_VERSION=0.1.33
 LLAMA_BUILD=9222
+OLLAMA_VERSION=0.24
 WASM=wasm32-unknown-unknown
 
 say() { printf '\033[1m==> %s\033[0m\n' "$*" >&2; }
@@ -156,13 +157,38 @@ need_model_server() {
     LLAMA_SERVER=$(command -v llama-server) || fail "llama-server is needed. Install llama.cpp, or micromamba."
     export LLAMA_SERVER
   fi
-  local model=HuggingFaceTB/SmolLM2-135M-Instruct
-  export CHAT_MODEL=$CACHE/smollm2-135m.gguf
+  export CHAT_MODEL=$CACHE/smollm2-135m-chat.gguf
   [[ -f $CHAT_MODEL ]] && return
-  hub_files "$model" config.json tokenizer.json model.safetensors ||
-    fail "Could not download $model from Hugging Face. Check the network."
-  node .dev/write-gguf.mjs "$CACHE/hub/$model" "$CHAT_MODEL.partial"
+  write_gguf HuggingFaceTB/SmolLM2-135M-Instruct "$CHAT_MODEL.partial"
   mv "$CHAT_MODEL.partial" "$CHAT_MODEL"
+}
+
+# Writes the Hugging Face model $1 to the file $2.
+write_gguf() {
+  hub_files "$1" config.json tokenizer.json tokenizer_config.json model.safetensors ||
+    fail "Could not download $1 from Hugging Face. Check the network."
+  node .dev/write-gguf.mjs "$CACHE/hub/$1" "$2"
+}
+
+need_ollama() {
+  if conda_env "ollama-$OLLAMA_VERSION" "ollama=$OLLAMA_VERSION.*=cpu*"; then
+    export OLLAMA=$CACHE/ollama-$OLLAMA_VERSION/bin/ollama
+  else
+    OLLAMA=$(command -v ollama) || fail "Ollama is needed. Install it, or micromamba."
+    export OLLAMA
+  fi
+}
+
+# The smallest model of that family that can choose a tool, for a benchmark. It downloads 3.4 GB.
+need_larger_model() {
+  need_model_server
+  export LARGER_MODEL=$CACHE/smollm2-1.7b-q4.gguf
+  [[ -f $LARGER_MODEL ]] && return
+  write_gguf HuggingFaceTB/SmolLM2-1.7B-Instruct "$LARGER_MODEL.f32"
+  "$(dirname "$LLAMA_SERVER")/llama-quantize" "$LARGER_MODEL.f32" "$LARGER_MODEL.partial" Q4_0 >/dev/null 2>&1 ||
+    fail "llama-quantize could not write $LARGER_MODEL. Check that the disk has 8 GB free."
+  rm "$LARGER_MODEL.f32"
+  mv "$LARGER_MODEL.partial" "$LARGER_MODEL"
 }
 
 # The site's embedding model and reranker. Their folder is named by the code that writes them, so a change there

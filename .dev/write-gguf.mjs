@@ -1,12 +1,22 @@
 // Writes a Llama-style Hugging Face checkpoint as GGUF, the only format that llama-server reads.
 // Usage: node write-gguf.mjs FOLDER OUT
-import { readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, openSync, readFileSync, readSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 const [folder, out] = process.argv.slice(2);
 const config = JSON.parse(readFileSync(join(folder, "config.json"), "utf8"));
 const tokenizer = JSON.parse(readFileSync(join(folder, "tokenizer.json"), "utf8"));
-const checkpoint = readFileSync(join(folder, "model.safetensors"));
+const template = JSON.parse(
+  readFileSync(join(folder, "tokenizer_config.json"), "utf8"),
+).chat_template;
+const checkpoint = openSync(join(folder, "model.safetensors"), "r");
+
+/** A checkpoint may be larger than Node reads at once. @param {number} position @param {number} length */
+function read(position, length) {
+  const bytes = Buffer.alloc(length);
+  readSync(checkpoint, bytes, { position });
+  return bytes;
+}
 
 const ALIGNMENT = 32;
 const VALUE = { u32: 4, i32: 5, f32: 6, string: 8, array: 9 };
@@ -56,6 +66,7 @@ const metadata = Object.entries({
   "tokenizer.ggml.token_type": typed.list(VALUE.i32, tokenTypes),
   "tokenizer.ggml.merges": typed.list(VALUE.string, tokenizer.model.merges.map(string)),
   "tokenizer.ggml.bos_token_id": typed.count(config.bos_token_id),
+  "tokenizer.chat_template": typed.text(template),
   "tokenizer.ggml.eos_token_id": typed.count(config.eos_token_id),
 });
 
@@ -83,26 +94,26 @@ const ROTATED_HEADS = { q_proj: config.num_attention_heads, k_proj: config.num_k
  */
 function weights(start, [rows, columns = 1], heads) {
   const values = new Uint32Array(rows * columns);
+  const stored = read(start, 2 * values.length);
   const size = heads ? rows / heads : 1;
   for (let row = 0; row < rows; row++) {
     const inHead = row % size;
     const source = row - inHead + (inHead >> 1) + (inHead & 1) * (size >> 1);
     for (let column = 0; column < columns; column++) {
-      values[row * columns + column] =
-        checkpoint.readUInt16LE(start + 2 * (source * columns + column)) << 16;
+      values[row * columns + column] = stored.readUInt16LE(2 * (source * columns + column)) << 16;
     }
   }
   return aligned(Buffer.from(values.buffer));
 }
 
-const dataStart = 8 + Number(checkpoint.readBigUInt64LE());
-const index = Object.entries(JSON.parse(checkpoint.toString("utf8", 8, dataStart))).filter(
+const dataStart = 8 + Number(read(0, 8).readBigUInt64LE());
+const index = Object.entries(JSON.parse(read(8, dataStart - 8).toString())).filter(
   ([, entry]) => entry.shape,
 );
 const head = [Buffer.from("GGUF"), u32(3), u64(index.length), u64(metadata.length)];
 for (const [key, value] of metadata) head.push(string(key), ...value);
 
-const data = [];
+const tensors = [];
 let offset = 0;
 for (const [name, { shape, data_offsets: offsets }] of index) {
   const path = name.split(".");
@@ -114,8 +125,8 @@ for (const [name, { shape, data_offsets: offsets }] of index) {
     ...shape.toReversed().map(u64),
   );
   head.push(u32(F32_TENSOR), u64(offset));
-  const tensor = weights(dataStart + offsets[0], shape, ROTATED_HEADS[role]);
-  data.push(tensor);
-  offset += tensor.length;
+  tensors.push(() => weights(dataStart + offsets[0], shape, ROTATED_HEADS[role]));
+  offset += Math.ceil((4 * shape[0] * (shape[1] ?? 1)) / ALIGNMENT) * ALIGNMENT;
 }
-writeFileSync(out, Buffer.concat([aligned(Buffer.concat(head)), ...data]));
+writeFileSync(out, aligned(Buffer.concat(head)));
+for (const tensor of tensors) appendFileSync(out, tensor());

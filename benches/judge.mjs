@@ -29,7 +29,7 @@ function gives(reply, answers) {
 }
 
 /** "right", "doubted" (right, with a warning), "declined" or "misled". @param {Question} question @param {Run} run */
-function judge(question, run) {
+export function judge(question, run) {
   const isRight =
     run.cited.some((id) => question.documents.includes(id)) && gives(run.answer, question.answers);
   if (isRight) return run.warned ? "doubted" : "right";

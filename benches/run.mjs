@@ -5,6 +5,7 @@ import { cluster } from "./cluster.mjs";
 import { embedding } from "./embedding.mjs";
 import { hybrid, keywords } from "./quality.mjs";
 import { importing, scale } from "./scale.mjs";
+import { smallModel } from "./small-model.mjs";
 import { strain } from "./strain.mjs";
 import { startBench } from "./support.mjs";
 import { vectors } from "./vectors.mjs";
@@ -14,6 +15,7 @@ import { widget } from "./widget.mjs";
 const ALL = {
   answers,
   reranking,
+  smallModel,
   keywords,
   scale,
   importing,

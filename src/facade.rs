@@ -3,7 +3,7 @@
 use crate::{
     base::finding::Finding,
     http::Net,
-    llm::{Client, Endpoint, Model, ModelChoice, RemoteModel},
+    llm::{Capabilities, Client, Endpoint, LearningModel, Model, ModelChoice},
     simulated::SimulatedModel,
     tools::Tool,
     trace::Ending,
@@ -15,7 +15,7 @@ use crate::{
     },
 };
 use serde_json::Value;
-use std::fmt;
+use std::{cell::RefCell, fmt, rc::Rc};
 
 /// Limpid's own instructions speak of a knowledge base, which this agent does not have.
 const INSTRUCTIONS: &str =
@@ -68,6 +68,7 @@ pub struct Agent {
     workspace: Workspace,
     tools: ToolSet,
     allows: Box<Allows>,
+    learned: Rc<RefCell<Capabilities>>,
 }
 
 type Allows = dyn Fn(&str, &Value) -> bool;
@@ -100,6 +101,7 @@ impl Agent {
             workspace,
             tools: ToolSet::default(),
             allows: Box::new(|_, _| false),
+            learned: Rc::default(),
         }
         .instructions(INSTRUCTIONS)
     }
@@ -136,7 +138,14 @@ impl Agent {
         let model: Box<dyn Model> = match self.model.0.clone() {
             ModelChoice::Simulated => Box::new(SimulatedModel),
             ModelChoice::Server(endpoint) => {
-                Box::new(RemoteModel(Client::new(endpoint, net.clone())))
+                let learned = self.learned.clone();
+                let known = learned.borrow().clone();
+                let remember = move |now: &Capabilities| learned.borrow_mut().clone_from(now);
+                Box::new(LearningModel::new(
+                    Client::new(endpoint, net.clone()),
+                    known,
+                    remember,
+                ))
             }
         };
         let running = async {

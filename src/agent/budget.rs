@@ -1,10 +1,12 @@
 //! Keeping a request within its budget of tokens. A call is never parted from its result: a result only gets shorter.
 
 use super::report;
-use crate::{base::json, llm::message::Message, trace::CallState};
+pub use crate::llm::tokens::{size, tokens};
+use crate::{
+    llm::{message::Message, tokens::quarters},
+    trace::CallState,
+};
 
-/// What the frame of a message costs.
-const PER_MESSAGE: usize = 4;
 /// The newest results keep this much each whatever the budget, since the model has not seen them yet.
 const SMALLEST_RESULT: usize = 150;
 const LEFT_OUT: &str =
@@ -21,50 +23,8 @@ pub struct LeftOut {
     pub shortened: Vec<String>,
     /// The estimated size of what was sent. It is over the budget only if nothing more could go.
     pub tokens: usize,
-}
-
-/// An estimate, since every model counts in its own way: four ASCII characters to a token, or one of any other kind.
-pub fn tokens(text: &str) -> usize {
-    if text.is_ascii() {
-        text.len().div_ceil(4)
-    } else {
-        text.chars().map(quarters).sum::<usize>().div_ceil(4)
-    }
-}
-
-fn quarters(character: char) -> usize {
-    if character.is_ascii() { 1 } else { 4 }
-}
-
-pub fn size(messages: &[Message]) -> usize {
-    let of = |message: &Message| match message {
-        Message::System(text) | Message::User(text) | Message::Tool { content: text, .. } => {
-            tokens(text)
-        }
-        Message::Assistant(reply) => {
-            let calls: usize = reply
-                .calls
-                .iter()
-                .map(|call| tokens(&call.name) + tokens(&call.arguments))
-                .sum();
-            let signed = if reply.reasoning_details.is_empty() {
-                0
-            } else {
-                tokens(&json::write(&reply.reasoning_details))
-            };
-            tokens(&reply.text)
-                + calls
-                + signed
-                + reply
-                    .reasoning_member
-                    .as_ref()
-                    .map_or(0, |_| tokens(&reply.reasoning))
-        }
-    };
-    messages
-        .iter()
-        .map(|message| of(message) + PER_MESSAGE)
-        .sum()
+    /// The workspace's budget, or the server's if that is smaller.
+    pub budget: usize,
 }
 
 /// Shrinks the results in a run's `messages`, oldest first, until the messages fit in `room`.
@@ -148,7 +108,7 @@ fn shorten(
     cut(content, room);
 }
 
-fn cut(content: &mut String, room: usize) {
+pub(super) fn cut(content: &mut String, room: usize) {
     const NOTE: &str = "\n[Trimmed: the rest did not fit the budget of tokens.]";
     if tokens(content) > room {
         let mut used = NOTE.len();

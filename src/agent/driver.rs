@@ -3,7 +3,7 @@
 use super::{
     output::{DEEPEST, is_deeper},
     policy::{self, Effect},
-    report, request,
+    report, request, retrieve,
 };
 use crate::{
     base::{
@@ -15,11 +15,11 @@ use crate::{
         Model, ModelChoice,
         message::{Call, Delta, Reply},
     },
-    tools::{Performed, Tool, ToolResult, unknown_tool},
-    trace::{Decision, Ending, Event, Logged, ParsedReply, Purpose, Run},
+    tools::{Performed, Tool, ToolResult, builtin::SEARCH_KNOWLEDGE, unknown_tool},
+    trace::{Decision, Ending, Event, Logged, ParsedReply, Purpose, Run, Written},
 };
 use futures::{StreamExt, future::LocalBoxFuture, stream::FuturesOrdered};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::{cell::RefCell, sync::Arc, time::Duration};
 
 const MOST_RAW_MESSAGES: usize = 20;
@@ -143,6 +143,17 @@ impl Driver<'_> {
                 }
             }
             Effect::RunTools(calls) => return self.run_tools(run, calls).await,
+            Effect::Search => {
+                let query = retrieve::query(self.history, &run.setup().question);
+                let mut call = Call {
+                    name: SEARCH_KNOWLEDGE.to_owned(),
+                    arguments: json!({"query": query}).to_string(),
+                    ..Call::default()
+                };
+                self.make_ids_unique(run, vec![&mut call]);
+                Event::SearchPlanned { call }
+            }
+            Effect::Write { text, attached } => Event::AnswerWritten(Written { text, attached }),
             Effect::End(ending) => Event::RunEnded(ending),
         };
         self.log(run, event).await
@@ -232,6 +243,9 @@ impl Driver<'_> {
             ToolResult::Value(value) => ToolResult::Value(storable(value)),
             // A language model reads the passages itself, and a copy would only take its room.
             ToolResult::Found(mut found) if run.setup().model() != ModelChoice::Simulated => {
+                if run.searches_first() {
+                    retrieve::keep_best(&mut found);
+                }
                 found.quotations.clear();
                 ToolResult::Found(found)
             }
@@ -281,7 +295,7 @@ fn bounded(mut raw: Vec<Value>) -> Vec<Value> {
         .filter(|&extra| extra > 0)
     {
         let middle = MOST_RAW_MESSAGES / 2;
-        raw[middle] = serde_json::json!({"left_out": extra + 1});
+        raw[middle] = json!({"left_out": extra + 1});
         raw.drain(middle + 1..=middle + extra);
     }
     let cut = |message: Value| match message.to_string() {

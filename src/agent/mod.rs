@@ -1,5 +1,6 @@
 //! The agent loop. [`policy`] reads a run's log and names the next effect; [`Driver`] performs it and logs the result.
 
+mod attach;
 pub mod budget;
 mod check;
 mod driver;
@@ -9,6 +10,8 @@ pub mod policy;
 pub(crate) mod prompts;
 mod report;
 pub mod request;
+pub(crate) mod retrieve;
+mod short_request;
 
 #[doc(hidden)]
 pub use crate::compat::agent::*;

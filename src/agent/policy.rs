@@ -1,16 +1,20 @@
-//! The loop, as a pure function from a log to what happens next. ReAct is here; `plan` and `check` build on it.
+//! The loop, as a pure function from a log to what happens next. ReAct is here, and the other strategies build on it.
 
-use super::{check, output, plan, prompts};
+use super::{check, output, plan, prompts, retrieve};
 use crate::{
     base::{
         finding::{Code, Finding},
         phrase::{Phrase, quoted},
     },
+    http::Failure,
     llm::message::{Call, Reply},
     tools::{Approval, check_call},
     trace::{CallState, Decision, Ending, ParsedReply, Purpose, Run, Setup, Step, Strategy},
 };
 use serde_json::Value;
+
+/// Each of these teaches something about the server, and so is no attempt wasted.
+const MOST_CHANGES: usize = 12;
 
 #[derive(Debug, PartialEq)]
 pub enum Effect {
@@ -35,6 +39,13 @@ pub enum Effect {
     /// Run these together.
     RunTools(Vec<(Call, Value)>),
     End(Ending),
+    /// Search for the question, without asking the model.
+    Search,
+    /// Log the answer in the loop's own form.
+    Write {
+        text: String,
+        attached: Vec<usize>,
+    },
 }
 
 impl Effect {
@@ -65,6 +76,11 @@ impl Effect {
                 "Run {tools}",
                 tools = quoted(calls.iter().map(|(call, _)| &call.name))
             ),
+            Self::Search => Purpose::Search.describe(),
+            Self::Write { attached, .. } if attached.is_empty() => {
+                phrase!("Say that nothing was found, without asking the model")
+            }
+            Self::Write { .. } => phrase!("Attach each sentence to the passage that supports it"),
             Self::End(Ending::Answered) => phrase!("End the run with this answer"),
             Self::End(_) => phrase!("End the run without an answer"),
         }
@@ -83,6 +99,8 @@ impl Purpose {
             Self::Revise => phrase!("Ask the model to revise the draft"),
             Self::Answer => phrase!("Ask the model to answer without tools"),
             Self::StepLimit => phrase!("Tell the model to answer, since the steps have run out"),
+            Self::Search => phrase!("Make a query of the question"),
+            Self::Read => phrase!("Ask the model to answer from the passages"),
             Self::Repair => phrase!("Ask the model to make its answer fit the schema"),
         }
     }
@@ -94,26 +112,43 @@ pub fn next(run: &Run) -> Option<Effect> {
         return None;
     }
     let steps = run.steps();
-    let mut effect = decide(
-        run,
-        &steps
-            .iter()
-            .filter(|step| step.reply().is_some())
-            .collect::<Vec<_>>(),
-    );
-    if let (Effect::AskModel { wait_ms, .. }, Some(failure)) =
-        (&mut effect, steps.last().and_then(Step::failure))
-    {
-        match failure.wait_ms(steps.iter().rev().map_while(Step::failure).count()) {
+    let mut effect = if run.searches_first() {
+        retrieve::go_on(run, &steps)
+    } else {
+        let replied: Vec<_> = steps.iter().filter(|step| step.reply().is_some()).collect();
+        let effect = decide(run, &replied);
+        if let Some(instead) = retrieve::begin(run, &effect) {
+            return Some(instead);
+        }
+        effect
+    };
+    let failures: Vec<_> = steps.iter().rev().map_while(Step::failure).collect();
+    if let (Effect::AskModel { wait_ms, .. }, Some(last)) = (&mut effect, failures.first()) {
+        match wait_after(last, &failures) {
             Some(wait) => *wait_ms = wait,
             None => {
                 return Some(Effect::End(Ending::Failed {
-                    error: failure.finding.clone(),
+                    error: last.finding.clone(),
                 }));
             }
         }
     }
     Some(effect)
+}
+
+/// `None` to give up. `failures` are those in a row, with the `last` first.
+fn wait_after(last: &Failure, failures: &[&Failure]) -> Option<u64> {
+    let changes = failures
+        .iter()
+        .filter(|failure| failure.retry.changes_request())
+        .count();
+    if !last.retry.changes_request() {
+        return last.wait_ms(failures.len() - changes);
+    }
+    // The same words after the same change show that it made no difference.
+    let has_changed_in_vain = failures.get(1).is_some_and(|before| *before == last);
+    last.wait_ms(0)
+        .filter(|_| changes <= MOST_CHANGES && !has_changed_in_vain)
 }
 
 /// Failed requests play no part here, so the one that follows them is the same request again.
@@ -166,7 +201,7 @@ pub(super) fn act(setup: &Setup, replied: &[&Step]) -> Effect {
     }
 }
 
-fn silence(run: &Run, step: &Step, reply: &Reply) -> Ending {
+pub(super) fn silence(run: &Run, step: &Step, reply: &Reply) -> Ending {
     let error = match step.purpose {
         Purpose::StepLimit => run.step_limit(),
         _ if reply.truncated => Code::BadReply
@@ -174,7 +209,7 @@ fn silence(run: &Run, step: &Step, reply: &Reply) -> Ending {
                 "The model reached its limit on output before it began to answer."
             ))
             .fix(phrase!(
-                "Ask for a shorter answer, or raise the limit on the server."
+                "Ask for a shorter answer, or raise the limit in Settings or on the server."
             )),
         _ => Code::BadReply
             .because(phrase!("The model replied with no text."))
@@ -184,7 +219,7 @@ fn silence(run: &Run, step: &Step, reply: &Reply) -> Ending {
 }
 
 /// Clears the open calls one at a time, then runs them together. `None` when every call has its result.
-fn settle(run: &Run, calls: &[CallState]) -> Option<Effect> {
+pub(super) fn settle(run: &Run, calls: &[CallState]) -> Option<Effect> {
     let tools = &run.setup().tools;
     let mut cleared = Vec::new();
     for state in calls.iter().filter(|state| state.finished.is_none()) {

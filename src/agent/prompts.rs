@@ -14,6 +14,10 @@ pub const VERIFY: &str = include_str!("prompts/verify.md");
 pub const REVISE: &str = include_str!("prompts/revise.md");
 pub const REPAIR: &str = include_str!("prompts/repair.md");
 pub const OUTPUT: &str = include_str!("prompts/output.md");
+pub const READ: &str = include_str!("prompts/read.md");
+pub const READ_CLOSING: &str = include_str!("prompts/read_closing.md");
+pub const READ_DOUBTFUL: &str = include_str!("prompts/read_doubtful.md");
+pub const CHAT: &str = include_str!("prompts/chat.md");
 
 /// A prompt that lists the tools, one to a line, and allows `most` calls.
 pub fn with_tools(prompt: &str, most: usize, tools: &[ToolSpec]) -> String {

@@ -2,15 +2,23 @@
 
 use super::{
     budget::{self, LeftOut},
-    prompts, report,
+    prompts, report, short_request,
 };
 use crate::{
-    base::json,
     http::Retry,
-    llm::message::{Message, ModelRequest, Reply},
+    llm::{
+        ServerKind,
+        capabilities::budget_for,
+        message::{Message, ModelRequest, Reply},
+        tokens,
+    },
+    tools::MOST_TOOLS,
     trace::{Ending, Purpose, Run, Step, Strategy},
 };
 use std::sync::Arc;
+
+/// Ollama's own is 1 on this route, at which a small model strays from its passages.
+const READING_TEMPERATURE: f64 = 0.2;
 
 /// The request of the run's step at `index`, in a conversation whose earlier runs are `history`.
 pub fn at_step(history: &[Arc<Run>], run: &Run, index: usize) -> ModelRequest {
@@ -27,20 +35,75 @@ fn build(history: &[Arc<Run>], run: &Run, index: usize) -> (ModelRequest, LeftOu
     let steps = run.steps();
     let before = &steps[..index.min(steps.len())];
     let step = steps.get(index);
-    let tools = if step.is_some_and(|step| step.with_tools) {
-        setup.tools.clone()
-    } else {
-        Vec::new()
-    };
     let is_final = step.is_some_and(|step| match step.purpose {
         Purpose::Draft => false,
         Purpose::StepLimit => setup.strategy != Strategy::Check,
         purpose => purpose.speaks(),
     });
-    let response_schema = setup.response_schema.clone().filter(|_| is_final);
+    let mut request = ModelRequest {
+        refused: setup.capabilities.refused.clone(),
+        required: setup.capabilities.required.clone(),
+        response_schema: setup.response_schema.clone().filter(|_| is_final),
+        ..ModelRequest::default()
+    };
+    if step.is_some_and(|step| step.with_tools) {
+        request.tools = setup.tools.iter().take(MOST_TOOLS).cloned().collect();
+    }
+    for failure in before.iter().filter_map(Step::failure) {
+        match &failure.retry {
+            Retry::Without(member) => request.refused.push(member.clone()),
+            Retry::With(member) => request.required.push(member.clone()),
+            Retry::WithoutTool(name) => request.tools.retain(|spec| spec.name != *name),
+            _ => {}
+        }
+    }
 
+    let budget = budget_after(run, before);
+    let prompt = step.and_then(|step| step.prompt);
+    let is_reading = before
+        .iter()
+        .chain(step)
+        .any(|step| step.purpose == Purpose::Read);
+    let (messages, left_out) = if is_reading {
+        if setup.capabilities.kind == Some(ServerKind::Ollama) {
+            request.temperature = Some(READING_TEMPERATURE);
+        }
+        short_request::messages(history, run, before, prompt, budget)
+    } else {
+        conversation(history, run, before, prompt, &request, budget)
+    };
+    request.messages = messages;
+    (request, LeftOut { budget, ..left_out })
+}
+
+/// The smallest of the workspace's budget, the server's, and what each overflow or cut prompt has shown.
+fn budget_after(run: &Run, steps: &[Step]) -> usize {
+    let setup = run.setup();
+    let shown = |step: &Step| match step.outcome? {
+        Ok(reply) => reply.cut.map(|cut| budget_for(cut.context)),
+        Err(failure) if let Retry::Smaller { budget, .. } = failure.retry => budget,
+        Err(_) => None,
+    };
+    let own = Some(setup.token_budget).filter(|&budget| budget > 0);
+    let budgets = steps
+        .iter()
+        .map(shown)
+        .chain([own, setup.capabilities.budget()]);
+    budgets.flatten().min().unwrap_or(usize::MAX)
+}
+
+/// The instructions, the earlier runs that there is room for, and this run so far.
+fn conversation(
+    history: &[Arc<Run>],
+    run: &Run,
+    before: &[Step],
+    prompt: Option<&str>,
+    request: &ModelRequest,
+    budget: usize,
+) -> (Vec<Message>, LeftOut) {
+    let setup = run.setup();
     let mut system = setup.instructions.clone();
-    if let Some(schema) = &response_schema {
+    if let Some(schema) = &request.response_schema {
         // Some servers refuse `response_format`, and others ignore it.
         system = format!(
             "{system}\n\n{}",
@@ -53,22 +116,14 @@ fn build(history: &[Arc<Run>], run: &Run, index: usize) -> (ModelRequest, LeftOu
         .then_some(Message::System(system))
         .into_iter()
         .collect();
-    let fixed = budget::size(&messages)
-        + tools
-            .iter()
-            .map(|spec| budget::tokens(&json::write(spec)))
-            .sum::<usize>();
-    let room = if setup.token_budget == 0 {
-        usize::MAX
-    } else {
-        setup.token_budget.saturating_sub(fixed)
-    };
+    let fixed = budget::size(&messages) + tokens::size_of_tools(&request.tools);
+    let room = budget.saturating_sub(fixed);
 
     let mut own = vec![Message::User(setup.question.clone())];
     for step in before.iter() {
         add_own(&mut own, step);
     }
-    add_prompt(&mut own, step.and_then(|step| step.prompt));
+    add_prompt(&mut own, prompt);
     let mut left_out = LeftOut {
         turns: history.len(),
         ..LeftOut::default()
@@ -87,7 +142,10 @@ fn build(history: &[Arc<Run>], run: &Run, index: usize) -> (ModelRequest, LeftOu
     let mut used = budget::size(&own);
     let mut turns = vec![own];
     for earlier in history.iter().rev().filter(|_| !is_too_long) {
-        let turn = recall(earlier, earlier.setup().model() == setup.model());
+        let turn = recall(
+            earlier,
+            earlier.setup().model().is_same_model(&setup.model()),
+        );
         let size = budget::size(&turn);
         if used + size > room {
             break;
@@ -98,20 +156,7 @@ fn build(history: &[Arc<Run>], run: &Run, index: usize) -> (ModelRequest, LeftOu
     }
     messages.extend(turns.into_iter().rev().flatten());
     left_out.tokens = fixed + used;
-
-    let refusal = |step: &Step| match &step.failure()?.retry {
-        Retry::Without(member) => Some(member.clone()),
-        _ => None,
-    };
-    (
-        ModelRequest {
-            messages,
-            tools,
-            refused: before.iter().filter_map(refusal).collect(),
-            response_schema,
-        },
-        left_out,
-    )
+    (messages, left_out)
 }
 
 /// An earlier run as a question, its evidence and its answer. Roles still alternate, which some templates insist on.
@@ -122,6 +167,9 @@ fn recall(run: &Run, is_same_model: bool) -> Vec<Message> {
         add_reply(&mut messages, step, is_same_model);
     }
     match steps.iter().rfind(|step| step.purpose.speaks()) {
+        _ if let Some(written) = run.written() => {
+            messages.push(Message::Assistant(Reply::saying(&written.text)))
+        }
         Some(step) if run.ending() == Some(&Ending::Answered) => {
             add_reply(&mut messages, step, is_same_model)
         }
@@ -153,9 +201,8 @@ fn add_prompt(messages: &mut Vec<Message>, prompt: Option<&str>) {
 }
 
 fn add_reply(messages: &mut Vec<Message>, step: &Step, is_same_model: bool) {
-    let Some(mut reply) = step.reply().cloned() else {
-        return;
-    };
+    // The engine's own search is told as a call of the model's.
+    let mut reply = step.reply().cloned().unwrap_or_default();
     if !step.tasks().is_empty() {
         reply.text.clear();
     }

@@ -54,6 +54,8 @@ pub enum Code {
     WorkerFailed,
     /// Passages on the subject were found, and none seems to answer.
     NoAnswer,
+    /// The server read less of the prompt than was sent.
+    ContextTruncated,
 }
 
 /// A cause and, where there is one, its remedy. It is both the warning beside a result and the engine's error type.

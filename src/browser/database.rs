@@ -77,6 +77,19 @@ impl Database {
         Ok(database)
     }
 
+    /// iOS cuts off a tab in the background without an event. A transaction that failed has changed nothing.
+    async fn reconnecting<T>(&self, work: impl AsyncFn() -> Thrown<T>) -> Result<T> {
+        match work().await {
+            Err(thrown) if is_cut_off(&thrown) => {
+                if let Some(lost) = self.connection.take() {
+                    lost.close();
+                }
+                work().await.map_err(explain)
+            }
+            outcome => outcome.map_err(explain),
+        }
+    }
+
     async fn entries(&self, mode: IdbTransactionMode) -> Thrown<IdbObjectStore> {
         self.connect()
             .await?
@@ -172,6 +185,11 @@ async fn result_of(request: &IdbRequest) -> Thrown<JsValue> {
     request.result()
 }
 
+fn is_cut_off(thrown: &JsValue) -> bool {
+    let name = js::get(thrown, "name").as_string();
+    matches!(name.as_deref(), Some("InvalidStateError" | "UnknownError"))
+}
+
 fn explain(thrown: JsValue) -> Finding {
     match js::get(&thrown, "name").as_string().as_deref() {
         Some("QuotaExceededError") => Code::StorageFull
@@ -180,6 +198,9 @@ fn explain(thrown: JsValue) -> Finding {
             ))
             .fix(phrase!("Free some disk space, or remove documents that you no longer need.")),
         Some("VersionError") => Finding::newer_version(),
+        _ if is_cut_off(&thrown) => Code::StorageUnavailable
+            .because(phrase!("The browser has cut this page off from its storage ({error}).", error = js::message_of(&thrown)))
+            .fix(phrase!("Reload the page. What was stored is safe.")),
         _ => Code::StorageUnavailable
             .because(phrase!(
                 "The browser does not let this page use its storage ({error}).",
@@ -191,14 +212,14 @@ fn explain(thrown: JsValue) -> Finding {
 
 impl Store for Database {
     fn get<'a>(&'a self, keys: &'a [String]) -> LocalBoxFuture<'a, Result<Vec<Option<Bytes>>>> {
-        Box::pin(async move { self.try_get(keys).await.map_err(explain) })
+        Box::pin(self.reconnecting(async || self.try_get(keys).await))
     }
 
     fn list<'a>(&'a self, prefix: &'a str) -> LocalBoxFuture<'a, Result<Vec<Bytes>>> {
-        Box::pin(async move { self.try_list(prefix).await.map_err(explain) })
+        Box::pin(self.reconnecting(async || self.try_list(prefix).await))
     }
 
     fn commit<'a>(&'a self, commit: &'a Commit) -> LocalBoxFuture<'a, Result<bool>> {
-        Box::pin(async move { self.try_commit(commit).await.map_err(explain) })
+        Box::pin(self.reconnecting(async || self.try_commit(commit).await))
     }
 }

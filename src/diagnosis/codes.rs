@@ -46,6 +46,7 @@ pub(super) fn place_of(code: Code) -> (InLayer, Breaks) {
     use {Breaks::*, Code::*, InLayer::*};
     match code {
         ToolsUnsupported => (Always(Layer::Connection), Own(Link::ToolsSent)),
+        ContextTruncated => (Always(Layer::Connection), Own(Link::Configured)),
         ToolNotSent => (Always(Layer::Tools), Own(Link::ToolsSent)),
         ToolUndescribed | ToolUnclear | ToolNotChosen | ToolCallAsText | UnknownTool => {
             (Always(Layer::Tools), Own(Link::Chosen))

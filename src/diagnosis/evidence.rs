@@ -42,10 +42,12 @@ impl Run {
                     .rev()
                     .take_while(|step| step.failure().is_some())
                     .count();
-                evidence.push(phrase!(
-                    "It failed after {count|attempt|attempts}.",
-                    count = count
-                ));
+                if count > 0 {
+                    evidence.push(phrase!(
+                        "It failed after {count|attempt|attempts}.",
+                        count = count
+                    ));
+                }
             }
             (_, Code::StepLimit) => {
                 let calls = steps

@@ -14,6 +14,7 @@ impl Run {
         if let Some(Ending::Failed { error }) = self.ending() {
             findings.push(error.clone());
         }
+        findings.extend(self.withheld());
         let cited: Vec<_> = self
             .citations(history)
             .iter()
@@ -53,7 +54,7 @@ impl Run {
                         false
                     }
                     // A language model reads better than our rules do, and may have found the answer there.
-                    Code::NoAnswer => cited.is_empty(),
+                    Code::NoAnswer => cited.is_empty() || self.has_attached_citations(),
                     _ => !(recovered && is_miss),
                 };
                 findings.extend(finished.result.findings().iter().filter(matters).cloned());
@@ -129,7 +130,7 @@ impl Run {
                     "The answer is incomplete: the model reached its limit on output."
                 ))
                 .fix(phrase!(
-                    "Ask for a shorter answer, or raise the limit on the server."
+                    "Ask for a shorter answer, or raise the limit in Settings or on the server."
                 ))
         });
         self.steps()

@@ -1,7 +1,7 @@
 //! How well a tool suits a question, judged by words alone. The simulated model chooses by it; the diagnosis guesses.
 
 use crate::{
-    text::words::{has_cue, is_among, is_unspaced, runs, shared, terms},
+    text::words::{is_unspaced, runs, shared, terms},
     tools::{
         ToolSpec,
         builtin::{CURRENT_TIME, LIST_DOCUMENTS},
@@ -11,11 +11,6 @@ use crate::{
 
 /// A tool that scores more than this suits the question better than a search does.
 pub const FITS: f32 = 0.42;
-
-const SMALL_TALK: &str = "hi hello hey thanks thank thx bye goodbye ok okay good great nice morning afternoon evening night \
-    very lot help helps helpful yes cool doing today again cheers perfect awesome welcome name meet";
-const UNSPACED_SMALL_TALK: &str =
-    "你好 您好 谢谢 多谢 感谢 非常 再见 早上好 下午好 晚上好 晚安 好的 明白 嗨 哈喽 呀 你是谁 能做";
 
 pub struct Fit {
     /// From 0 to 1.
@@ -109,17 +104,4 @@ pub fn topic(question: &str) -> Vec<String> {
         .enumerate()
         .filter(|&(at, run)| !is_value(at, run));
     terms(&plain.map(|(_, run)| run).collect::<Vec<_>>().join(" "))
-}
-
-/// Whether it is a greeting, thanks or the like, and nothing more.
-pub fn is_small_talk(question: &str) -> bool {
-    let rest = UNSPACED_SMALL_TALK
-        .split(' ')
-        .fold(question.to_owned(), |rest, word| rest.replace(word, " "));
-    let other: Vec<_> = runs(&rest)
-        .into_iter()
-        .filter(|run| !is_among(run, SMALL_TALK))
-        .collect();
-    let is_polite = rest != question || other.len() < runs(&rest).len() || has_cue(question, "you");
-    is_polite && terms(&other.join(" ")).is_empty()
 }

@@ -61,7 +61,11 @@ pub fn to_markdown(title: &str, runs: &[Arc<Run>], catalog: &Catalog) -> String 
             source.extend(url.filter(is_plain).map(|url| format!(" <{url}>")));
             source
         });
-        list(phrase!("Cited sources"), sources.collect());
+        let heading = match run.has_attached_citations() {
+            true => phrase!("Sources attached by Limpid, not cited by the model"),
+            false => phrase!("Cited sources"),
+        };
+        list(heading, sources.collect());
         list(
             phrase!("Warnings"),
             run.findings(history)

@@ -8,6 +8,7 @@ pub(crate) mod fit;
 mod markdown;
 mod path;
 mod remedy;
+mod server;
 mod tool_use;
 
 pub use codes::Layer;
@@ -76,7 +77,9 @@ impl Run {
         match codes::place_of(finding.code).0 {
             InLayer::Always(layer) => layer,
             InLayer::OfSource if is_from_call => Layer::Tools,
-            InLayer::OfSource if is_from_request() => Layer::Connection,
+            InLayer::OfSource if is_from_request() || self.fallback().as_ref() == Some(finding) => {
+                Layer::Connection
+            }
             InLayer::OfSource => Layer::Answer,
         }
     }

@@ -100,12 +100,13 @@ impl Run {
             (
                 Link::Configured,
                 has_reply
+                    || self.written().is_some()
                     || diagnosis
                         .iter()
                         .any(|one| one.finding.code == Code::ToolsUnsupported),
             ),
             (Link::ToolsSent, has_reply && !self.tools_sent().is_empty()),
-            (Link::Chosen, !calls.is_empty()),
+            (Link::Chosen, !calls.is_empty() && !self.searches_first()),
             (
                 Link::Approved,
                 any(&|state| {
@@ -129,7 +130,11 @@ impl Run {
             (Link::PassagesUsed, is_cited),
             (Link::Cited, is_cited),
         ];
-        let is_settled = |link| link == Link::Approved && any(&|state| state.finished.is_some());
+        let is_settled = |link| match link {
+            Link::Approved => any(&|state| state.finished.is_some()),
+            Link::ToolsSent | Link::Chosen => self.searches_first(),
+            _ => false,
+        };
         let mut is_cut = false;
         passed.map(|(link, has_passed)| {
             let state = match diagnosis

@@ -26,6 +26,7 @@ pub enum Remedy {
     OpenTools,
     OpenLibrary,
     OpenSettings,
+    SearchFirst,
 }
 
 impl Remedy {
@@ -43,6 +44,7 @@ impl Remedy {
                 phrase!("Ask “{question}”", question = shortened(question, 80))
             }
             Self::SwitchOnEmbedder => phrase!("Switch on search by meaning and ask again"),
+            Self::SearchFirst => phrase!("Search first and ask again"),
             Self::AskAgain => phrase!("Ask again"),
             Self::EditTool { tool } => phrase!("Edit “{tool}”", tool = tool),
             Self::OpenTools => phrase!("Open the tools"),
@@ -106,6 +108,12 @@ impl Run {
                 }
             }
             Code::ToolNotSent | Code::UnknownTool => Remedy::OpenTools,
+            Code::ToolNotChosen | Code::ToolCallAsText
+                if tool.as_deref() == Some(SEARCH_KNOWLEDGE)
+                    && setup.model().is_language_model() =>
+            {
+                Remedy::SearchFirst
+            }
             Code::ToolUndescribed | Code::ToolNotChosen | Code::BadArguments | Code::ToolFailed => {
                 Remedy::EditTool { tool: tool? }
             }
@@ -113,6 +121,7 @@ impl Run {
                 Remedy::AskAgain
             }
             Code::RateLimited
+            | Code::ContextTruncated
             | Code::BadReply
             | Code::BadCitation
             | Code::StrategyDegraded

@@ -2,9 +2,10 @@
 
 use crate::{
     base::finding::{Code, Finding},
-    diagnosis::fit::{FITS, fit, is_small_talk, topic},
+    diagnosis::fit::{FITS, fit, topic},
     text::{
         lenient,
+        small_talk::is_small_talk,
         words::{has_cue, shared, terms},
     },
     tools::{
@@ -61,7 +62,7 @@ impl Run {
             };
             findings.push(finding.about_tool(tool));
         }
-        if steps.iter().all(|step| step.reply().is_none()) {
+        if self.searches_first() || steps.iter().all(|step| step.reply().is_none()) {
             return findings;
         }
 
@@ -107,7 +108,7 @@ impl Run {
 
     /// The tools that the model was told of, in the request or in the prompt of a plan.
     pub fn tools_sent(&self) -> &[ToolSpec] {
-        if self.setup().max_steps == 0 {
+        if self.setup().max_steps == 0 || self.searches_first() {
             &[]
         } else {
             &self.setup().tools
@@ -132,13 +133,12 @@ impl Run {
                 .then(|| SEARCH_KNOWLEDGE.to_owned())
         };
         let not_chosen = |tool: String| {
-            let fix = match setup.response_schema {
-                Some(_) => phrase!(
-                    "Some servers cannot call tools while they follow a schema. Use the plan strategy, which keeps the two apart."
-                ),
-                None => {
-                    phrase!("Say in the tool’s description or in the instructions when to use it.")
-                }
+            let fix = if tool == SEARCH_KNOWLEDGE && setup.model().is_language_model() {
+                phrase!(
+                    "The answer is not from your documents. With “Search first”, the model is given passages without having to ask."
+                )
+            } else {
+                phrase!("Say in the tool’s description or in the instructions when to use it.")
             };
             Code::ToolNotChosen
                 .because(phrase!(

@@ -24,6 +24,13 @@ pub fn percent_except(text: &str, is_kept: fn(u8) -> bool) -> String {
     encoded
 }
 
+/// A `%` that begins no escape stays as it is.
+pub fn percent_decoded(text: &str) -> String {
+    percent_encoding::percent_decode_str(text)
+        .decode_utf8_lossy()
+        .into_owned()
+}
+
 pub fn query(pairs: &[(&str, &str)]) -> String {
     pairs
         .iter()
@@ -33,9 +40,21 @@ pub fn query(pairs: &[(&str, &str)]) -> String {
 }
 
 pub fn base64(text: &str) -> String {
+    base64_of(text.as_bytes())
+}
+
+/// With the digits that a URL allows, and no padding.
+pub(crate) fn base64_url(bytes: &[u8]) -> String {
+    base64_of(bytes)
+        .replace('+', "-")
+        .replace('/', "_")
+        .replace('=', "")
+}
+
+fn base64_of(bytes: &[u8]) -> String {
     const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     let mut encoded = String::new();
-    for group in text.as_bytes().chunks(3) {
+    for group in bytes.chunks(3) {
         let bits = group
             .iter()
             .fold(0, |bits, &byte| bits << 8 | usize::from(byte))

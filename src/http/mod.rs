@@ -1,5 +1,6 @@
 //! HTTP as the engine sees it: an injected transport, and what to do when a request fails.
 
+mod address;
 pub mod encode;
 mod keys;
 mod net;
@@ -11,9 +12,10 @@ mod url;
 
 #[doc(hidden)]
 pub use crate::compat::http::*;
+pub use address::AddressSpace;
 pub use keys::{KeyName, KeyStore};
 pub use net::{FetchError, Fetched, Net, message_in};
-pub use request::{Method, Request, check_header, check_key};
+pub use request::{Method, Request, check_header, check_key, read_headers, write_headers};
 pub use secrets::Secrets;
 pub use status::Status;
 pub use url::{Url, origin_of};
@@ -89,6 +91,26 @@ pub enum Retry {
     AfterMs(u64),
     /// The server refuses this optional member of the request.
     Without(String),
+    /// The server wants this member, which others refuse.
+    With(String),
+    /// The server refuses the schema of the tool with this name.
+    WithoutTool(String),
+    /// No tools reach the model, so only a request without any can help.
+    WithoutTools,
+    /// The prompt is too long.
+    Smaller {
+        /// The size of the context, if the server said it.
+        context: Option<usize>,
+        /// The most that the next request should hold, in estimated tokens.
+        budget: Option<usize>,
+    },
+}
+
+impl Retry {
+    /// Whether the next request would be another one.
+    pub fn changes_request(&self) -> bool {
+        !matches!(self, Self::No | Self::Soon | Self::AfterMs(_))
+    }
 }
 
 impl From<Finding> for Failure {
@@ -105,10 +127,12 @@ impl Failure {
     pub fn wait_ms(&self, failures: usize) -> Option<u64> {
         match self.retry {
             _ if failures >= MOST_ATTEMPTS => None,
-            Retry::No => None,
+            Retry::No | Retry::WithoutTools | Retry::Smaller { budget: None, .. } => None,
             Retry::Soon => Some(250 << failures),
             Retry::AfterMs(wait) => (wait <= LONGEST_WAIT_MS).then_some(wait),
-            Retry::Without(_) => Some(0),
+            Retry::Without(_) | Retry::With(_) | Retry::WithoutTool(_) | Retry::Smaller { .. } => {
+                Some(0)
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ use crate::base::{
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::collections::BTreeMap;
 
 /// A browser drops these without a word, and any that begin with `sec-` or `proxy-`.
 const FORBIDDEN_HEADERS: &str = "accept-charset accept-encoding connection content-length cookie cookie2 date dnt expect \
@@ -135,4 +136,34 @@ pub fn check_header(name: &str, value: &str) -> Result<()> {
             .fix(phrase!("Type or paste its value again.")));
     }
     Ok(())
+}
+
+/// Reads lines of `Name: value`.
+pub fn read_headers(text: &str) -> Result<BTreeMap<String, String>> {
+    let mut headers = BTreeMap::new();
+    for (at, line) in text
+        .lines()
+        .enumerate()
+        .filter(|(_, line)| !line.trim().is_empty())
+    {
+        let (name, value) = line.split_once(':').ok_or_else(|| {
+            Code::InvalidInput
+                .because(phrase!(
+                    "Line {line} of the headers has no colon.",
+                    line = at + 1
+                ))
+                .fix(phrase!("Write each as Name: value."))
+        })?;
+        check_header(name.trim(), value.trim())?;
+        headers.insert(name.trim().to_owned(), value.trim().to_owned());
+    }
+    Ok(headers)
+}
+
+pub fn write_headers(headers: &BTreeMap<String, String>) -> String {
+    let lines: Vec<_> = headers
+        .iter()
+        .map(|(name, value)| format!("{name}: {value}"))
+        .collect();
+    lines.join("\n")
 }

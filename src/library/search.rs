@@ -19,6 +19,7 @@ use crate::{
         query::{Query, words},
         score::{best, idf},
         snippet::snippet,
+        vectors::wrong_length,
     },
 };
 
@@ -119,6 +120,15 @@ impl Library {
         if found.findings.is_empty() {
             self.diagnose(snapshot, request, &ranking, &ranked, &mut found)
                 .await?;
+        }
+        if let Some(query) = &request.vector
+            && let Some(stored) = snapshot.manifest.vectors_by(&query.embedder)
+            && stored.dimensions != query.values.len()
+        {
+            found.findings.insert(
+                0,
+                wrong_length(&stored.embedder.name, query.values.len(), stored.dimensions),
+            );
         }
         Ok(found)
     }

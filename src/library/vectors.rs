@@ -8,6 +8,7 @@ use super::{
     parts::{PartSet, decode},
     snapshot::Snapshot,
 };
+use crate::search::vectors::wrong_length;
 use crate::{
     base::{
         finding::{Finding, Result},
@@ -218,7 +219,10 @@ impl Library {
             let kept = snapshot
                 .manifest
                 .vectors_by(&embedder.id)
-                .filter(|old| old.dimensions == new.dimensions);
+                .filter(|old| !old.batches.is_empty());
+            if let Some(old) = kept.filter(|old| old.dimensions != new.dimensions) {
+                return Err(wrong_length(&embedder.name, new.dimensions, old.dimensions));
+            }
             let mut batches = kept.map(|old| old.batches.clone()).unwrap_or_default();
             batches.push(VectorBatch {
                 part: draft.parts.add(&new.rows),

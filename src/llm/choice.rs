@@ -18,6 +18,13 @@ impl ModelChoice {
         }
     }
 
+    pub fn is_same_model(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Server(own), Self::Server(other)) => own.is_same_model(other),
+            _ => self == other,
+        }
+    }
+
     pub fn is_language_model(&self) -> bool {
         match self {
             Self::Simulated => false,

@@ -1,6 +1,9 @@
 //! Requests to an OpenAI-compatible server, with limits on silence and on size.
 
-use super::{Endpoint, Model, ReplyReader, refusal, route_and_body};
+use super::{
+    Endpoint, Model, ReplyReader, capabilities::budget_for, endpoint::DEFAULT_TIMEOUT_SECONDS,
+    refusal, route_and_body,
+};
 use crate::{
     base::{
         clock::{Clock, within},
@@ -9,7 +12,7 @@ use crate::{
         limits::{MEGABYTE, REPLY_BYTES},
         phrase::shortened,
     },
-    http::{Failure, Net, Response, Status, Transport},
+    http::{AddressSpace, Failure, Net, Response, Retry, Status, Transport},
     llm::message::{Delta, ModelRequest, Reply},
 };
 use futures::{StreamExt, future::LocalBoxFuture};
@@ -18,6 +21,11 @@ use std::{rc::Rc, time::Duration};
 
 /// How long the token counts are waited for once the reply itself is complete.
 const WAIT_FOR_USAGE: Duration = Duration::from_secs(3);
+
+/// How fast a model on a slow processor reads its prompt, during which the server sends nothing.
+const SLOWEST_TOKENS_PER_SECOND: u64 = 4;
+/// Below this there is no room for a question and one passage.
+const SMALLEST_BUDGET: usize = 150;
 
 #[derive(Clone)]
 pub struct Client {
@@ -38,7 +46,7 @@ impl Body<'_> {
     async fn next(&mut self, patience: Duration) -> Result<Option<Vec<u8>>> {
         let next = within(&*self.client.clock, patience, self.response.body.next()).await;
         let bytes = next
-            .ok_or_else(|| self.client.silent())?
+            .ok_or_else(|| self.client.silent(patience))?
             .and_then(Result::ok);
         self.received += bytes.as_ref().map_or(0, Vec::len);
         if self.received > REPLY_BYTES {
@@ -72,8 +80,26 @@ impl Client {
         }
     }
 
-    fn silent(&self) -> Finding {
-        let seconds = self.endpoint.timeout().as_secs().max(1);
+    pub(super) fn net(&self) -> Net {
+        Net {
+            transport: self.transport.clone(),
+            clock: self.clock.clone(),
+        }
+    }
+
+    /// How long the first token may take. Whoever has set a time-out below the default is held to it.
+    fn patience_for(&self, request: &ModelRequest) -> Duration {
+        let timeout = self.endpoint.timeout();
+        let is_own = AddressSpace::of(&self.endpoint.base_url) != AddressSpace::Public;
+        if is_own && timeout.as_secs_f64() >= DEFAULT_TIMEOUT_SECONDS {
+            timeout + Duration::from_secs(request.size() as u64 / SLOWEST_TOKENS_PER_SECOND)
+        } else {
+            timeout
+        }
+    }
+
+    fn silent(&self, patience: Duration) -> Finding {
+        let seconds = patience.as_secs().max(1);
         Code::Unreachable
             .because(phrase!(
                 "The server sent nothing for {seconds|second|seconds}.",
@@ -85,16 +111,16 @@ impl Client {
     }
 
     /// Sends a request and returns its body if the server accepts it.
-    async fn open(&self, route: &str, sent: Option<&Value>) -> Result<Body<'_>, Failure> {
+    async fn open(
+        &self,
+        route: &str,
+        sent: Option<&Value>,
+        patience: Duration,
+    ) -> Result<Body<'_>, Failure> {
         let request = self.endpoint.request(route, sent.map(Value::to_string))?;
-        let opened = within(
-            &*self.clock,
-            self.endpoint.timeout(),
-            self.transport.send(request),
-        )
-        .await;
+        let opened = within(&*self.clock, patience, self.transport.send(request)).await;
         let response = opened
-            .ok_or_else(|| self.silent())?
+            .ok_or_else(|| self.silent(patience))?
             .map_err(|_| refusal::unreachable(&self.endpoint))?;
         let status = response.status;
         let retry_after = response.retry_after(self.clock.now());
@@ -118,14 +144,27 @@ impl Client {
 
     /// Fetches JSON, trying again where that may help.
     pub async fn json(&self, route: &str, body: Option<&Value>) -> Result<Value> {
+        self.json_unless(route, body, |_| false).await
+    }
+
+    /// The same, but never again after a refusal that `is_final`.
+    pub(crate) async fn json_unless(
+        &self,
+        route: &str,
+        body: Option<&Value>,
+        is_final: fn(&Finding) -> bool,
+    ) -> Result<Value> {
         let mut failures = 0;
         let text = loop {
-            let failure = match self.open(route, body).await {
+            let failure = match self.open(route, body, self.endpoint.timeout()).await {
                 Ok(mut body) => break body.text().await?,
                 Err(failure) => failure,
             };
             failures += 1;
-            let wait = failure.wait_ms(failures).ok_or(failure.finding)?;
+            let wait = failure
+                .wait_ms(failures)
+                .filter(|_| !failure.retry.changes_request() && !is_final(&failure.finding));
+            let wait = wait.ok_or(failure.finding)?;
             self.clock.sleep(Duration::from_millis(wait)).await;
         };
         json::parse(&text).map_err(|_| self.unexpected(&text))
@@ -177,27 +216,50 @@ impl Model for RemoteModel {
         on_delta: &'a dyn Fn(Delta),
     ) -> LocalBoxFuture<'a, Result<Reply, Failure>> {
         Box::pin(async move {
-            let endpoint = &self.0.endpoint;
-            endpoint.origin()?;
-            endpoint.require_model()?;
-            let (route, sent) = route_and_body(endpoint, request);
-            let mut body = self.0.open(route, Some(&sent)).await?;
-            let mut reader = ReplyReader::new(endpoint);
-            while !reader.is_over() {
-                match body
-                    .next(if reader.is_complete() {
-                        WAIT_FOR_USAGE
-                    } else {
-                        endpoint.timeout()
-                    })
-                    .await
-                {
-                    Ok(Some(bytes)) => reader.feed(&bytes).into_iter().for_each(on_delta),
-                    Err(error) if !reader.is_complete() => return Err(error.into()),
-                    _ => break,
-                }
-            }
-            reader.finish()
+            let replied = self.stream(request, on_delta).await;
+            replied.map_err(|failure| with_budget(failure, request.size()))
         })
     }
+}
+
+impl RemoteModel {
+    async fn stream(
+        &self,
+        request: &ModelRequest,
+        on_delta: &dyn Fn(Delta),
+    ) -> Result<Reply, Failure> {
+        let endpoint = &self.0.endpoint;
+        endpoint.origin()?;
+        endpoint.require_model()?;
+        let (route, sent) = route_and_body(endpoint, request);
+        let mut patience = self.0.patience_for(request);
+        let mut body = self.0.open(route, Some(&sent), patience).await?;
+        let mut reader = ReplyReader::new(endpoint);
+        while !reader.is_over() {
+            if reader.is_complete() {
+                patience = WAIT_FOR_USAGE;
+            }
+            match body.next(patience).await {
+                Ok(Some(bytes)) => {
+                    for delta in reader.feed(&bytes) {
+                        patience = endpoint.timeout();
+                        on_delta(delta);
+                    }
+                }
+                Err(error) if !reader.is_complete() => return Err(error.into()),
+                _ => break,
+            }
+        }
+        reader.finish()
+    }
+}
+
+/// After an overflow, says how much to send next. There is no budget if so little would be of no use.
+fn with_budget(mut failure: Failure, size: usize) -> Failure {
+    if let Retry::Smaller { context, budget } = &mut failure.retry {
+        // If the request should have fitted, our estimate is too low for this model.
+        let fitting = context.map(budget_for).filter(|&fitting| fitting < size);
+        *budget = Some(fitting.unwrap_or(size * 3 / 5)).filter(|&budget| budget >= SMALLEST_BUDGET);
+    }
+    failure
 }

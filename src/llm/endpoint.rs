@@ -1,13 +1,14 @@
 //! The address, model and key of an OpenAI-compatible server.
 
+use super::{capabilities::SMALLEST_CONTEXT, providers::Provider};
 use crate::{
     base::finding::{Code, Result},
-    http::{Method, Request, Secrets, Url, check_key, origin_of},
+    http::{Method, Request, Secrets, Url, check_header, check_key, origin_of},
 };
 use serde::{Deserialize, Serialize};
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
-const DEFAULT_TIMEOUT_SECONDS: f64 = 90.0;
+pub(super) const DEFAULT_TIMEOUT_SECONDS: f64 = 90.0;
 
 /// The wire format that a server is spoken to in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,6 +31,26 @@ pub struct Endpoint {
     /// How long the server may stay silent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout_seconds: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub temperature: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_output_tokens: Option<u32>,
+    /// This and the next are the user's word against what was learned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context_tokens: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tools: Option<bool>,
+    /// Sent with every request. They may hold keys, and are kept as keys are.
+    #[serde(skip_serializing)]
+    pub headers: BTreeMap<String, String>,
+    /// What an embedding model wants before each query, and before each passage.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub query_prefix: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub passage_prefix: String,
+    /// Of an embedding model. Nothing that a server says tells this.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub english_only: bool,
 }
 
 impl std::fmt::Debug for Endpoint {
@@ -60,6 +81,62 @@ impl Endpoint {
         Ok(())
     }
 
+    /// Refuses settings that no server would take.
+    pub fn check_options(&self) -> Result<()> {
+        for (name, value) in &self.headers {
+            check_header(name, value)?;
+        }
+        let problem = if self
+            .temperature
+            .is_some_and(|temperature| !(0.0..=2.0).contains(&temperature))
+        {
+            phrase!("The temperature must be a number from 0 to 2.")
+        } else if self.max_output_tokens == Some(0) {
+            phrase!("The limit on output must be a whole number above 0.")
+        } else if self
+            .context_tokens
+            .is_some_and(|tokens| (tokens as usize) < SMALLEST_CONTEXT)
+        {
+            phrase!(
+                "The context must be a whole number of {least} tokens or more.",
+                least = SMALLEST_CONTEXT
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Code::InvalidInput
+            .because(problem)
+            .fix(phrase!("Correct it, or leave it empty.")))
+    }
+
+    /// Whether it is the same model in the same format, whatever the other settings.
+    pub fn is_same_model(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+
+    /// What is learned of a model is filed under this.
+    pub fn identity(&self) -> String {
+        let route = match self.api {
+            Api::Chat => "chat",
+            Api::Responses => "responses",
+        };
+        format!(
+            "{} {}",
+            self.without_secrets().url(route),
+            self.model.trim()
+        )
+    }
+
+    /// Whether a name in one of the server's lists stands for this model.
+    pub(super) fn is_model_named(&self, name: &str) -> bool {
+        [
+            name,
+            name.trim_start_matches("models/"),
+            name.trim_end_matches(":latest"),
+        ]
+        .contains(&self.model.trim())
+    }
+
     pub fn key(&self) -> Option<&str> {
         self.api_key
             .as_deref()
@@ -86,12 +163,22 @@ impl Endpoint {
         Self {
             base_url: base_url.trim().to_owned(),
             api_key: None,
+            headers: BTreeMap::new(),
             ..self.clone()
         }
     }
 
     /// The URL of a route. People often paste a whole route as the base, so a known one is taken off first.
     pub fn url(&self, route: &str) -> String {
+        self.url_without("", route)
+    }
+
+    /// The URL of one of a server's own routes, such as llama.cpp's `props`.
+    pub(super) fn url_beside_v1(&self, route: &str) -> String {
+        self.url_without("/v1", route)
+    }
+
+    fn url_without(&self, ending: &str, route: &str) -> String {
         let Some(Url {
             origin,
             path,
@@ -113,10 +200,11 @@ impl Endpoint {
             .iter()
             .find_map(|known| path.strip_suffix(known))
             .unwrap_or(path);
+        let base = base.strip_suffix(ending).unwrap_or(base);
         format!("{origin}{base}/{route}{query}")
     }
 
-    /// A request with only the headers that every provider's CORS preflight allows.
+    /// A request with no header that the server's CORS preflight might refuse, apart from the user's own.
     pub fn request(&self, route: &str, body: Option<String>) -> Result<Request> {
         self.origin()?;
         let mut headers = Vec::new();
@@ -132,15 +220,28 @@ impl Endpoint {
         } else {
             Method::Get
         };
-        Ok(Request {
+        let mut request = Request {
             headers,
             body,
+            follow_redirects: self.headers.is_empty(),
             ..Request::new(method, self.url(route))
-        })
+        };
+        for (name, value) in Provider::at(&self.base_url).map_or(&[][..], Provider::headers) {
+            request = request.header(name, value);
+        }
+        for (name, value) in &self.headers {
+            check_header(name, value)?;
+            request = request.header(name, value);
+        }
+        Ok(request)
     }
 
     pub(crate) fn secrets(&self) -> Secrets {
-        Secrets::new(self.key())
+        Secrets::new(
+            self.key()
+                .into_iter()
+                .chain(self.headers.values().map(String::as_str)),
+        )
     }
 
     /// A server's words with the key taken out, since some repeat it in their errors.

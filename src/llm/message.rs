@@ -10,6 +10,12 @@ pub struct ModelRequest {
     pub tools: Vec<ToolSpec>,
     /// Optional members of the request that this server has refused.
     pub refused: Vec<String>,
+    /// Members that this server has asked for.
+    #[serde(default)]
+    pub required: Vec<String>,
+    /// For a server whose user has set none.
+    #[serde(default)]
+    pub temperature: Option<f64>,
     /// The JSON Schema that the reply should follow.
     pub response_schema: Option<Value>,
 }
@@ -17,6 +23,10 @@ pub struct ModelRequest {
 impl ModelRequest {
     pub fn may_send(&self, member: &str) -> bool {
         !self.refused.iter().any(|refused| refused == member)
+    }
+
+    pub fn must_send(&self, member: &str) -> bool {
+        self.required.iter().any(|required| required == member)
     }
 }
 
@@ -43,6 +53,27 @@ pub struct Reply {
     pub usage: Option<Usage>,
     /// Whether the model ran into its limit on output.
     pub truncated: bool,
+    /// Set if the server read less of the prompt than was sent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cut: Option<Cut>,
+    /// The messages of the Responses format, if it told commentary from the answer. They go back as they came.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub phases: Vec<Phase>,
+}
+
+/// In tokens.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cut {
+    /// By our estimate.
+    pub sent: usize,
+    pub read: usize,
+    pub context: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Phase {
+    pub name: String,
+    pub text: String,
 }
 
 impl Reply {
@@ -68,6 +99,7 @@ impl Reply {
         Self {
             reasoning_member: None,
             reasoning_details: Vec::new(),
+            phases: Vec::new(),
             ..self
         }
     }

@@ -38,7 +38,7 @@ pub struct Draft<'a> {
     pub(super) endpoint: &'a Endpoint,
     pub(super) reply: Reply,
     /// Once this is set, nothing more is read.
-    pub(super) ending: Option<Result<(), Finding>>,
+    pub(super) ending: Option<Result<(), Failure>>,
     think: ThinkSplitter,
     /// What has been added since the caller was last told.
     deltas: Vec<Delta>,
@@ -58,8 +58,8 @@ impl Draft<'_> {
         self.deltas.push(Delta::Reasoning(text.to_owned()));
     }
 
-    pub(super) fn fail(&mut self, finding: Finding) {
-        self.ending = Some(Err(finding));
+    pub(super) fn fail(&mut self, failure: impl Into<Failure>) {
+        self.ending = Some(Err(failure.into()));
     }
 
     pub(super) fn into_reply(mut self) -> Reply {
@@ -123,7 +123,7 @@ impl<'a, F: Format> StreamReader<'a, F> {
             self.take_body(&String::from_utf8_lossy(&body));
         }
         match self.draft.ending {
-            Some(Err(finding)) => Err(finding.into()),
+            Some(Err(failure)) => Err(failure),
             _ => self.format.finish(self.draft),
         }
     }

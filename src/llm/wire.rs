@@ -1,6 +1,11 @@
 //! The choice between the two wire formats, and what they have in common.
 
-use super::{Api, Endpoint, chat, responses};
+use super::{
+    Api, Endpoint, ServerKind, chat,
+    providers::Provider,
+    refusal::{self, MAX_COMPLETION_TOKENS, RESPONSE_FORMAT},
+    responses,
+};
 use crate::{
     base::{
         finding::{Code, Finding},
@@ -14,10 +19,24 @@ use serde_json::{Value, json};
 
 /// The route and the body of a request. The trace calls this again, so it shows what this build would send.
 pub fn route_and_body(endpoint: &Endpoint, request: &ModelRequest) -> (&'static str, Value) {
-    match endpoint.api {
+    let (route, mut body) = match endpoint.api {
         Api::Chat => (chat::ROUTE, chat::body(&endpoint.model, request)),
         Api::Responses => (responses::ROUTE, responses::body(&endpoint.model, request)),
+    };
+    if let Some(temperature) = endpoint.temperature.or(request.temperature)
+        && request.may_send("temperature")
+    {
+        body["temperature"] = temperature.into();
     }
+    if let Some(limit) = endpoint.max_output_tokens {
+        let member = match endpoint.api {
+            Api::Responses => "max_output_tokens",
+            Api::Chat if request.must_send(MAX_COMPLETION_TOKENS) => MAX_COMPLETION_TOKENS,
+            Api::Chat => "max_tokens",
+        };
+        body[member] = limit.into();
+    }
+    (route, body)
 }
 
 /// Reads a reply in the endpoint's format.
@@ -63,11 +82,13 @@ impl<'a> ReplyReader<'a> {
 }
 
 /// Not strict, since strict mode refuses most schemas that people write. The agent validates the answer itself.
+///
+/// Never beside tools: vLLM and Ollama then hold the model to the schema, so that it cannot call any.
 pub fn schema_format(request: &ModelRequest) -> Option<Value> {
     let schema = request
         .response_schema
         .as_ref()
-        .filter(|_| request.may_send("response_format"))?;
+        .filter(|_| request.tools.is_empty() && request.may_send(RESPONSE_FORMAT))?;
     Some(json!({"name": "answer", "schema": schema, "strict": false}))
 }
 
@@ -78,28 +99,49 @@ pub fn past_arguments(call: &Call) -> &str {
     if is_object { &call.arguments } else { "{}" }
 }
 
-pub fn broke_off() -> Failure {
+pub fn broke_off(endpoint: &Endpoint) -> Failure {
+    let mut finding = Net::broke_off();
+    if Provider::at(&endpoint.base_url).and_then(Provider::kind) == Some(ServerKind::Ollama) {
+        finding.fix = Some(phrase!(
+            "Ollama ends a reply so when the model crashes or runs out of memory. The cause is in its log."
+        ));
+    }
     Failure {
-        finding: Net::broke_off(),
+        finding,
         retry: Retry::Soon,
     }
 }
 
-pub fn stopped(reason: &str) -> Finding {
-    Code::ServerError
-        .because(phrase!(
-            "The server stopped the reply ({reason}).",
-            reason = shortened(reason, 100)
-        ))
-        .fix(phrase!("Ask again in other words."))
-}
-
-pub fn reported(endpoint: &Endpoint, message: &str) -> Finding {
-    let message = shortened(&endpoint.redact(message), 600);
-    Code::ServerError.because(phrase!(
-        "The server reported an error: {message}",
-        message = message
-    ))
+/// The failure for a reply that ended for a reason other than being done or being too long.
+pub fn stopped(endpoint: &Endpoint, reason: &str) -> Failure {
+    let said = phrase!(
+        "The server stopped the reply ({reason}).",
+        reason = shortened(&endpoint.redact(reason), 100)
+    );
+    let (code, fix, retry) = match reason {
+        "model_context_window_exceeded" => (
+            Code::LimitExceeded,
+            refusal::larger_context(endpoint, None),
+            Retry::Smaller {
+                context: None,
+                budget: None,
+            },
+        ),
+        "network_error" | "insufficient_system_resource" | "over_capacity" => (
+            Code::ServerError,
+            phrase!("The fault is on the server. Try again later."),
+            Retry::Soon,
+        ),
+        _ => (
+            Code::ServerError,
+            phrase!("Ask again in other words."),
+            Retry::No,
+        ),
+    };
+    Failure {
+        finding: code.because(said).fix(fix),
+        retry,
+    }
 }
 
 pub fn endless_calls() -> Finding {

@@ -23,6 +23,7 @@ use serde_json::{Value, json};
 
 pub const PAGE: &str = "index.html";
 pub const PACK: &str = "pack/pack.json";
+pub const NOT_FOUND: &str = "404.html";
 pub const FILE_LIST: &str = ".limpid-files";
 /// The name of the `<meta>` that leads the page to its pack.
 const PACK_META: &str = "limpid-pack";
@@ -96,6 +97,7 @@ pub async fn site_with(
         (PACK, manifest),
         // Without it, GitHub Pages leaves out files whose names start with an underscore.
         (".nojekyll", String::new()),
+        (NOT_FOUND, include_str!("../site/404.html").to_owned()),
         (WEB_MANIFEST, json::pretty(&names)),
         ("widget.js", text("widget.js").await?),
         (
@@ -108,6 +110,28 @@ pub async fn site_with(
     let list: String = files.iter().flat_map(|(path, _)| [path, "\n"]).collect();
     files.push((FILE_LIST.to_owned(), list.into_bytes().into()));
     Ok(files)
+}
+
+/// A warning for each common free host whose limit a site is over.
+pub fn over_limits(files: usize, bytes: usize) -> Vec<Finding> {
+    let mut causes = Vec::new();
+    if files > 20_000 {
+        causes.push(phrase!(
+            "The site has {files} files, and Cloudflare Pages takes 20,000 on its free plan.",
+            files = files
+        ));
+    }
+    if bytes > 1_000_000_000 {
+        causes.push(phrase!(
+            "The site takes {size} MB, and GitHub Pages takes 1,000.",
+            size = bytes / 1_000_000
+        ));
+    }
+    let fix = || phrase!("Use another host, or push the documents to a remote index.");
+    causes
+        .into_iter()
+        .map(|cause| Code::LimitExceeded.because(cause).fix(fix()))
+        .collect()
 }
 
 /// The folder of the build that the page names.

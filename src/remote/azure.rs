@@ -3,17 +3,17 @@
 use super::{
     Remote, Scored,
     diagnose::{Declared, Shape},
-    push::{Purpose, Reasons, reason},
+    push::{Purpose, Reason, Reasons},
     record::{DETAILS, HEADINGS, numbers},
     search::Ranking,
 };
 use crate::{
     base::{
-        finding::{Code, Result},
+        finding::{Code, Finding, Result},
         json,
         phrase::Phrase,
     },
-    http::{Method, Request, encode},
+    http::{Fetched, Method, Request, encode},
 };
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -122,7 +122,7 @@ async fn find(remote: &Remote, body: &Value) -> Result<Value> {
 }
 
 pub async fn search(remote: &Remote, ranking: Ranking<'_>, size: usize) -> Result<Vec<Scored>> {
-    let body = match ranking {
+    let mut body = match ranking {
         Ranking::Keyword(query) => {
             // Azure refuses a field that it does not have, so the probe must first say whether this index was pushed.
             if remote.shape.borrow().is_none() {
@@ -149,6 +149,9 @@ pub async fn search(remote: &Remote, ranking: Ranking<'_>, size: usize) -> Resul
             json!({"vectorQueries": [{"kind": "vector", "vector": numbers(vector), "fields": field, "k": size}], "top": size})
         }
     };
+    if let Some(fields) = without_vectors(remote) {
+        body["select"] = fields.into();
+    }
     let read = |record: Value| Scored {
         score: record["@search.score"].as_f64().unwrap_or(0.0) as f32,
         record,
@@ -158,6 +161,18 @@ pub async fn search(remote: &Remote, ranking: Ranking<'_>, size: usize) -> Resul
         .into_iter()
         .map(read)
         .collect())
+}
+
+/// The fields to ask for, if the index would otherwise return its vectors with every hit.
+fn without_vectors(remote: &Remote) -> Option<String> {
+    let shape = remote.shape.borrow();
+    let record = shape.as_ref()?.sample.first()?.as_object()?;
+    let is_vector = |value: &Value| value[0].is_number();
+    let wanted = record
+        .iter()
+        .filter(|(name, value)| !name.starts_with('@') && !is_vector(value));
+    let names: Vec<_> = wanted.map(|(name, _)| name.as_str()).collect();
+    record.values().any(is_vector).then(|| names.join(","))
 }
 
 pub async fn get(remote: &Remote, keys: &[String]) -> Result<Vec<Value>> {
@@ -256,6 +271,13 @@ pub async fn create(remote: &Remote, dimensions: Option<usize>) -> Result<bool> 
     remote.accepted(&fetched).map(|_| true)
 }
 
+/// When writing, this is what Azure means by 429.
+pub fn quota_full(remote: &Remote, fetched: &Fetched) -> Finding {
+    fetched.refusal(&remote.secrets).fix(phrase!(
+        "The service’s quota is full. Delete documents or indexes there, or choose a larger tier."
+    ))
+}
+
 pub async fn upload(remote: &Remote, records: &[Value]) -> Result<Reasons> {
     let upload = |record: &Value| {
         let mut action = record.clone();
@@ -274,7 +296,8 @@ pub async fn upload(remote: &Remote, records: &[Value]) -> Result<Reasons> {
         let result = results
             .iter()
             .find(|result| result["key"] == record[&remote.index.fields.key])?;
-        Some((result["status"] != true).then(|| reason(&result["errorMessage"])))
+        let may_pass = matches!(result["statusCode"].as_u64(), Some(409 | 422 | 503));
+        Some((result["status"] != true).then(|| Reason::of(&result["errorMessage"], may_pass)))
     };
     Ok(records.iter().map_while(outcome).collect())
 }

@@ -3,7 +3,7 @@
 use super::{
     Kind, Remote, Scored,
     diagnose::{Declared, Shape},
-    push::{Purpose, Reasons, reason},
+    push::{Purpose, Reason, Reasons},
     record::{DOCUMENT, HEADINGS, numbers},
     search::Ranking,
 };
@@ -73,7 +73,7 @@ pub async fn search(
     filter: &Filter,
     size: usize,
 ) -> Result<Vec<Scored>> {
-    let query = match (ranking, remote.index.kind) {
+    let mut query = match (ranking, remote.index.kind) {
         (Ranking::Keyword(query), _) => {
             let names = remote.index.fields.searched().into_iter().chain([HEADINGS]);
             matching(
@@ -90,7 +90,7 @@ pub async fn search(
             json!({"knn": {field: {"vector": numbers(vector), "k": size}}})
         }
     };
-    let mut query = json!({"bool": {"must": query}});
+    let mut wanted = None;
     if let Some(documents) = &filter.documents {
         let mut any = vec![json!({"ids": {"values": documents}})];
         for field in [DOCUMENT, &remote.index.fields.key]
@@ -105,7 +105,18 @@ pub async fn search(
             };
             any.extend(documents.iter().map(one));
         }
-        query["bool"]["filter"] = json!({"bool": {"should": any}});
+        wanted = Some(json!({"bool": {"should": any}}));
+    }
+    // Beside a vector search, a filter would only thin out the nearest of the whole index.
+    match (ranking, wanted) {
+        (_, None) => query = json!({"bool": {"must": query}}),
+        (Ranking::Keyword(_), Some(wanted)) => {
+            query = json!({"bool": {"must": query, "filter": wanted}})
+        }
+        (Ranking::Nearest(..), Some(wanted)) if remote.index.kind == Kind::Elasticsearch => {
+            query["knn"]["filter"] = wanted
+        }
+        (Ranking::Nearest(field, _), Some(wanted)) => query["knn"][field]["filter"] = wanted,
     }
     scored(
         remote,
@@ -249,14 +260,20 @@ pub async fn upload(remote: &Remote, records: &[Value]) -> Result<Reasons> {
         items = remote.list(&reply, "/items")?.into_iter();
     }
     let outcome = |record: &Value| match fits(record) {
-        true => Some(items.next()?["index"].get("error").map(reason)),
-        false => Some(Some(
+        true => {
+            let item = items.next()?["index"].take();
+            Some(
+                item.get("error")
+                    .map(|error| Reason::of(error, item["status"] == 429)),
+            )
+        }
+        false => Some(Some(Reason::lasting(
             phrase!(
                 "Its id must have 1 to {limit} bytes.",
                 limit = LONGEST_ID_BYTES
             )
             .to_string(),
-        )),
+        ))),
     };
     Ok(records.iter().map_while(outcome).collect())
 }

@@ -3,7 +3,7 @@
 use super::{
     Remote, Scored,
     diagnose::{Declared, Shape},
-    push::{Purpose, Reasons},
+    push::{Purpose, Reason, Reasons},
     record::{DETAILS, numbers},
     search::Ranking,
 };
@@ -20,9 +20,20 @@ const SPARSE: &str = "limpid_sparse";
 const LONGEST_TEXT_BYTES: usize = 65_535;
 /// The codes with which Milvus refuses the content of a record.
 const BAD_RECORD: [i64; 2] = [1100, 1804];
+/// Those with which it asks for a wait.
+const THROTTLED: [i64; 2] = [8, 1807];
+/// When this many records in a row are refused alone in the same words, the fault may not be theirs.
+const SUSPICIOUS_RUN: usize = 8;
 
 fn request(remote: &Remote, route: &str, mut body: Value) -> Request {
-    body["collectionName"] = remote.index.index.as_str().into();
+    // Neither name may hold a slash.
+    match remote.index.index.split_once('/') {
+        Some((database, collection)) => {
+            body["dbName"] = database.into();
+            body["collectionName"] = collection.into();
+        }
+        None => body["collectionName"] = remote.index.index.as_str().into(),
+    }
     remote
         .request(Method::Post, &format!("v2/vectordb/{route}"))
         .json(&body)
@@ -47,11 +58,17 @@ fn accepted(remote: &Remote, fetched: &Fetched) -> Result<Value> {
         }
         Some(100) => said(Code::NotFound).fix(remote.name_advice()),
         Some(101) => said(Code::ConfigMissing).fix(phrase!("Load the collection in Milvus first.")),
-        Some(8) => {
+        Some(code) if THROTTLED.contains(&code) => {
             said(Code::RateLimited).fix(phrase!("Wait a little, or check the account’s quota."))
         }
         _ => said(Code::ServerError),
     })
+}
+
+pub fn is_throttled(fetched: &Fetched) -> bool {
+    fetched.json()["code"]
+        .as_i64()
+        .is_some_and(|code| THROTTLED.contains(&code))
 }
 
 async fn call(remote: &Remote, route: &str, body: Value) -> Result<Value> {
@@ -235,9 +252,10 @@ pub async fn create(remote: &Remote, dimensions: Option<usize>) -> Result<bool> 
         let mut params = json!({"max_length": LONGEST_TEXT_BYTES});
         if name == text {
             params["enable_analyzer"] = true.into();
-            // The standard tokenizer does not find the words of Chinese.
+            // The standard tokenizer does not find the words of Chinese, and `removepunct` would drop 2.4 and don't.
+            let words = json!({"type": "regex", "expr": r"[^\s\p{P}]"});
             params["analyzer_params"] =
-                json!({"tokenizer": "icu", "filter": ["lowercase", "asciifolding", "removepunct"]});
+                json!({"tokenizer": "icu", "filter": ["lowercase", "asciifolding", words]});
         }
         json!({"fieldName": name, "dataType": "VarChar", "isPrimary": purpose == Purpose::Key, "elementTypeParams": params})
     };
@@ -263,20 +281,46 @@ pub async fn create(remote: &Remote, dimensions: Option<usize>) -> Result<bool> 
 
 /// Milvus refuses a whole batch for one record, so a refused batch is halved until the culprits stand alone.
 pub async fn upload(remote: &Remote, records: &[Value]) -> Result<Reasons> {
-    let mut reasons = Vec::new();
+    let mut reasons = Reasons::new();
     let mut waiting = vec![records];
     while let Some(batch) = waiting.pop() {
-        let fetched = remote
-            .write(request(remote, "entities/upsert", json!({"data": batch})))
-            .await?;
-        match fetched.json()["code"]
-            .as_i64()
-            .filter(|code| BAD_RECORD.contains(code))
-        {
-            Some(_) if batch.len() == 1 => reasons.push(Some(fetched.message(&remote.secrets))),
-            Some(_) => waiting.extend([&batch[batch.len() / 2..], &batch[..batch.len() / 2]]),
-            None => reasons.extend(accepted(remote, &fetched).map(|_| vec![None; batch.len()])?),
+        match upsert(remote, batch).await? {
+            None => reasons.extend(vec![None; batch.len()]),
+            Some(_) if batch.len() > 1 => {
+                waiting.extend([&batch[batch.len() / 2..], &batch[..batch.len() / 2]])
+            }
+            Some(words) => {
+                let is_same = |reason: &Option<Reason>| {
+                    reason.as_ref().is_some_and(|reason| reason.words == words)
+                };
+                let is_suspicious = reasons.len() == SUSPICIOUS_RUN && reasons.iter().all(is_same);
+                if is_suspicious
+                    && upsert(remote, &records[records.len() - 1..])
+                        .await?
+                        .as_ref()
+                        == Some(&words)
+                {
+                    return Err(Code::ServerError
+                        .because(phrase!("Milvus refuses every passage: {message}", message = words))
+                        .fix(phrase!("Check that the collection has the fields and the dimensions that are pushed.")));
+                }
+                reasons.push(Some(Reason::lasting(words)));
+            }
         }
     }
     Ok(reasons)
+}
+
+/// Milvus's words, if it refuses the content of the batch.
+async fn upsert(remote: &Remote, batch: &[Value]) -> Result<Option<String>> {
+    let fetched = remote
+        .write(request(remote, "entities/upsert", json!({"data": batch})))
+        .await?;
+    if fetched.json()["code"]
+        .as_i64()
+        .is_some_and(|code| BAD_RECORD.contains(&code))
+    {
+        return Ok(Some(fetched.message(&remote.secrets)));
+    }
+    accepted(remote, &fetched).map(|_| None)
 }

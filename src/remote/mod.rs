@@ -33,7 +33,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 pub struct RemoteIndex {
     pub kind: Kind,
     pub url: String,
-    /// The index, or in Milvus the collection.
+    /// The index, or in Milvus the collection, which may be `database/collection`.
     pub index: String,
     /// A key, a token or `user:password`. Read but never written.
     #[serde(skip_serializing)]
@@ -267,7 +267,7 @@ impl Remote {
             Kind::Azure => azure::cors_advice(self),
             Kind::Milvus => {
                 phrase!(
-                    "Check that it is running. For a page it may need a proxy that sends CORS headers."
+                    "Check that it is running, and that any proxy before it passes on its CORS headers."
                 )
             }
         }

@@ -51,20 +51,9 @@ impl Remote {
                 }
                 records.push(record);
             }
-            let reasons = match self.index.kind {
-                Kind::Azure => azure::upload(self, &records).await?,
-                Kind::Milvus => milvus::upload(self, &records).await?,
-                _ => elastic::upload(self, &records).await?,
-            };
-            if reasons.len() != records.len() {
-                return Err(Code::BadReply
-                    .because(phrase!(
-                        "The server did not say what became of every passage."
-                    ))
-                    .fix(phrase!("Push again.")));
-            }
+            let reasons = self.upload_batch(&records).await?;
             for ((passage, _), reason) in rest.iter().zip(reasons) {
-                let reason = reason.map(|reason| shortened(&self.secrets.hide(&reason), 400));
+                let reason = reason.map(|reason| shortened(&self.secrets.hide(&reason.words), 400));
                 rejected.extend(reason.map(|reason| Rejected {
                     id: passage.id.clone(),
                     reason,
@@ -75,20 +64,65 @@ impl Remote {
         Ok(rejected)
     }
 
+    /// Records that the service was too busy for are sent again.
+    async fn upload_batch(&self, records: &[Value]) -> Result<Reasons> {
+        let mut reasons = self.send_batch(records).await?;
+        for attempt in 1..MOST_ATTEMPTS {
+            let is_busy = |at: &usize| reasons[*at].as_ref().is_some_and(|reason| reason.may_pass);
+            let busy: Vec<_> = (0..records.len()).filter(is_busy).collect();
+            if busy.is_empty() {
+                break;
+            }
+            self.back_off(attempt).await;
+            let again: Vec<_> = busy.iter().map(|&at| records[at].clone()).collect();
+            for (at, reason) in busy.into_iter().zip(self.send_batch(&again).await?) {
+                reasons[at] = reason;
+            }
+        }
+        Ok(reasons)
+    }
+
+    async fn send_batch(&self, records: &[Value]) -> Result<Reasons> {
+        let reasons = match self.index.kind {
+            Kind::Azure => azure::upload(self, records).await?,
+            Kind::Milvus => milvus::upload(self, records).await?,
+            _ => elastic::upload(self, records).await?,
+        };
+        if reasons.len() != records.len() {
+            return Err(Code::BadReply
+                .because(phrase!(
+                    "The server did not say what became of every passage."
+                ))
+                .fix(phrase!("Push again.")));
+        }
+        Ok(reasons)
+    }
+
     /// Waits while the service is busy. Writes go by key, so repeating one does no harm.
     pub(super) async fn write(&self, request: Request) -> Result<Fetched> {
         let mut attempt = 1;
         loop {
             let fetched = self.send(request.clone()).await?;
-            if !Status::of(fetched.status).is_transient() || attempt == MOST_ATTEMPTS {
+            let is_busy = match self.index.kind {
+                Kind::Azure if fetched.status == 429 => {
+                    return Err(azure::quota_full(self, &fetched));
+                }
+                Kind::Milvus if milvus::is_throttled(&fetched) => true,
+                _ => Status::of(fetched.status).is_transient(),
+            };
+            if !is_busy || attempt == MOST_ATTEMPTS {
                 return Ok(fetched);
             }
-            self.net
-                .clock
-                .sleep(Duration::from_millis(500 << attempt))
-                .await;
+            self.back_off(attempt).await;
             attempt += 1;
         }
+    }
+
+    async fn back_off(&self, attempt: u32) {
+        self.net
+            .clock
+            .sleep(Duration::from_millis(500 << attempt))
+            .await;
     }
 
     /// The fields that a push makes, less the vector, each with what it is for.
@@ -125,9 +159,28 @@ pub enum Purpose {
 }
 
 /// For each record of a batch, why it was rejected.
-pub type Reasons = Vec<Option<String>>;
+pub type Reasons = Vec<Option<Reason>>;
 
-pub fn reason(error: &Value) -> String {
-    crate::http::message_in(&serde_json::json!({"error": error}))
-        .unwrap_or_else(|| error.to_string())
+#[derive(Clone)]
+pub struct Reason {
+    pub words: String,
+    /// The service was only busy.
+    pub may_pass: bool,
+}
+
+impl Reason {
+    pub fn lasting(words: String) -> Self {
+        Self {
+            words,
+            may_pass: false,
+        }
+    }
+
+    pub fn of(error: &Value, may_pass: bool) -> Self {
+        let words = crate::http::message_in(&serde_json::json!({"error": error}));
+        Self {
+            words: words.unwrap_or_else(|| error.to_string()),
+            may_pass,
+        }
+    }
 }

@@ -6,6 +6,7 @@
 //! ```
 //! A row is one window of the passage whose text has that fingerprint. The rows of a passage follow each other.
 
+use crate::base::finding::{Code, Finding};
 use crate::base::simd::{self, VECTOR_STEP};
 use serde::{Deserialize, Serialize};
 
@@ -111,4 +112,15 @@ impl Probe {
         }
         cosines.truncate(start + count);
     }
+}
+
+pub fn wrong_length(model: &str, got: usize, expected: usize) -> Finding {
+    Code::BadReply
+        .because(phrase!(
+            "“{model}” gave a vector of {got} dimensions, where its others have {expected}. They cannot be compared.",
+            model = model,
+            got = got,
+            expected = expected
+        ))
+        .fix(phrase!("If the server now runs another model, enter that model’s name in Settings, and everything is embedded again."))
 }

@@ -11,12 +11,12 @@ mod turn;
 mod wording;
 
 use crate::{
-    diagnosis::fit::is_small_talk,
     http::Failure,
     llm::{
         Model, ModelChoice,
         message::{Call, Delta, ModelRequest, Reply},
     },
+    text::small_talk::is_small_talk,
     tools::{ToolSpec, builtin::SEARCH_KNOWLEDGE, notes::RECALL},
 };
 use futures::future::{LocalBoxFuture, ready};

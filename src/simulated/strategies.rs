@@ -8,11 +8,12 @@ use super::{
 };
 use crate::{
     base::json,
-    diagnosis::fit::{is_small_talk, topic},
+    diagnosis::fit::topic,
     llm::message::Reply,
     quote::as_text,
     text::{
         citations,
+        small_talk::is_small_talk,
         words::{has_cue, is_stop_word, shared, terms},
     },
     tools::builtin::SEARCH_KNOWLEDGE,

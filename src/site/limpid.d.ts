@@ -24,11 +24,29 @@ export interface Server {
   model: string;
   apiKey?: string;
   timeoutSeconds?: number;
+  /** Sent with every request, and kept as the key is. */
+  headers?: Record<string, string>;
+}
+
+export interface ChatServer extends Server {
+  api?: "chat" | "responses";
+  temperature?: number;
+  maxOutputTokens?: number;
+  /** This and `tools` count for more than what Limpid learns of the server. */
+  contextTokens?: number;
+  tools?: boolean;
+}
+
+export interface EmbeddingServer extends Server {
+  kind: "endpoint";
+  queryPrefix?: string;
+  passagePrefix?: string;
+  englishOnly?: boolean;
 }
 
 export interface Settings {
-  endpoint: null | (Server & { api?: "chat" | "responses" });
-  embedder: null | { kind: "local"; url?: string } | (Server & { kind: "endpoint" });
+  endpoint: null | ChatServer;
+  embedder: null | { kind: "local"; url?: string } | EmbeddingServer;
   reranker: null | { kind: "local"; url?: string } | (Server & { kind: "endpoint" });
   weights: { keyword?: number; semantic?: number };
   fields: { name: string; key?: boolean; searchable?: boolean }[];
@@ -158,7 +176,7 @@ export interface ToolResult {
 
 export interface AskOptions {
   tools?: string[];
-  strategy?: "react" | "plan" | "check";
+  strategy?: "react" | "plan" | "check" | "retrieve";
   conversation?: string;
   responseSchema?: object;
   approve?(call: { name: string; arguments: object }): boolean | Promise<boolean>;
@@ -173,6 +191,8 @@ export interface Run {
   reasoning: string;
   output?: unknown;
   citations: Passage[];
+  /** The model cited nothing, and Limpid attached the citations. */
+  attached?: true;
   error?: Finding;
   findings: Finding[];
   events: RunEvent[];
@@ -206,12 +226,28 @@ export type RunEvent = { at: number } & (
       strategy: string;
       token_budget: number;
       response_schema?: object;
+      capabilities?: {
+        kind?: string;
+        contextTokens?: number;
+        tools?: boolean;
+        tokenRatio?: number;
+        refused?: string[];
+        required?: string[];
+      };
     }
   | { type: "model_requested"; purpose: string; with_tools: boolean; prompt?: string }
   | {
       type: "model_failed";
       finding: LoggedFinding;
-      retry: "no" | "soon" | { after_ms: number } | { without: string };
+      retry:
+        | "no"
+        | "soon"
+        | { after_ms: number }
+        | { without: string }
+        | { with: string }
+        | { without_tool: string }
+        | "without_tools"
+        | { smaller: { context: number | null; budget: number | null } };
     }
   | {
       type: "model_replied";
@@ -220,8 +256,11 @@ export type RunEvent = { at: number } & (
       calls: Call[];
       usage: null | { input: number; output: number };
       truncated: boolean;
+      cut?: { sent: number; read: number; context: number };
     }
   | { type: "reply_read"; kind: "tasks" | "verdicts" | "misfit" | "unusable" }
+  | { type: "search_planned"; call: Call }
+  | { type: "answer_written"; text: string; attached: number[] }
   | { type: "approval_requested"; call: string }
   | {
       type: "approval_decided";

@@ -1,5 +1,6 @@
 // Reads the text of a PDF and where it stands, with pdf.js. `ingest::convert::pdf` lays it out.
 // It needs no `document`, so it runs in a worker.
+import "./pdf-streams.js";
 
 /**
  * Left edge, baseline from the top, width, font size and text, in points, with the page turned so that its text is upright.

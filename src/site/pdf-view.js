@@ -1,4 +1,5 @@
 // Draws a page of a PDF with pdf.js, with the words of a search marked.
+import "./pdf-streams.js";
 
 const folder = new URL("pdfjs/", import.meta.url).href;
 /** Browsers refuse much larger canvases. */

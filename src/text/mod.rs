@@ -9,6 +9,7 @@ pub(crate) mod lenient;
 pub(crate) mod markup;
 pub mod script;
 pub mod sentences;
+pub(crate) mod small_talk;
 pub(crate) mod words;
 
 pub use han::fold_han;

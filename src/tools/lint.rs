@@ -6,7 +6,7 @@ use crate::{
         phrase::quoted,
     },
     text::words::{is_among, is_stop_word, runs, shared, terms},
-    tools::ToolSpec,
+    tools::{MOST_TOOLS, ToolSpec},
 };
 use serde_json::Value;
 
@@ -22,7 +22,7 @@ const ALIKE: f32 = 0.8;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lint {
-    /// `None` if it is about the instructions.
+    /// `None` if it is about the instructions, or all the tools.
     pub tool: Option<String>,
     pub finding: Finding,
 }
@@ -73,7 +73,26 @@ pub fn lint_tools(specs: &[ToolSpec], instructions: &str, provider: Option<&str>
                 finding,
             }),
     );
+    lints.extend(too_many(specs).map(|finding| Lint {
+        tool: None,
+        finding,
+    }));
     lints
+}
+
+pub(crate) fn too_many(specs: &[ToolSpec]) -> Option<Finding> {
+    let first_left_out = specs.get(MOST_TOOLS)?;
+    let cause = phrase!(
+        "{count} tools are on, and servers take {most} at most. Those from “{tool}” on are left out.",
+        count = specs.len(),
+        most = MOST_TOOLS,
+        tool = first_left_out.name
+    );
+    Some(
+        Code::ToolNotSent
+            .because(cause)
+            .fix(phrase!("Switch off the tools that you do not need.")),
+    )
 }
 
 pub(crate) fn undescribed(spec: &ToolSpec) -> Option<Finding> {
@@ -91,7 +110,7 @@ pub(crate) fn undescribed(spec: &ToolSpec) -> Option<Finding> {
     let is_described = |own: &Value| {
         let target = own["$ref"]
             .as_str()
-            .and_then(|reference| spec.parameters.pointer(reference.strip_prefix('#')?));
+            .and_then(|reference| super::schema::resolve(&spec.parameters, reference));
         [Some(own), target].iter().flatten().any(|schema| {
             schema["description"]
                 .as_str()

@@ -91,3 +91,6 @@ pub fn unknown_tool(tools: &[ToolSpec], name: &str) -> Finding {
         .fix(fix)
         .about_tool(&shortened(name, 100))
 }
+
+/// OpenAI and Groq refuse a request with more.
+pub(crate) const MOST_TOOLS: usize = 128;

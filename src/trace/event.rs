@@ -4,7 +4,7 @@ use crate::{
     base::{finding::Finding, phrase::Phrase},
     http::Failure,
     llm::{
-        Endpoint, ModelChoice,
+        Capabilities, Endpoint, ModelChoice,
         message::{Call, Reply},
     },
     tools::{ToolResult, ToolSpec},
@@ -61,6 +61,19 @@ pub enum Event {
         raw: Vec<Value>,
     },
     RunEnded(Ending),
+    /// A call that the loop makes itself, when it searches first.
+    SearchPlanned {
+        call: Call,
+    },
+    AnswerWritten(Written),
+}
+
+/// The answer in the loop's own form: the model's with citations attached, or that nothing was found.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Written {
+    pub text: String,
+    /// The numbers of the passages that the loop cited, and the model did not.
+    pub attached: Vec<usize>,
 }
 
 /// Everything about a run that is settled before it starts.
@@ -82,6 +95,9 @@ pub struct Setup {
     /// The tools that exist but were not offered. Only the diagnosis reads them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tools_off: Vec<ToolSpec>,
+    /// What was known of the server.
+    #[serde(skip_serializing_if = "Capabilities::is_unknown")]
+    pub capabilities: Capabilities,
 }
 
 impl Setup {
@@ -104,6 +120,8 @@ pub enum Strategy {
     React,
     Plan,
     Check,
+    /// Search first.
+    Retrieve,
 }
 
 /// Why the model is asked.
@@ -129,6 +147,10 @@ pub enum Purpose {
     StepLimit,
     /// To make the answer fit its schema.
     Repair,
+    /// It is not asked: the loop searches by itself.
+    Search,
+    /// To answer from the passages of that search.
+    Read,
 }
 
 impl Purpose {
@@ -139,7 +161,10 @@ impl Purpose {
 
     /// Whether the reply's text is for the user, and not for the loop to read.
     pub fn speaks(self) -> bool {
-        !matches!(self, Self::Plan | Self::Judge | Self::Check | Self::Verify)
+        !matches!(
+            self,
+            Self::Plan | Self::Judge | Self::Check | Self::Verify | Self::Search
+        )
     }
 }
 

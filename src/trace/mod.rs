@@ -10,6 +10,7 @@ mod steps;
 pub use crate::compat::trace::*;
 pub use event::{
     Checked, Decision, Ending, Event, Logged, ParsedReply, Purpose, Setup, Strategy, Support, Task,
+    Written,
 };
 pub use progress::{Plan, PlanItem, Progress};
 pub use replay::Replay;

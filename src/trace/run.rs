@@ -1,12 +1,15 @@
 //! A run: one question and everything that came of it, as an append-only log.
 
-use super::{Ending, Event, Finished, Logged, Setup, Step, Strategy, steps};
+use super::{Ending, Event, Finished, Logged, Purpose, Setup, Step, Strategy, Written, steps};
 use crate::{
     base::{
         finding::{Code, Finding, Result},
         versioned,
     },
-    llm::message::{Reply, Usage},
+    llm::{
+        Capabilities,
+        message::{Reply, Usage},
+    },
     search::Hit,
     text::citations,
 };
@@ -58,6 +61,7 @@ impl Run {
             token_budget: 0,
             response_schema: None,
             tools_off: Vec::new(),
+            capabilities: Capabilities::UNKNOWN,
         };
         match self.events.first().map(|logged| &logged.event) {
             Some(Event::RunStarted(setup)) => setup,
@@ -80,10 +84,35 @@ impl Run {
     /// The last turn's text. A run that failed has none, whatever the model had begun to write.
     pub fn answer(&self) -> &str {
         match self.ending() {
+            Some(Ending::Answered) if let Some(written) = self.written() => &written.text,
             Some(Ending::Answered) => self.last_words().map_or("", |reply| &reply.text),
             Some(Ending::Cancelled { partial }) => partial,
             _ => "",
         }
+    }
+
+    pub fn written(&self) -> Option<&Written> {
+        self.events
+            .iter()
+            .rev()
+            .find_map(|logged| match &logged.event {
+                Event::AnswerWritten(written) => Some(written),
+                _ => None,
+            })
+    }
+
+    /// Whether its citations are the loop's, since the model gave none.
+    pub fn has_attached_citations(&self) -> bool {
+        self.written()
+            .is_some_and(|written| !written.attached.is_empty())
+    }
+
+    /// Whether it has gone that way, by choice or because no tools reach the model.
+    pub fn searches_first(&self) -> bool {
+        let is_own = |step: &Step| matches!(step.purpose, Purpose::Search | Purpose::Read);
+        let steps = self.steps();
+        steps.iter().any(is_own)
+            || (self.setup().strategy == Strategy::Retrieve && !steps.is_empty())
     }
 
     /// The last reply that was meant for the user.

@@ -1,4 +1,4 @@
-//! The log folded into steps: each a request to the model, its reply, and the calls in that reply.
+//! The log folded into steps: each a request to the model, its reply and the calls in that reply, or the loop's own search.
 
 use super::{Decision, Event, Logged, ParsedReply, Purpose, Task};
 use crate::{
@@ -41,6 +41,19 @@ pub struct Finished<'a> {
 }
 
 impl<'a> Step<'a> {
+    fn new(purpose: Purpose, started_at: u64) -> Self {
+        Self {
+            purpose,
+            with_tools: false,
+            prompt: None,
+            started_at,
+            reading: None,
+            outcome: None,
+            elapsed_ms: 0,
+            calls: Vec::new(),
+        }
+    }
+
     pub fn reply(&self) -> Option<&'a Reply> {
         self.outcome?.ok()
     }
@@ -62,13 +75,6 @@ impl<'a> Step<'a> {
     }
 
     fn apply(&mut self, Logged { at, event }: &'a Logged) -> Option<()> {
-        let waiting = |call| CallState {
-            call,
-            asked_approval: false,
-            verdict: None,
-            started: None,
-            finished: None,
-        };
         match event {
             Event::ModelFailed(failure) => {
                 (self.outcome, self.elapsed_ms) =
@@ -81,7 +87,7 @@ impl<'a> Step<'a> {
                     .calls
                     .iter()
                     .filter(|_| self.purpose.acts())
-                    .map(waiting)
+                    .map(CallState::waiting)
                     .collect();
             }
             Event::ReplyRead(reading) => {
@@ -89,7 +95,7 @@ impl<'a> Step<'a> {
                 self.calls = self
                     .tasks()
                     .iter()
-                    .map(|task| waiting(&task.call))
+                    .map(|task| CallState::waiting(&task.call))
                     .collect();
             }
             Event::ApprovalRequested { call } => self.call(call)?.asked_approval = true,
@@ -111,13 +117,27 @@ impl<'a> Step<'a> {
                     elapsed_ms: *elapsed_ms,
                 });
             }
-            Event::RunStarted(_) | Event::ModelRequested { .. } | Event::RunEnded(_) => {}
+            Event::SearchPlanned { call } => self.calls = vec![CallState::waiting(call)],
+            Event::RunStarted(_)
+            | Event::ModelRequested { .. }
+            | Event::AnswerWritten(_)
+            | Event::RunEnded(_) => {}
         }
         Some(())
     }
 }
 
 impl<'a> CallState<'a> {
+    fn waiting(call: &'a Call) -> Self {
+        Self {
+            call,
+            asked_approval: false,
+            verdict: None,
+            started: None,
+            finished: None,
+        }
+    }
+
     /// The arguments that a person put in place of the model's.
     pub fn edited(&self) -> Option<&'a Value> {
         if let Some(Decision::Edit { arguments }) = self.verdict {
@@ -143,23 +163,20 @@ impl<'a> Finished<'a> {
 pub fn fold(events: &[Logged]) -> Vec<Step<'_>> {
     let mut steps: Vec<Step> = Vec::new();
     for logged in events {
-        if let Event::ModelRequested {
-            purpose,
-            with_tools,
-            prompt,
-        } = &logged.event
-        {
-            steps.push(Step {
-                purpose: *purpose,
+        match &logged.event {
+            Event::ModelRequested {
+                purpose,
+                with_tools,
+                prompt,
+            } => steps.push(Step {
                 with_tools: *with_tools,
                 prompt: prompt.as_deref(),
-                started_at: logged.at,
-                reading: None,
-                outcome: None,
-                elapsed_ms: 0,
-                calls: Vec::new(),
-            });
-        } else if let Some(step) = steps.last_mut() {
+                ..Step::new(*purpose, logged.at)
+            }),
+            Event::SearchPlanned { .. } => steps.push(Step::new(Purpose::Search, logged.at)),
+            _ => {}
+        }
+        if let Some(step) = steps.last_mut() {
             step.apply(logged);
         }
     }

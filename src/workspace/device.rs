@@ -1,9 +1,9 @@
 //! The chosen servers. They belong to the device, never to a workspace, so no pack or link can switch them.
 
 use crate::{
-    base::preferences::Lifetime,
+    base::{json, preferences::Lifetime},
     http::{KeyName, KeyStore},
-    llm::Endpoint,
+    llm::{Capabilities, Endpoint, ModelChoice},
 };
 
 /// The name under which a server is kept, and the purpose of its key.
@@ -19,25 +19,146 @@ impl SavedEndpoint {
         KeyName::new(self.0, &endpoint.base_url)
     }
 
-    pub fn load(self, keys: &KeyStore) -> Option<Endpoint> {
-        let endpoint: Endpoint = keys.0.get(Lifetime::Device, self.0)?;
-        Some(Endpoint {
+    fn headers_name(self, endpoint: &Endpoint) -> KeyName {
+        KeyName::new(&format!("{} headers", self.0), &endpoint.base_url)
+    }
+
+    fn with_keys(self, keys: &KeyStore, endpoint: Endpoint) -> Endpoint {
+        let headers = keys.get(&self.headers_name(&endpoint));
+        Endpoint {
             api_key: keys.get(&self.key_name(&endpoint)),
+            headers: headers
+                .and_then(|headers| json::parse(&headers).ok())
+                .unwrap_or_default(),
             ..endpoint
-        })
+        }
+    }
+
+    fn save_keys(self, keys: &KeyStore, endpoint: &Endpoint, keep: bool) {
+        if endpoint.origin().is_ok() {
+            let headers = (!endpoint.headers.is_empty()).then(|| json::write(&endpoint.headers));
+            keys.set(&self.key_name(endpoint), endpoint.key(), keep);
+            keys.set(&self.headers_name(endpoint), headers.as_deref(), keep);
+        }
+    }
+
+    pub fn load(self, keys: &KeyStore) -> Option<Endpoint> {
+        Some(self.with_keys(keys, keys.0.get(Lifetime::Device, self.0)?))
     }
 
     /// The key of the server that it replaces is forgotten.
     pub fn save(self, keys: &KeyStore, endpoint: Option<&Endpoint>, keep_key: bool) {
+        if let Some(replaced) = self.load(keys) {
+            self.save_keys(keys, &replaced.without_secrets(), false);
+        }
         keys.0.set(Lifetime::Device, self.0, endpoint);
-        keys.forget(self.0);
-        if let Some(endpoint) = endpoint.filter(|endpoint| endpoint.origin().is_ok()) {
-            keys.set(&self.key_name(endpoint), endpoint.key(), keep_key);
+        if let Some(endpoint) = endpoint {
+            self.save_keys(keys, endpoint, keep_key);
         }
     }
 
     pub fn keeps_key(self, keys: &KeyStore) -> bool {
         self.load(keys)
-            .is_some_and(|endpoint| keys.is_kept(&self.key_name(&endpoint)))
+            .is_some_and(|endpoint| self.keeps_keys_of(keys, &endpoint))
     }
+
+    fn keeps_keys_of(self, keys: &KeyStore, endpoint: &Endpoint) -> bool {
+        keys.is_kept(&self.key_name(endpoint)) || keys.is_kept(&self.headers_name(endpoint))
+    }
+}
+
+const LIST: &str = "servers";
+
+/// The chat servers that the user switches between, and what has been learned of each. Those at one origin share a key.
+#[derive(Clone)]
+pub struct Servers(pub KeyStore);
+
+/// Whether saving one takes the place of the other.
+pub fn is_same_entry(one: &Endpoint, other: &Endpoint) -> bool {
+    let [one, other] = [one, other].map(Endpoint::without_secrets);
+    one.url("") == other.url("") && one.model.trim() == other.model.trim()
+}
+
+impl Servers {
+    pub fn chosen(&self) -> ModelChoice {
+        SavedEndpoint::CHAT.load(&self.0).into()
+    }
+
+    /// In the order in which they were added. The first release kept only the chosen one.
+    pub fn all(&self) -> Vec<Endpoint> {
+        let listed: Vec<Endpoint> = self.0.0.get(Lifetime::Device, LIST).unwrap_or_default();
+        let with_keys = |endpoint| SavedEndpoint::CHAT.with_keys(&self.0, endpoint);
+        let mut all: Vec<_> = listed.into_iter().map(with_keys).collect();
+        if let Some(chosen) = SavedEndpoint::CHAT.load(&self.0) {
+            match all.iter_mut().find(|known| is_same_entry(known, &chosen)) {
+                Some(known) => *known = chosen,
+                None => all.push(chosen),
+            }
+        }
+        all.retain(|endpoint| endpoint.origin().and(endpoint.require_model()).is_ok());
+        all
+    }
+
+    pub fn keeps_key(&self, endpoint: &Endpoint) -> bool {
+        SavedEndpoint::CHAT.keeps_keys_of(&self.0, endpoint)
+    }
+
+    /// Forgets nothing.
+    pub fn switch_to(&self, choice: &ModelChoice) {
+        self.0.0.set(Lifetime::Device, LIST, Some(&self.all()));
+        self.0
+            .0
+            .set(Lifetime::Device, SavedEndpoint::CHAT.0, choice.endpoint());
+    }
+
+    /// Adds a server, or changes a saved one, and switches to it.
+    pub fn save(&self, endpoint: &Endpoint, keep_key: bool) {
+        self.switch_to(&ModelChoice::Server(endpoint.clone()));
+        SavedEndpoint::CHAT.save_keys(&self.0, endpoint, keep_key);
+    }
+
+    /// For a script, which counts on the key of the last server being gone afterwards.
+    pub fn replace_chosen(&self, choice: &ModelChoice) {
+        self.0.0.set(Lifetime::Device, LIST, Some(&self.all()));
+        SavedEndpoint::CHAT.save(&self.0, choice.endpoint(), false);
+    }
+
+    /// Its key goes too, unless another model at that origin needs it.
+    pub fn remove(&self, endpoint: &Endpoint) {
+        let mut all = self.all();
+        all.retain(|known| !is_same_entry(known, endpoint));
+        if self
+            .chosen()
+            .endpoint()
+            .is_some_and(|chosen| is_same_entry(chosen, endpoint))
+        {
+            self.switch_to(&ModelChoice::Simulated);
+        }
+        self.0.0.set(Lifetime::Device, LIST, Some(&all));
+        if all
+            .iter()
+            .all(|known| known.origin().ok() != endpoint.origin().ok())
+        {
+            SavedEndpoint::CHAT.save_keys(&self.0, &endpoint.without_secrets(), false);
+        }
+        self.remember(endpoint, &Capabilities::UNKNOWN);
+    }
+
+    pub fn learned(&self, endpoint: &Endpoint) -> Capabilities {
+        self.0
+            .0
+            .get(Lifetime::Device, &learned_name(endpoint))
+            .unwrap_or_default()
+    }
+
+    pub fn remember(&self, endpoint: &Endpoint, learned: &Capabilities) {
+        let learned = Some(learned).filter(|learned| !learned.is_unknown());
+        self.0
+            .0
+            .set(Lifetime::Device, &learned_name(endpoint), learned);
+    }
+}
+
+fn learned_name(endpoint: &Endpoint) -> String {
+    format!("learned:{}", endpoint.identity())
 }

@@ -131,6 +131,7 @@ impl Goal {
                 Strategy::React => phrase!("The agent works step by step"),
                 Strategy::Plan => phrase!("The agent follows a plan"),
                 Strategy::Check => phrase!("The agent checks its draft"),
+                Strategy::Retrieve => phrase!("The agent searches first"),
             };
             conditions.push((said, holds(&|run, _| run.setup().strategy == strategy)));
         }

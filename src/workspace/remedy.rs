@@ -39,6 +39,7 @@ pub async fn apply(remedy: Remedy, run: &Run, editor: &impl Editor) -> Result<St
                 .await?;
         }
         Remedy::AskAgain
+        | Remedy::SearchFirst
         | Remedy::EditTool { .. }
         | Remedy::OpenTools
         | Remedy::OpenLibrary

@@ -11,8 +11,9 @@ use crate::{
         finding::{Code, Result},
         limits,
     },
+    diagnosis::Remedy,
     llm::{
-        Endpoint, Model, ModelChoice,
+        Model, ModelChoice,
         message::{Call, Delta},
     },
     tools::Tool,
@@ -42,6 +43,15 @@ impl RunOptions {
             response_schema: response_schema.clone(),
             tools: None,
         }
+    }
+
+    /// For asking again with a remedy applied.
+    pub fn mended(run: &Run, remedy: &Remedy) -> Self {
+        let mut options = Self::like(run);
+        if *remedy == Remedy::SearchFirst {
+            options.strategy = Strategy::Retrieve;
+        }
+        options
     }
 
     /// Refuses what no run could be set up for, before any tool is gathered.
@@ -99,11 +109,7 @@ pub fn set_up(
 pub fn model_to_resume(run: &Run, chosen: ModelChoice) -> Result<ModelChoice> {
     match run.setup().model() {
         ModelChoice::Simulated => Ok(ModelChoice::Simulated),
-        ModelChoice::Server(logged)
-            if chosen.endpoint().map(Endpoint::without_secrets).as_ref() == Some(&logged) =>
-        {
-            Ok(chosen)
-        }
+        logged if logged.is_same_model(&chosen) => Ok(chosen),
         ModelChoice::Server(logged) => Err(Code::ConfigMissing
             .because(phrase!(
                 "This run was talking to {model}, which is no longer the chosen model.",
@@ -117,12 +123,13 @@ pub fn model_to_resume(run: &Run, chosen: ModelChoice) -> Result<ModelChoice> {
 
 /// Carries out a run that is neither shown nor stored. `allows` is given each call that needs approval.
 pub(crate) async fn unattended(
-    setup: Setup,
+    mut setup: Setup,
     tools: &[Tool],
     model: &dyn Model,
     clock: &dyn Clock,
     allows: &dyn Fn(&str, &Value) -> bool,
 ) -> Result<Run> {
+    setup.capabilities = model.capabilities().await;
     let driver = Driver {
         model,
         tools,

@@ -147,6 +147,25 @@ fn a_file_that_is_not_the_sites_own_is_never_replaced() {
 }
 
 #[test]
+fn the_site_has_a_page_for_what_is_missing_unless_the_owner_has_one() {
+    let desk = Desk::new(
+        "missing",
+        &[("docs/ferry.md", FERRY), ("own/404.html", "Mine")],
+    );
+    for _ in 0..2 {
+        assert_eq!(
+            [
+                desk.run("build docs --out out").0,
+                desk.run("build docs --out own").0
+            ],
+            [0, 0]
+        );
+    }
+    assert!(desk.files("out")["404.html"].starts_with(b"<!doctype"));
+    assert_eq!(desk.files("own")["404.html"], b"Mine");
+}
+
+#[test]
 fn a_generators_leavings_are_skipped_and_real_refusals_reported() {
     let page = |text: &str| {
         format!("<html><nav>Sidebar</nav><main><h1 id=top>Title</h1><p>{text}</p></main></html>")

@@ -464,7 +464,12 @@ fn a_failed_connection_breaks_the_path_at_its_start() {
     ] {
         let replies = reply
             .map(|(status, message)| (status, json!({"error": {"message": message}}).to_string()));
-        let run = ask_server(&World::new(), "Go", server, replies.into_iter().collect());
+        // With no search to fall back on, refused tools end the run too.
+        let mut world = World::new();
+        world
+            .tools
+            .retain(|tool| tool.spec().name != "search_knowledge");
+        let run = ask_server(&world, "Go", server, replies.into_iter().collect());
         let link = if code == ToolsUnsupported {
             Link::ToolsSent
         } else {

@@ -28,9 +28,19 @@ fn serve(replies: Vec<(u16, Value)>) -> (String, thread::JoinHandle<Vec<String>>
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/v1", listener.local_addr().unwrap());
     let answer = move |(status, reply): (u16, Value)| {
-        let mut stream = BufReader::new(listener.accept().unwrap().0);
-        let mut request = String::new();
-        while stream.read_line(&mut request).unwrap() > 2 {}
+        let (mut stream, mut request) = loop {
+            let mut stream = BufReader::new(listener.accept().unwrap().0);
+            let mut request = String::new();
+            while stream.read_line(&mut request).unwrap() > 2 {}
+            if !request.starts_with("GET") {
+                break (stream, request);
+            }
+            write!(
+                stream.get_mut(),
+                "HTTP/1.1 404 X\r\nConnection: close\r\n\r\n"
+            )
+            .unwrap();
+        };
         let length = request
             .lines()
             .find_map(|line| line.strip_prefix("content-length: "))

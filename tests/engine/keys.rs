@@ -166,3 +166,30 @@ fn a_model_server_and_any_other_service_read_a_refusal_alike() {
         );
     }
 }
+
+#[test]
+fn switching_servers_forgets_none_and_removing_one_takes_its_key() {
+    use limpid::{llm::ModelChoice, workspace::device::Servers};
+    let keys = store();
+    let servers = Servers(keys.clone());
+    let first = endpoint("https://a.example/v1", "key-of-a");
+    let mut second = endpoint("https://b.example/v1", "key-of-b");
+    second.headers.insert("X-Team".into(), "team-of-b".into());
+    // As the first release left it.
+    SavedEndpoint::CHAT.save(&keys, Some(&first), false);
+    servers.save(&second, false);
+    servers.switch_to(&ModelChoice::Simulated);
+    assert_eq!(
+        (servers.all(), servers.chosen()),
+        (vec![first.clone(), second.clone()], ModelChoice::Simulated)
+    );
+    assert!(!everything(&keys, Lifetime::Device).contains("-of-"));
+
+    servers.switch_to(&ModelChoice::Server(second.clone()));
+    servers.remove(&second);
+    assert_eq!(
+        (servers.all(), servers.chosen()),
+        (vec![first], ModelChoice::Simulated)
+    );
+    assert!(!everything(&keys, Lifetime::Tab).contains("-of-b"));
+}

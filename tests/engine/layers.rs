@@ -46,6 +46,7 @@ const STATE: &[&str] = &[
     "search",
     "tools",
     "models",
+    "sign_in",
     "runs",
     "remedies",
     "questions",

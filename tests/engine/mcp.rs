@@ -359,3 +359,123 @@ fn a_failed_connection_names_its_cause() {
         );
     }
 }
+
+fn pool_over(server: &Rc<Fake>) -> impl Fn() -> Rc<Connection> + use<> {
+    thread_local!(static NET: std::cell::RefCell<Option<Net>> = const { std::cell::RefCell::new(None) });
+    NET.set(Some(server.net()));
+    let pool = mcp::Pool::new(|server| {
+        Box::pin(mcp::connect(
+            server,
+            NET.with_borrow(Clone::clone).unwrap(),
+            Rc::new(drop),
+        ))
+    });
+    let server = Server {
+        url: "http://127.0.0.1:1/mcp".into(),
+        ..Server::default()
+    };
+    move || run(pool.get(server.clone())).unwrap()
+}
+
+#[test]
+fn tools_are_listed_again_when_their_time_is_up_or_the_server_says_so() {
+    let listings = Cell::new(0);
+    let server = stateless(
+        move |_| json!({"ttlMs": 5000, "tools": [{"name": format!("v{}", listings.replace(listings.get() + 1))}]}),
+        |_| Value::Null,
+    );
+    let get = pool_over(&server);
+    let name = || get().tools(&[])[0].spec().name.clone();
+    assert_eq!([name(), name()], ["v0", "v0"]);
+    run(server.net().clock.sleep(std::time::Duration::from_secs(6)));
+    assert_eq!([name(), name()], ["v1", "v1"]);
+
+    let server = older(|_, message| {
+        events(&[
+            json!({"method": "notifications/tools/list_changed"}),
+            saying(&message, "ok"),
+        ])
+    });
+    let get = pool_over(&server);
+    let sent = |method| {
+        server
+            .bodies()
+            .iter()
+            .filter(|body| body["method"] == method)
+            .count()
+    };
+    call(&get().tools(&[])[0], json!({}));
+    get();
+    get();
+    assert_eq!((sent("tools/list"), sent("initialize")), (2, 1));
+}
+
+#[test]
+fn a_call_with_outdated_headers_and_a_broken_listing_are_sent_again() {
+    let listings = Cell::new(0);
+    let server = Fake::new(
+        move |request, message| match message["method"].as_str().unwrap() {
+            "server/discover" => reply(
+                200,
+                result(&message, json!({"supportedVersions": ["2026-07-28"]})),
+            ),
+            "tools/list" => {
+                let region = match listings.replace(listings.get() + 1) {
+                    0 => return events(&[]),
+                    1 => json!({"type": "string"}),
+                    _ => json!({"type": "string", "x-mcp-header": "Region"}),
+                };
+                reply(
+                    200,
+                    result(
+                        &message,
+                        json!({"tools": [{"name": "t", "inputSchema": {"properties": {"region": region}}}]}),
+                    ),
+                )
+            }
+            _ if header(request, "mcp-param-region").is_none() => reply(
+                400,
+                json!({"error": {"code": -32020, "message": "Header mismatch"}}),
+            ),
+            _ => reply(200, saying(&message, "ran")),
+        },
+    );
+    assert_eq!(
+        call_first(&server, json!({"region": "north"})).result,
+        ToolResult::Value("ran".into())
+    );
+}
+
+#[test]
+fn a_forbidden_origin_is_not_taken_for_a_wrong_key() {
+    let refusal = connect(Fake::always(403, json!({"error": "Invalid Origin"})).net())
+        .err()
+        .unwrap();
+    assert!(refusal.to_string().contains("this page’s origin"));
+}
+
+#[test]
+fn a_structured_result_keeps_other_text_and_is_held_to_its_schema() {
+    let called = |text: &'static str, structured: Value| {
+        let schema = json!({"properties": {"degrees": {"type": "number"}}});
+        let server = stateless(
+            move |_| json!({"tools": [{"name": "t", "outputSchema": schema}]}),
+            move |_| json!({"content": [{"type": "text", "text": text}], "structuredContent": structured}),
+        );
+        call_first(&server, json!({})).result
+    };
+    let value = json!({"degrees": 4});
+    assert_eq!(
+        called("{ \"degrees\": 4 }", value.clone()),
+        ToolResult::Value(value.clone())
+    );
+    assert_eq!(called("4", value.clone()), ToolResult::Value(value.clone()));
+    assert_eq!(
+        called("The sensor is faulty.", value),
+        ToolResult::Value(json!({"degrees": 4, "_text": "The sensor is faulty."}))
+    );
+    assert_eq!(
+        codes(&called("", json!({"degrees": "four"}))),
+        [Code::BadReply]
+    );
+}

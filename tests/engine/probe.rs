@@ -79,6 +79,9 @@ fn server(answer: impl Fn(bool) -> Option<Response> + 'static) -> Rc<Fake> {
         _ if body["stream_options"].is_object() => {
             reply(400, json!({"error": "Unknown field stream_options"}))
         }
+        _ if body["messages"].to_string().contains("degrees") => {
+            streams(json!({"content": "37 degrees"}))
+        }
         _ => answer(body["tools"].is_array()),
     })
 }
@@ -97,49 +100,49 @@ fn each_stage_fails_for_its_own_cause() {
         (
             "gemma",
             server(move |tools| if tools { calls() } else { says("One") }),
-            "+++++",
+            "+++++++",
             None,
             "",
         ),
         (
             "gemma",
             server(move |_| refuses(401, "No key")),
-            "+x...",
+            "+x.....",
             Some(Code::AuthFailed),
             "No key",
         ),
         (
             "qwen3",
             server(move |_| refuses(404, "No such model")),
-            "++x..",
+            "++x....",
             Some(Code::ConfigMissing),
             "“qwen3:8b”, “gemma”",
         ),
         (
             "",
             server(|_| None),
-            "+.x..",
+            "+.x....",
             Some(Code::ConfigMissing),
             "“gemma”",
         ),
         (
             "gemma",
             server(move |tools| if tools { calls() } else { whole() }),
-            "+++~+",
+            "+++~+++",
             Some(Code::BadReply),
             "streaming",
         ),
         (
             "gemma",
             server(move |_| says("<tool_call>{}")),
-            "++++x",
+            "++++x..",
             Some(Code::ToolCallAsText),
             "--jinja",
         ),
         (
             "gemma",
             server(move |_| says("Sunny")),
-            "++++x",
+            "++++x..",
             Some(Code::ToolNotChosen),
             "Sunny",
         ),
@@ -152,7 +155,7 @@ fn each_stage_fails_for_its_own_cause() {
                     says("One")
                 }
             }),
-            "++++x",
+            "++++x..",
             Some(Code::ToolsUnsupported),
             "",
         ),
@@ -188,6 +191,11 @@ fn down_is_told_from_cors_mixed_content_and_permission() {
             "http://localhost:8000/v1",
             At(SITE, true, Granted),
             "--allowed-origins '[\"https://docs.example\"]'",
+        ),
+        (
+            "http://127.0.0.1:9931/v1",
+            At(SITE, true, Granted),
+            "--cors-origins https://docs.example",
         ),
         (
             "https://llm.example/v1",
@@ -229,8 +237,36 @@ fn down_is_told_from_cors_mixed_content_and_permission() {
     ] {
         let seen = check(url, "m", Fake::new(|_, _| None), page);
         assert!(
-            seen.0 == "x...." && seen.1.contains(words),
+            seen.0 == "x......" && seen.1.contains(words),
             "{url}: {seen:?}"
+        );
+    }
+}
+
+#[test]
+fn a_server_that_fails_only_later_in_a_conversation_fails_the_check() {
+    for (messages, letters) in [(3, "+++++x."), (5, "++++++x")] {
+        let server = Fake::new(move |_, body| {
+            match body["messages"].as_array().map_or(0, Vec::len) {
+                0 => reply(404, json!({})),
+                length if length == messages => {
+                    reply(400, json!({"error": "Roles must alternate"}))
+                }
+                1 if body["tools"].is_array() => streams(
+                    json!({"tool_calls": [{"function": {"name": "get_weather", "arguments": "{\"city\":\"Oslo\"}"}}]}),
+                ),
+                _ => streams(json!({"content": "37"})),
+            }
+        });
+        let seen = check(
+            "http://127.0.0.1:1/v1",
+            "m",
+            server,
+            At(SITE, true, Permission::Granted),
+        );
+        assert!(
+            seen.0 == letters && seen.1.contains("alternate"),
+            "{seen:?}"
         );
     }
 }

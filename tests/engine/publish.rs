@@ -108,3 +108,15 @@ proptest! {
         Chunked::new(document("a.md", &anchored));
     }
 }
+
+#[test]
+fn a_site_over_a_common_hosts_limit_is_warned_of() {
+    let told = |files, bytes| {
+        limpid::publish::layout::over_limits(files, bytes)
+            .iter()
+            .map(ToString::to_string)
+            .collect::<String>()
+    };
+    assert_eq!(told(20_000, 1_000_000_000), "");
+    assert!(told(20_001, 0).contains("Cloudflare") && told(1, 1_000_000_001).contains("GitHub"));
+}

@@ -294,7 +294,9 @@ fn an_upload_goes_in_batches_and_names_each_rejected_passage() {
         let server = Fake::new(move |request, body| {
             let is_bad = |record: &Value| record["text"] == "bad";
             let answer = match kind {
-                _ if is_busy.replace(false) => return reply(429, json!({})),
+                _ if is_busy.replace(false) => {
+                    return reply(if kind == "azure" { 503 } else { 429 }, json!({}));
+                }
                 "opensearch" => {
                     let records = request
                         .body
@@ -334,4 +336,114 @@ fn an_upload_goes_in_batches_and_names_each_rejected_passage() {
             "{kind}"
         );
     }
+}
+
+fn upload(remote: &Remote, count: usize) -> Result<Vec<limpid::remote::Rejected>> {
+    let passage = |at| {
+        (
+            Passage {
+                id: format!("p{at}"),
+                text: "Ferry".into(),
+                ..Passage::default()
+            },
+            None,
+        )
+    };
+    run(remote.upload(&(0..count).map(passage).collect::<Vec<_>>()))
+}
+
+#[test]
+fn what_a_service_was_too_busy_for_is_sent_again() {
+    for kind in ["milvus", "azure", "opensearch"] {
+        let tries = std::cell::Cell::new(0);
+        let server = Fake::new(move |request, body| {
+            let is_busy = tries.replace(tries.get() + 1) < 2;
+            match kind {
+                "milvus" => reply(200, json!({"code": if is_busy { 1807 } else { 0 }})),
+                "azure" => {
+                    let result = |record: &Value| json!({"key": record["id"], "status": !is_busy, "statusCode": if is_busy { 503 } else { 201 }});
+                    reply(
+                        207,
+                        json!({"value": body["value"].as_array()?.iter().map(result).collect::<Value>()}),
+                    )
+                }
+                _ => {
+                    let item = if is_busy {
+                        json!({"status": 429, "error": "rejected execution"})
+                    } else {
+                        json!({})
+                    };
+                    reply(
+                        200,
+                        json!({"items": vec![json!({"index": item}); request.body.as_ref()?.lines().count() / 2]}),
+                    )
+                }
+            }
+        });
+        assert_eq!(upload(&remote(kind, json!({}), &server), 3).unwrap(), []);
+        assert_eq!(server.bodies().len(), 3);
+    }
+}
+
+#[test]
+fn a_push_that_can_never_pass_stops_soon() {
+    let full = Fake::always(429, json!({"error": {"message": "Quota"}}));
+    let fault = upload(&remote("azure", json!({}), &full), 3).unwrap_err();
+    assert!(fault.to_string().contains("quota is full") && full.bodies().len() == 1);
+
+    let mistaken = Fake::always(
+        200,
+        json!({"code": 1100, "message": "missing field vector"}),
+    );
+    let fault = upload(&remote("milvus", json!({}), &mistaken), 1000).unwrap_err();
+    assert!(fault.to_string().contains("missing field vector") && mistaken.bodies().len() < 40);
+}
+
+#[test]
+fn milvus_is_told_the_database_and_keeps_words_with_punctuation() {
+    let server =
+        Fake::new(
+            |_, body| match body["dbName"] == "shop" && body["collectionName"] == "docs" {
+                true => reply(200, json!({"code": 0, "data": {"has": false}})),
+                false => reply(200, json!({"code": 100})),
+            },
+        );
+    let index = json!({"kind": "milvus", "url": "http://127.0.0.1:1", "index": "shop/docs"});
+    let remote = Remote::new(serde_json::from_value(index).unwrap(), server.net()).unwrap();
+    assert!(run(remote.create(None)).unwrap());
+    let created = server.last().body.unwrap();
+    assert!(!created.contains("removepunct") && created.contains(r#""expr":"[^\\s\\p{P}]""#));
+}
+
+#[test]
+fn a_vector_search_within_one_document_is_filtered_as_it_goes() {
+    for (kind, filter) in [
+        ("elasticsearch", "/knn/filter"),
+        ("opensearch", "/knn/v/filter"),
+    ] {
+        // The nearest of the whole index are all from other documents.
+        let server = opensearch(1, "text", move |query| {
+            (
+                200,
+                hits(if query.pointer(filter).is_some() {
+                    &[("a", 0.9)]
+                } else {
+                    &[]
+                }),
+            )
+        });
+        let mut request = SearchRequest::new("boats");
+        request.filter.documents = Some(vec!["a".into()]);
+        let found = run(remote(kind, json!({"fields": {"vector": "v"}}), &server)
+            .search(&request, Some(&[1.0])));
+        assert_eq!(found.unwrap().hits.len(), 1, "{kind}");
+    }
+}
+
+#[test]
+fn azure_is_not_asked_for_its_vectors_with_every_hit() {
+    let record = json!({"@search.score": 1, "id": "a", "title": "T", "text": "Ferry", "embedding": [0.5, 0.1]});
+    let server = Fake::always(200, json!({"@odata.count": 1, "value": [record]}));
+    search(&remote("azure", json!({}), &server), "ferry").unwrap();
+    assert_eq!(body_of(&server.last())["select"], "id,title,text");
 }

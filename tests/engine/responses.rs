@@ -159,14 +159,7 @@ fn failures_and_limits_are_reported() {
 }
 
 fn request_with_schema() -> ModelRequest {
-    let tool = ToolSpec {
-        name: "f".into(),
-        description: "F.".into(),
-        parameters: json!({}),
-        approval: Approval::NeverRequire,
-    };
     ModelRequest {
-        tools: vec![tool],
         response_schema: Some(json!({"type": "object"})),
         ..ModelRequest::default()
     }
@@ -184,10 +177,17 @@ fn a_request_carries_the_whole_conversation() {
         Message::Assistant(reply),
         result,
     ];
+    let tool = ToolSpec {
+        name: "f".into(),
+        description: "F.".into(),
+        parameters: json!({}),
+        approval: Approval::NeverRequire,
+    };
     let (route, body) = route_and_body(
         &endpoint(Api::Responses),
         &ModelRequest {
             messages,
+            tools: vec![tool],
             ..request_with_schema()
         },
     );
@@ -195,7 +195,12 @@ fn a_request_carries_the_whole_conversation() {
         (route, &body["store"], &body["tools"][0]["name"]),
         ("responses", &json!(false), &json!("f"))
     );
-    assert_eq!(body["text"]["format"]["schema"], json!({"type": "object"}));
+    assert_eq!(body["text"], Value::Null);
+    let without_tools = route_and_body(&endpoint(Api::Responses), &request_with_schema()).1;
+    assert_eq!(
+        without_tools["text"]["format"]["schema"],
+        json!({"type": "object"})
+    );
     let kinds: Vec<_> = body["input"]
         .as_array()
         .unwrap()

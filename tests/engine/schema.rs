@@ -141,3 +141,35 @@ fn a_problem_names_its_path_and_an_endless_schema_ends() {
             .contains("too deep")
     );
 }
+
+#[test]
+fn references_and_the_keywords_of_2020_are_followed() {
+    let number = json!({"$anchor": "n", "type": "number"});
+    let closed = json!({"allOf": [{"properties": {"a": true}}], "anyOf": [{"properties": {"b": {"type": "number"}}}, true], "unevaluatedProperties": false});
+    for (schema, good, bad) in [
+        (
+            json!({"$defs": {"x": number}, "$ref": "#n"}),
+            json!(1),
+            json!("1"),
+        ),
+        (
+            json!({"$defs": {"a b": number}, "$ref": "#/$defs/a%20b"}),
+            json!(1),
+            json!("1"),
+        ),
+        (
+            json!({"dependentSchemas": {"card": {"required": ["zip"]}}}),
+            json!({"cash": 1}),
+            json!({"card": 1}),
+        ),
+        (
+            closed.clone(),
+            json!({"a": 1, "b": 2}),
+            json!({"a": 1, "c": 2}),
+        ),
+        (closed, json!({}), json!({"b": "two"})),
+    ] {
+        let fits = |value| limpid::tools::schema::problems(&schema, value).is_empty();
+        assert!(fits(&good) && !fits(&bad), "{schema}");
+    }
+}

@@ -220,10 +220,7 @@ fn a_page_is_read_directly_or_through_jina() {
         (format!("https://r.jina.ai/{URL}"), None)
     );
 
-    let wikipedia = Fake::always(
-        200,
-        json!({"query": {"pages": [{"title": "AT&T", "extract": "<p>Hi"}]}}),
-    );
+    let wikipedia = Fake::always(200, json!({"parse": {"title": "AT&T", "text": "<p>Hi"}}));
     assert_eq!(
         passages(read(
             "direct",
@@ -233,7 +230,12 @@ fn a_page_is_read_directly_or_through_jina() {
             .title,
         "AT&T"
     );
-    assert!(wikipedia.last().url.contains("&titles=AT%26T&"));
+    assert!(
+        wikipedia
+            .last()
+            .url
+            .contains("?action=parse&prop=text&page=AT%26T&")
+    );
 
     assert!(
         read("direct", &Fake::new(|_, _| None), URL).findings()[0]
@@ -283,5 +285,63 @@ fn a_page_is_read_directly_or_through_jina() {
         ),
     ] {
         assert_eq!(codes(&read(reader, &server, url)), [code]);
+    }
+}
+
+#[test]
+fn a_long_query_is_cut_to_what_the_provider_takes_and_says_so() {
+    let tavily = Fake::new(|_, body| match body["query"].as_str()?.chars().count() {
+        ..=400 => reply(200, json!({"results": [{"url": URL, "content": "Hi"}]})),
+        _ => reply(400, json!({"detail": "Query is too long."})),
+    });
+    let result = search("tavily", &tavily, &"渡轮 ".repeat(200));
+    assert_eq!(
+        (result.status(), codes(&result)),
+        (ToolStatus::Ok, vec![Code::LimitExceeded])
+    );
+}
+
+#[test]
+fn wikipedia_is_asked_for_any_of_the_words_when_no_article_has_them_all() {
+    let wikipedia = Fake::new(|request, _| match request.url.contains("%20OR%20") {
+        true => reply(
+            200,
+            json!({"query": {"pages": {"1": {"fullurl": URL, "extract": "Hi"}}}}),
+        ),
+        false => reply(200, json!({"batchcomplete": ""})),
+    });
+    let result = search(
+        "wikipedia",
+        &wikipedia,
+        "Which ferries crossed the strait before the bridge opened?",
+    );
+    assert_eq!(
+        (result.status(), codes(&result)),
+        (ToolStatus::Ok, vec![Code::WeakMatch])
+    );
+}
+
+#[test]
+fn a_limiter_a_captcha_and_a_half_loaded_page_are_named() {
+    let limited = search(
+        "searxng",
+        &Fake::always(429, json!("Too Many Requests")),
+        "ferry",
+    );
+    assert!(limited.findings()[0].to_string().contains("limiter"));
+    for (warning, status) in [
+        ("This page maybe requiring CAPTCHA", ToolStatus::Error),
+        ("This page maybe not yet fully loaded", ToolStatus::Ok),
+    ] {
+        let jina = Fake::always(
+            200,
+            json!({"data": {"content": "Just a moment", "warning": warning}}),
+        );
+        let result = call(
+            &tools(json!({"reader": "jina"}), &jina)[0],
+            json!({"url": URL}),
+        )
+        .result;
+        assert!(result.status() == status && result.findings()[0].to_string().contains(warning));
     }
 }

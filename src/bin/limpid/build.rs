@@ -111,7 +111,7 @@ pub async fn run(options: &Options, output: Output) -> Outcome {
     };
     let own_reranker = if source.is_site() { &source.path } else { &web }.join("reranker");
     let reranker = source.reranker(own_reranker, output)?.map(Disk);
-    let files = layout::site_with(
+    let mut files = layout::site_with(
         pack,
         &Disk(web),
         &Disk(model),
@@ -127,12 +127,16 @@ pub async fn run(options: &Options, output: Output) -> Outcome {
             embedder.name
         ));
     }
+    site::give_way(out, &mut files, layout::NOT_FOUND);
     let written = site::write(out, &files)?;
 
     let documents = stats.documents;
     let passages = stats.passages;
     let shown = out.display().to_string();
     let bytes: usize = files.iter().map(|(_, bytes)| bytes.len()).sum();
+    for finding in layout::over_limits(files.len(), bytes) {
+        output.say(format!("warning: {finding}"));
+    }
     let vectors = if options.embed {
         format!(", {embedded} newly embedded")
     } else {

@@ -7,6 +7,17 @@ use limpid::{
 };
 use std::{collections::BTreeSet, fs, io::ErrorKind, path::Path};
 
+/// Leaves a file out of the site if the folder has the owner's own of that name.
+pub fn give_way(folder: &Path, files: &mut Files, name: &str) {
+    let list = fs::read_to_string(folder.join(FILE_LIST)).unwrap_or_default();
+    if !folder.join(name).exists() || list.lines().any(|own| own == name) {
+        return;
+    }
+    files.retain(|(path, _)| path != name && path != FILE_LIST);
+    let list: String = files.iter().flat_map(|(path, _)| [path, "\n"]).collect();
+    files.push((FILE_LIST.to_owned(), list.into_bytes().into()));
+}
+
 /// Returns how many files changed. The others keep their dates, so that an upload can pass them over.
 pub fn write(folder: &Path, files: &Files) -> Result<usize> {
     let list = fs::read_to_string(folder.join(FILE_LIST)).unwrap_or_default();

@@ -6,23 +6,37 @@ mod stream;
 pub(super) use calls::MOST_CALLS;
 pub use stream::ReplyReader;
 
-use super::wire::{past_arguments, schema_format};
+use super::{
+    history,
+    refusal::{EMPTY_REASONING, NO_REASONING},
+    wire::{past_arguments, schema_format},
+};
 use crate::{
     llm::message::{Call, Message, ModelRequest, Reply},
-    tools::ToolSpec,
+    tools::{ToolSpec, schema::portable},
 };
 use serde_json::{Value, json};
 
 pub const ROUTE: &str = "chat/completions";
 
 pub fn body(model: &str, request: &ModelRequest) -> Value {
-    let messages: Vec<_> = request.messages.iter().map(message).collect();
+    let mut messages: Vec<_> = history::messages(request).iter().map(message).collect();
+    if request.must_send(EMPTY_REASONING) {
+        for message in &mut messages {
+            if message["role"] == "assistant" && message[EMPTY_REASONING].is_null() {
+                message[EMPTY_REASONING] = "".into();
+            }
+        }
+    }
     let mut body = json!({"model": model.trim(), "messages": messages, "stream": true});
     if request.may_send("stream_options") {
         body["stream_options"] = json!({"include_usage": true});
     }
     if !request.tools.is_empty() {
         body["tools"] = request.tools.iter().map(tool).collect();
+        if request.must_send(NO_REASONING) {
+            body[NO_REASONING] = "none".into();
+        }
     }
     if let Some(format) = schema_format(request) {
         body["response_format"] = json!({"type": "json_schema", "json_schema": format});
@@ -65,5 +79,5 @@ fn call(call: &Call) -> Value {
 }
 
 fn tool(spec: &ToolSpec) -> Value {
-    json!({"type": "function", "function": {"name": spec.name, "description": spec.description, "parameters": spec.parameters}})
+    json!({"type": "function", "function": {"name": spec.name, "description": spec.description, "parameters": portable(&spec.parameters)}})
 }

@@ -6,11 +6,26 @@ use crate::{
     http::{Failure, message_in},
     llm::{
         message::{Reply, Usage},
+        refusal,
         stream::{Draft, Format, StreamReader},
         wire,
     },
+    text::cues::Cues,
 };
 use serde_json::Value;
+
+/// The finish reasons of a whole reply, and of one that ran into a limit on output. Any other is a failure.
+const DONE: Cues = Cues(&[
+    "stop",
+    "tool_calls",
+    "function_call",
+    "eos",
+    "eos_token",
+    "end_turn",
+    "stop_sequence",
+    "tool_use",
+]);
+const TOO_LONG: Cues = Cues(&["length", "max_tokens", "model_length"]);
 
 pub type ReplyReader<'a> = StreamReader<'a, Chat>;
 
@@ -22,8 +37,8 @@ pub struct Chat {
 
 impl Format for Chat {
     fn event(&mut self, chunk: &Value, draft: &mut Draft) -> bool {
-        if let Some(message) = error_in(chunk) {
-            draft.fail(wire::reported(draft.endpoint, &message));
+        if let Some(report) = report_in(chunk) {
+            draft.fail(refusal::reported(draft.endpoint, report));
             return true;
         }
         let usage = &chunk["usage"];
@@ -34,10 +49,11 @@ impl Format for Chat {
             draft.reply.usage = Some(Usage { input, output });
         }
         let choice = &chunk["choices"][0];
-        if let Some(reason) = choice["finish_reason"]
+        // Groq gives the cause of an early stop beside an ordinary reason.
+        let reason = chunk["x_groq"]["error"]
             .as_str()
-            .filter(|reason| !reason.is_empty())
-        {
+            .or(choice["finish_reason"].as_str());
+        if let Some(reason) = reason.filter(|reason| !matches!(*reason, "" | "null")) {
             self.finish_reason = Some(reason.to_owned());
         }
         self.message(
@@ -68,15 +84,18 @@ impl Format for Chat {
     }
 
     fn finish(self, draft: Draft) -> Result<Reply, Failure> {
-        match self.finish_reason.as_deref() {
-            None if draft.ending.is_none() => Err(wire::broke_off()),
-            Some(reason @ ("content_filter" | "error")) => Err(wire::stopped(reason).into()),
-            reason => Ok(Reply {
-                calls: self.calls.finish(),
-                truncated: reason == Some("length"),
-                ..draft.into_reply()
-            }),
-        }
+        let truncated = match self.finish_reason.as_deref() {
+            None if draft.ending.is_none() => return Err(wire::broke_off(draft.endpoint)),
+            None => false,
+            Some(reason) if DONE.has(reason) => false,
+            Some(reason) if TOO_LONG.has(reason) => true,
+            Some(reason) => return Err(wire::stopped(draft.endpoint, reason)),
+        };
+        Ok(Reply {
+            calls: self.calls.finish(),
+            truncated,
+            ..draft.into_reply()
+        })
     }
 
     fn not_understood(start: &str) -> Finding {
@@ -105,6 +124,16 @@ impl Chat {
         for detail in list("reasoning_details") {
             add_detail(&mut draft.reply.reasoning_details, detail);
         }
+        // Mistral's reasoning is a part of the content, with parts of its own.
+        for part in list("content").filter(|part| part["type"] == "thinking") {
+            let inner = part["thinking"].as_array().into_iter().flatten();
+            for text in inner
+                .filter_map(|inner| inner["text"].as_str())
+                .chain(part["thinking"].as_str())
+            {
+                draft.add_reasoning(text);
+            }
+        }
         let parts = list("content").filter_map(|part| part["text"].as_str());
         for text in parts.chain(text_of("content")).chain(text_of("refusal")) {
             draft.add_text(text);
@@ -115,16 +144,14 @@ impl Chat {
     }
 }
 
-fn error_in(chunk: &Value) -> Option<String> {
-    let error = [&chunk["error"], &chunk["choices"][0]["error"]]
+/// The part of a chunk that reports an error.
+fn report_in(chunk: &Value) -> Option<&Value> {
+    let holder = [chunk, &chunk["choices"][0]]
         .into_iter()
-        .find(|error| !error.is_null());
-    match error {
-        Some(error) => Some(message_in(error).unwrap_or_else(|| error.to_string())),
-        // A bare message is an error only where there is nothing else.
-        None if !chunk["choices"].is_array() && chunk["usage"].is_null() => message_in(chunk),
-        None => None,
-    }
+        .find(|holder| !holder["error"].is_null());
+    // A bare message is an error only where there is nothing else.
+    let is_bare = !chunk["choices"].is_array() && chunk["usage"].is_null();
+    holder.or_else(|| (is_bare && message_in(chunk).is_some()).then_some(chunk))
 }
 
 /// Adds a fragment of a reasoning block. The signature covers the whole block, so its text must be joined again.

@@ -1,28 +1,28 @@
 //! The connection check: tries each thing that a run needs of a server, and names the first that is missing.
 
 mod reach;
+mod talk;
 
-pub use reach::{AddressSpace, Page, Permission, why_unreachable};
+pub use crate::http::AddressSpace;
+pub use reach::{Page, Permission, why_unreachable};
 
-use super::{Client, Model, RemoteModel, providers::Provider};
+use super::{Capabilities, Client, LearningModel};
 use crate::{
     base::{
         finding::{Code, Finding, Result},
         limits::REPLY_BYTES,
         phrase::{Phrase, quoted, shortened},
     },
-    http::{FetchError, Fetched, Net, Retry, Status},
-    llm::message::{Message, ModelRequest, Reply},
-    tools::{Approval, ToolSpec, check_call},
+    http::{FetchError, Fetched, Status},
+    llm::message::ModelRequest,
 };
 use serde::Serialize;
-use serde_json::json;
 use std::{cell::Cell, time::Duration};
+use talk::Talk;
 
 /// For the list of models, which needs no model to be loaded.
 const PATIENCE: Duration = Duration::from_secs(20);
 const MOST_NAMES: usize = 8;
-const TOOL: &str = "get_weather";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -32,15 +32,19 @@ pub enum Stage {
     Model,
     Streaming,
     ToolCall,
+    ToolResult,
+    SecondQuestion,
 }
 
 impl Stage {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 7] = [
         Self::Reach,
         Self::Key,
         Self::Model,
         Self::Streaming,
         Self::ToolCall,
+        Self::ToolResult,
+        Self::SecondQuestion,
     ];
 
     pub fn title(self) -> Phrase {
@@ -50,6 +54,8 @@ impl Stage {
             Self::Model => phrase!("The model answers"),
             Self::Streaming => phrase!("The reply streams"),
             Self::ToolCall => phrase!("The model calls a tool"),
+            Self::ToolResult => phrase!("The model reads the tool’s result"),
+            Self::SecondQuestion => phrase!("The model takes a second question"),
         }
     }
 }
@@ -67,9 +73,20 @@ pub enum Outcome {
 
 /// Reports every stage once and in order, each as soon as it is known. Dropping the future stops the check.
 pub async fn run(client: &Client, page: &dyn Page, report: &dyn Fn(Stage, Outcome)) {
+    run_learning(client, page, report, |_| {}).await;
+}
+
+/// The same. `remember` is given what the check learns of the server, which it takes to know nothing of.
+pub async fn run_learning(
+    client: &Client,
+    page: &dyn Page,
+    report: &dyn Fn(Stage, Outcome),
+    remember: impl Fn(&Capabilities) + 'static,
+) {
+    let model = LearningModel::new(client.clone(), Capabilities::UNKNOWN, remember);
     let reported = Cell::new(0);
     let next = |outcome| report(Stage::ALL[reported.replace(reported.get() + 1)], outcome);
-    if let Err(finding) = stages(client, page, &next).await {
+    if let Err(finding) = stages(client, &model, page, &next).await {
         next(Outcome::Failed(finding));
     }
     while reported.get() < Stage::ALL.len() {
@@ -78,7 +95,12 @@ pub async fn run(client: &Client, page: &dyn Page, report: &dyn Fn(Stage, Outcom
 }
 
 /// An error is the failure of the stage that is next.
-async fn stages(client: &Client, page: &dyn Page, next: &dyn Fn(Outcome)) -> Result<()> {
+async fn stages(
+    client: &Client,
+    model: &LearningModel,
+    page: &dyn Page,
+    next: &dyn Fn(Outcome),
+) -> Result<()> {
     let endpoint = &client.endpoint;
     let listing = reach(client, page).await?;
     next(Outcome::Passed);
@@ -98,14 +120,8 @@ async fn stages(client: &Client, page: &dyn Page, next: &dyn Fn(Outcome)) -> Res
     }
 
     // Some servers list their models for anyone and some keys may not list them, so only a reply settles the key.
-    let pieces = Cell::new(0);
-    let greeting = ask(
-        client,
-        "Count from one to five in words.",
-        Vec::new(),
-        &pieces,
-    )
-    .await;
+    let mut talk = Talk::new(endpoint, model).await;
+    let greeting = talk.greet().await;
     if let Err(finding) = &greeting
         && finding.code == Code::AuthFailed
     {
@@ -123,24 +139,16 @@ async fn stages(client: &Client, page: &dyn Page, next: &dyn Fn(Outcome)) -> Res
         Outcome::Passed
     });
 
-    let model = endpoint.model.trim();
-    let is_listed = |name: &String| {
-        [
-            name.as_str(),
-            name.trim_start_matches("models/"),
-            name.trim_end_matches(":latest"),
-        ]
-        .contains(&model)
-    };
-    match greeting {
-        Err(finding) if finding.code == Code::ServerError && !names.iter().any(is_listed) => {
-            return Err(with_names(finding, &names, model));
+    let is_listed = names.iter().any(|name| endpoint.is_model_named(name));
+    let pieces = match greeting {
+        Err(finding) if finding.code == Code::ServerError && !is_listed => {
+            return Err(with_names(finding, &names, endpoint.model.trim()));
         }
         greeting => greeting?,
     };
     next(Outcome::Passed);
 
-    next(match pieces.get() {
+    next(match pieces {
         0 => Outcome::Warned(
             Code::BadReply
                 .because(phrase!(
@@ -151,7 +159,10 @@ async fn stages(client: &Client, page: &dyn Page, next: &dyn Fn(Outcome)) -> Res
         _ => Outcome::Passed,
     });
 
-    call_tool(client).await?;
+    talk.call_tool().await?;
+    next(Outcome::Passed);
+    next(talk.send_result().await?);
+    talk.ask_again().await?;
     next(Outcome::Passed);
     Ok(())
 }
@@ -159,10 +170,7 @@ async fn stages(client: &Client, page: &dyn Page, next: &dyn Fn(Outcome)) -> Res
 /// The response to a request for the list of models, whatever its status.
 async fn reach(client: &Client, page: &dyn Page) -> Result<Fetched> {
     let endpoint = &client.endpoint;
-    let net = Net {
-        transport: client.transport.clone(),
-        clock: client.clock.clone(),
-    };
+    let net = client.net();
     // A key that cannot be sent is the next stage's to report.
     let request = endpoint
         .request("models", None)
@@ -184,32 +192,6 @@ async fn reach(client: &Client, page: &dyn Page) -> Result<Fetched> {
 
 fn route(client: &Client) -> &'static str {
     super::route_and_body(&client.endpoint, &ModelRequest::default()).0
-}
-
-/// Asks as a run would: again without a member that the server refuses.
-async fn ask(
-    client: &Client,
-    question: &str,
-    tools: Vec<ToolSpec>,
-    pieces: &Cell<usize>,
-) -> Result<Reply> {
-    let mut request = ModelRequest {
-        messages: vec![Message::User(question.into())],
-        tools,
-        ..ModelRequest::default()
-    };
-    let model = RemoteModel(client.clone());
-    loop {
-        let replied = model
-            .reply(&request, &|_| pieces.set(pieces.get() + 1))
-            .await;
-        match replied.map_err(|failure| (failure.retry, failure.finding)) {
-            Err((Retry::Without(member), _)) if request.may_send(&member) => {
-                request.refused.push(member)
-            }
-            replied => return replied.map_err(|(_, finding)| finding),
-        }
-    }
 }
 
 /// Offers the server's own names, those most like `model` first.
@@ -243,50 +225,4 @@ fn with_names(finding: Finding, names: &[String], model: &str) -> Finding {
         "Choose one of the server’s models, such as {names}.",
         names = names
     ))
-}
-
-async fn call_tool(client: &Client) -> Result<()> {
-    let city = json!({"type": "string", "description": "The name of the city."});
-    let tools = vec![ToolSpec {
-        name: TOOL.into(),
-        description: "Gives the current weather in a city.".into(),
-        parameters: json!({"type": "object", "properties": {"city": city}, "required": ["city"]}),
-        approval: Approval::NeverRequire,
-    }];
-    let reply = ask(
-        client,
-        "What is the weather in Oslo?",
-        tools.clone(),
-        &Cell::new(0),
-    )
-    .await?;
-    if let Some(call) = reply.calls.first() {
-        let first = check_call(&tools, &call.name, &call.arguments)
-            .err()
-            .into_iter()
-            .flatten()
-            .next();
-        return first.map_or(Ok(()), |wrong| {
-            Err(wrong.fix(phrase!("Choose a model that is better at calling tools.")))
-        });
-    }
-    let start = shortened(&client.endpoint.redact(reply.text.trim()), 120);
-    let is_written = reply.text.contains("<tool_call")
-        || (reply.text.contains(TOOL) && reply.text.contains(['{', '(', '=']));
-    let finding = if is_written {
-        Code::ToolCallAsText.because(phrase!(
-            "The model wrote its call as text, which the server did not parse: {start}",
-            start = start
-        ))
-    } else {
-        Code::ToolNotChosen.because(phrase!(
-            "The model was offered a tool that fits, and answered without it: {start}",
-            start = start
-        ))
-    };
-    let provider = Provider::at(&client.endpoint.base_url)
-        .filter(|provider| ["llama.cpp", "vLLM"].contains(&provider.name));
-    Err(finding.fix(provider.and_then(Provider::advice).unwrap_or(phrase!(
-        "Choose a model that can call tools, or switch tool calls on in the server (llama.cpp: --jinja; vLLM: --enable-auto-tool-choice)."
-    ))))
 }

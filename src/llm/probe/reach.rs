@@ -6,11 +6,11 @@ use crate::{
         finding::{Code, Finding},
         phrase::Phrase,
     },
-    http::{Url, origin_of},
+    http::{AddressSpace, Url, origin_of},
     llm::providers::Provider,
 };
 use futures::future::LocalBoxFuture;
-use std::{net::IpAddr, time::Duration};
+use std::time::Duration;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -20,6 +20,11 @@ pub trait Page {
 
     /// Whether a GET with `mode: "no-cors"` resolves, which it does whenever the server answers at all.
     fn answers_opaquely(&self, url: &str) -> LocalBoxFuture<'_, bool>;
+
+    /// Whether it lets an https page reach http://localhost, as all but Safari and the browsers of iOS do.
+    fn trusts_loopback(&self) -> bool {
+        true
+    }
 
     /// The state of the permission `loopback-network` or `local-network`.
     fn permission(&self, space: AddressSpace) -> LocalBoxFuture<'_, Permission>;
@@ -32,49 +37,6 @@ pub enum Permission {
     Denied,
     /// The browser has no such permission.
     Unknown,
-}
-
-/// From the most private to the most public.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
-pub enum AddressSpace {
-    Loopback,
-    Local,
-    Public,
-}
-
-impl AddressSpace {
-    /// As far as the name tells: a public name may still lead to a private address.
-    pub fn of(origin: &str) -> Self {
-        let Some(Url { host, .. }) = Url::parse(origin) else {
-            return Self::Public;
-        };
-        let name = host.trim_end_matches('.');
-        match name.trim_matches(['[', ']']).parse() {
-            Ok(address) => Self::of_address(address),
-            Err(_) if name == "localhost" || name.ends_with(".localhost") => Self::Loopback,
-            Err(_) if name.ends_with(".local") => Self::Local,
-            Err(_) => Self::Public,
-        }
-    }
-
-    fn of_address(address: IpAddr) -> Self {
-        let is_local = match address {
-            // The last two are "this network" and the range that carriers and VPNs share.
-            IpAddr::V4(v4) => {
-                v4.is_private()
-                    || v4.is_link_local()
-                    || matches!(v4.octets(), [0, ..] | [100, 64..=127, ..])
-            }
-            IpAddr::V6(v6) => v6.is_unique_local() || v6.is_unicast_link_local(),
-        };
-        if address.is_loopback() {
-            Self::Loopback
-        } else if is_local {
-            Self::Local
-        } else {
-            Self::Public
-        }
-    }
 }
 
 /// The likeliest reason that this page cannot fetch `url`, which may be any service's.
@@ -104,6 +66,13 @@ pub async fn why_unreachable(url: &str, page: &dyn Page, clock: &dyn Clock) -> F
         Permission::Unknown
     };
     let is_mixed = own.starts_with("https:") && server.starts_with("http:");
+    if is_mixed && space != AddressSpace::Public && !page.trusts_loopback() {
+        return because(phrase!(
+            "Safari does not let a page on https reach {server}, even when the server is running.",
+            server = server
+        ))
+        .fix(phrase!("Use Chrome or Firefox on this computer, give the server an https address, or open Limpid itself over http."));
+    }
     if is_mixed
         && (space == AddressSpace::Public
             || (space == AddressSpace::Local && permission == Permission::Unknown))
@@ -148,6 +117,7 @@ fn cors_switch(provider: Option<&Provider>, origin: &str) -> Phrase {
         Some(("LM Studio", _)) => {
             phrase!("Switch on “Enable CORS” in LM Studio, or run: lms server start --cors")
         }
+        Some(("llama.cpp", _)) => start_with(format!("--cors-origins {origin}")),
         Some(("vLLM", _)) => start_with(format!("--allowed-origins '[\"{origin}\"]'")),
         Some((_, true)) => phrase!(
             "Check the key first, since some providers refuse a wrong one in this way. Otherwise use a proxy that allows {origin}.",

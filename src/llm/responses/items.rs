@@ -1,6 +1,6 @@
 //! The output items of a response, put together from events that name them by position, by id or by call id.
 
-use crate::llm::message::Call;
+use crate::llm::message::{Call, Phase};
 use serde_json::{Value, json};
 
 #[derive(Default)]
@@ -15,6 +15,14 @@ struct Item {
 
 fn text(value: &Value) -> Option<&str> {
     value.as_str().filter(|text| !text.is_empty())
+}
+
+impl Item {
+    fn texts(&self) -> impl Iterator<Item = &str> {
+        let lists = [&self.value["summary"], &self.value["content"]];
+        let parts = lists.into_iter().filter_map(Value::as_array).flatten();
+        parts.filter_map(|part| text(&part["text"]).or(text(&part["refusal"])))
+    }
 }
 
 impl Items {
@@ -96,14 +104,22 @@ impl Items {
 
     /// The text of every item of a kind.
     pub fn text_of(&self, kind: &str) -> String {
-        let lists = self
-            .of(kind)
-            .flat_map(|item| [&item.value["summary"], &item.value["content"]]);
-        let parts = lists.filter_map(Value::as_array).flatten();
-        parts
-            .filter_map(|part| text(&part["text"]).or(text(&part["refusal"])))
-            .collect::<Vec<_>>()
-            .join("\n\n")
+        let texts = self.of(kind).flat_map(Item::texts);
+        texts.collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// The messages that say whether they are commentary or the answer.
+    pub fn phases(&self) -> Vec<Phase> {
+        let phase = |item: &Item| {
+            Some(Phase {
+                name: text(&item.value["phase"])?.to_owned(),
+                text: item.texts().collect::<Vec<_>>().join("\n\n"),
+            })
+        };
+        self.of("message")
+            .filter_map(phase)
+            .filter(|phase| !phase.text.is_empty())
+            .collect()
     }
 
     pub fn calls(&self) -> Vec<Call> {

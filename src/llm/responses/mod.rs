@@ -5,10 +5,14 @@ mod stream;
 
 pub use stream::ReplyReader;
 
-use super::wire::{past_arguments, schema_format};
+use super::{
+    history,
+    refusal::OUTPUT_TEXT,
+    wire::{past_arguments, schema_format},
+};
 use crate::{
     llm::message::{Message, ModelRequest, Reply},
-    tools::ToolSpec,
+    tools::{ToolSpec, schema::portable},
 };
 use serde_json::{Value, json};
 
@@ -16,11 +20,11 @@ pub const ROUTE: &str = "responses";
 
 pub fn body(model: &str, request: &ModelRequest) -> Value {
     let mut input = Vec::new();
-    for message in &request.messages {
+    for message in history::messages(request).iter() {
         match message {
             Message::System(text) => input.push(json!({"role": "system", "content": text})),
             Message::User(text) => input.push(json!({"role": "user", "content": text})),
-            Message::Assistant(reply) => add_reply(&mut input, reply),
+            Message::Assistant(reply) => add_reply(&mut input, reply, request),
             Message::Tool { call_id, content } => input.push(
                 json!({"type": "function_call_output", "call_id": call_id, "output": content}),
             ),
@@ -29,6 +33,9 @@ pub fn body(model: &str, request: &ModelRequest) -> Value {
     let mut body = json!({"model": model.trim(), "input": input, "stream": true, "store": false});
     if request.may_send("include") {
         body["include"] = json!(["reasoning.encrypted_content"]);
+    }
+    if request.may_send("reasoning") {
+        body["reasoning"] = json!({"summary": "auto"});
     }
     if !request.tools.is_empty() {
         body["tools"] = request.tools.iter().map(tool).collect();
@@ -41,7 +48,7 @@ pub fn body(model: &str, request: &ModelRequest) -> Value {
 }
 
 /// Messages and calls go back without their item ids, which a server would try to look up.
-fn add_reply(input: &mut Vec<Value>, reply: &Reply) {
+fn add_reply(input: &mut Vec<Value>, reply: &Reply, request: &ModelRequest) {
     input.extend(
         reply
             .reasoning_details
@@ -49,15 +56,27 @@ fn add_reply(input: &mut Vec<Value>, reply: &Reply) {
             .filter(|item| item["type"] == "reasoning")
             .cloned(),
     );
-    if !reply.text.is_empty() || reply.calls.is_empty() {
-        // llama-server takes an assistant's message only in this long form.
-        let content = json!([{"type": "output_text", "text": reply.text}]);
-        input.push(json!({"type": "message", "role": "assistant", "content": content}));
+    for phase in &reply.phases {
+        let mut message = said(&phase.text, request);
+        message["phase"] = phase.name.as_str().into();
+        input.push(message);
+    }
+    if reply.phases.is_empty() && (!reply.text.is_empty() || reply.calls.is_empty()) {
+        input.push(said(&reply.text, request));
     }
     for call in &reply.calls {
         let arguments = past_arguments(call);
         input.push(json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": arguments}));
     }
+}
+
+/// llama-server takes an assistant's message only in the long form, of which vLLM and Azure want every member.
+fn said(text: &str, request: &ModelRequest) -> Value {
+    if !request.may_send(OUTPUT_TEXT) {
+        return json!({"role": "assistant", "content": text});
+    }
+    let content = json!([{"type": OUTPUT_TEXT, "text": text, "annotations": []}]);
+    json!({"type": "message", "role": "assistant", "status": "completed", "content": content})
 }
 
 /// In this format a tool is strict unless it says otherwise, which would make every optional parameter required.
@@ -68,5 +87,5 @@ fn tool(spec: &ToolSpec) -> Value {
         parameters,
         ..
     } = spec;
-    json!({"type": "function", "name": name, "description": description, "parameters": parameters, "strict": false})
+    json!({"type": "function", "name": name, "description": description, "parameters": portable(parameters), "strict": false})
 }

@@ -7,6 +7,7 @@ use crate::{
     llm::{
         chat::MOST_CALLS,
         message::{Reply, Usage},
+        refusal,
         stream::{Draft, Format, StreamReader},
         wire,
     },
@@ -77,7 +78,7 @@ impl Format for Responses {
 
     fn finish(self, mut draft: Draft) -> Result<Reply, Failure> {
         if draft.ending.is_none() {
-            return Err(wire::broke_off());
+            return Err(wire::broke_off(draft.endpoint));
         }
         if draft.reply.reasoning.is_empty() {
             draft.add_reasoning(&self.items.text_of("reasoning"));
@@ -85,11 +86,21 @@ impl Format for Responses {
         if !self.has_streamed_text {
             draft.add_text(&self.items.text_of("message"));
         }
-        Ok(Reply {
+        let mut reply = Reply {
             calls: self.items.calls(),
             reasoning_details: self.items.reasoning(),
+            phases: self.items.phases(),
             ..draft.into_reply()
-        })
+        };
+        let answers = reply
+            .phases
+            .iter()
+            .filter(|phase| phase.name == "final_answer");
+        let answers: Vec<_> = answers.map(|phase| phase.text.as_str()).collect();
+        if !answers.is_empty() {
+            reply.text = answers.join("\n\n");
+        }
+        Ok(reply)
     }
 
     fn not_understood(start: &str) -> Finding {
@@ -125,14 +136,17 @@ impl Responses {
         let reason = response["incomplete_details"]["reason"].as_str();
         draft.reply.truncated = reason.is_some() || response["status"] == "incomplete";
         draft.ending = Some(match reason {
-            Some(reason) if !reason.starts_with("max_") => Err(wire::stopped(reason)),
-            _ if response["status"] == "cancelled" => Err(wire::stopped("cancelled")),
+            Some(reason) if !reason.starts_with("max_") => {
+                Err(wire::stopped(draft.endpoint, reason))
+            }
+            _ if response["status"] == "cancelled" => {
+                Err(wire::stopped(draft.endpoint, "cancelled"))
+            }
             _ => Ok(()),
         });
     }
 }
 
 fn fail(report: &Value, draft: &mut Draft) {
-    let message = message_in(report).unwrap_or_else(|| report.to_string());
-    draft.fail(wire::reported(draft.endpoint, &message));
+    draft.fail(refusal::reported(draft.endpoint, report));
 }

@@ -43,44 +43,42 @@ const AREAS: [&str; 8] = [
 /// that those documents might answer.
 #[derive(Deserialize, JsonSchema)]
 struct Search {
-    /// A few key words or a short question, in the language of the documents. Keep names and codes exact.
+    /// Key words or a short question.
     query: String,
-    /// Search only the document with this id. Leave it out to search them all.
+    /// An id, to search that document alone.
     document: Option<String>,
 }
 
-/// Reads the text just before and after a passage that a search returned. Use it when the passage stops short of the
-/// answer.
+/// Reads the text before and after a passage that stops short of the answer.
 #[derive(Deserialize, JsonSchema)]
 struct Read {
-    /// The id of the passage, such as "manual.md#3". The id of a document reads its beginning.
+    /// Of a passage, such as "manual.md#3", or of a document.
     id: String,
-    /// How many passages to read on each side. The default is 1.
+    /// Passages on each side, by default 1.
     #[schemars(range(min = 0, max = 3))]
     around: Option<usize>,
 }
 
-/// Lists the titles and ids of the user's documents. Use it to learn what there is and in which language, not to
-/// answer questions about their content.
+/// Lists the titles and ids of the user's documents. It does not tell what they say.
 #[derive(Deserialize, JsonSchema)]
 struct List {
-    /// List only documents whose title or id contains this text.
+    /// Text in the title or id.
     containing: Option<String>,
-    /// How many documents to skip, to see the next page.
+    /// How many to skip.
     offset: Option<usize>,
 }
 
 /// Works out an arithmetic expression. Use it instead of calculating in your head.
 #[derive(Deserialize, JsonSchema)]
 struct Calculate {
-    /// For example "(82 - 61) / 61 * 100". It may use + - * / % ^, pi, e, sqrt, abs, round, floor, ceil, ln, log, exp, sin, cos, tan, min and max.
+    /// For example "(82 - 61) / 61 * 100". Also % ^ pi e sqrt abs round floor ceil ln log exp sin cos tan min max.
     expression: String,
 }
 
 /// Gives today's date, the day of the week and the current time in a time zone.
 #[derive(Deserialize, JsonSchema)]
 struct CurrentTime {
-    /// An IANA time zone such as "Asia/Shanghai". Leave it out for the user's own.
+    /// An IANA time zone such as "Asia/Shanghai". By default the user's.
     time_zone: Option<String>,
 }
 

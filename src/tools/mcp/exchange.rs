@@ -227,6 +227,8 @@ impl Session {
         let finding = whole.refusal(&self.secrets);
         let finding = if matches!(status, 404 | 405) && body["error"]["code"].is_null() {
             finding.fix(wrong_address())
+        } else if status == 403 {
+            finding.fix(phrase!("Have the server allow this page’s origin. If it does, the token may lack the right to this."))
         } else {
             finding
         };
@@ -273,6 +275,8 @@ impl Waiting<'_> {
         if let Some(method) = message["method"].as_str() {
             if !id.is_null() {
                 self.answer(method, id);
+            } else if method == "notifications/tools/list_changed" {
+                self.session.list_expires.set(Some(0));
             }
             return None;
         }

@@ -18,6 +18,8 @@ pub struct Listed {
     pub name: String,
     pub description: String,
     pub parameters: Value,
+    /// `Null` if it has none.
+    pub output_schema: Value,
     /// The path of each argument that is copied to a header, and that header's name.
     mirrored: Vec<(Vec<String>, String)>,
 }
@@ -66,6 +68,7 @@ impl Listed {
             name,
             description: description.unwrap_or_default().to_owned(),
             parameters,
+            output_schema: tool["outputSchema"].clone(),
             mirrored,
         })
     }

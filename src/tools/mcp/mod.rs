@@ -26,6 +26,7 @@ use std::{collections::BTreeMap, rc::Rc};
 
 const MOST_PAGES: usize = 100;
 const MOST_TOOLS: usize = 1000;
+const HEADER_MISMATCH: i64 = -32020;
 
 /// Runs a future in the background. A call that is dropped must still tell the server so.
 pub type Spawn = Rc<dyn Fn(LocalBoxFuture<'static, ()>)>;
@@ -83,7 +84,18 @@ pub async fn connect(server: Server, net: Net, spawn: Spawn) -> Result<Connectio
     let session = Rc::new(Session::new(server, net, spawn)?);
     let log = Log::default();
     session.negotiate(&log).await?;
+    let (listed, findings) = list(&session, &log).await?;
+    Ok(Connection {
+        session,
+        listed,
+        raw: log.take(),
+        findings,
+    })
+}
 
+/// The tools, and why others were left out.
+async fn list(session: &Session, log: &Log) -> Result<(Vec<Rc<Listed>>, Vec<Finding>)> {
+    let mut expires = None;
     let mut listed = Vec::<Rc<Listed>>::new();
     let mut findings = Vec::new();
     let mut cursors = Vec::new();
@@ -91,7 +103,11 @@ pub async fn connect(server: Server, net: Net, spawn: Spawn) -> Result<Connectio
         let params = cursors
             .last()
             .map_or(json!({}), |cursor| json!({"cursor": cursor}));
-        let page = session.request("tools/list", params, &[], &log).await?;
+        let page = session.request("tools/list", params, &[], log).await?;
+        let own = page["ttlMs"]
+            .as_u64()
+            .map(|ttl| session.net.clock.now().saturating_add(ttl));
+        expires = expires.into_iter().chain(own).min();
         let tools = page["tools"]
             .as_array()
             .ok_or_else(|| exchange::not_mcp(&page.to_string()))?;
@@ -125,15 +141,51 @@ pub async fn connect(server: Server, net: Net, spawn: Spawn) -> Result<Connectio
             "Limpid uses only a server’s tools, not its resources or prompts."
         )));
     }
-    Ok(Connection {
-        session,
-        listed,
-        raw: log.take(),
-        findings,
-    })
+    session.list_expires.set(expires);
+    Ok((listed, findings))
+}
+
+/// Calls a tool. If the server now wants other headers for it, it has not run, and is called as it is now listed.
+async fn call(session: &Session, tool: &Listed, arguments: &Value, log: &Log) -> Result<Value> {
+    let params = json!({"name": tool.name, "arguments": arguments});
+    let send = async |tool: &Listed| {
+        session
+            .request("tools/call", params.clone(), &tool.headers(arguments), log)
+            .await
+    };
+    match send(tool).await {
+        Err(fault) if fault.code() == Some(HEADER_MISMATCH) => {
+            let (listed, _) = list(session, log).await?;
+            // The connection still holds the old list.
+            session.list_expires.set(Some(0));
+            let current = listed
+                .iter()
+                .find(|current| current.name == tool.name)
+                .ok_or(fault)?;
+            Ok(send(current).await?)
+        }
+        answer => Ok(answer?),
+    }
 }
 
 impl Connection {
+    /// The same session with the tools as they are now, if the server has said that they may have changed.
+    ///
+    /// If they cannot be listed the old ones stand, and a call to one will say what is wrong.
+    async fn refreshed(&self) -> Option<Self> {
+        let session = self.session.clone();
+        if session.list_expires.get()? > session.net.clock.now() {
+            return None;
+        }
+        let (listed, findings) = list(&session, &Log::default()).await.ok()?;
+        Some(Self {
+            session,
+            listed,
+            raw: self.raw.clone(),
+            findings,
+        })
+    }
+
     pub fn server(&self) -> &Server {
         &self.session.server
     }
@@ -161,11 +213,11 @@ impl Connection {
             // The name and the schema were made fit above, so nothing is refused here.
             Tool::exchanging(spec, async move |arguments| {
                 let log = Log::default();
-                let headers = listed.headers(&arguments);
-                let params = json!({"name": listed.name, "arguments": arguments});
-                let result = session.request("tools/call", params, &headers, &log).await;
+                let result = call(&session, &listed, &arguments, &log).await;
                 Performed {
-                    result: result.map(|result| output::read(&name, &result)).into(),
+                    result: result
+                        .map(|result| output::read(&name, &result, &listed.output_schema))
+                        .into(),
                     raw: log.take(),
                 }
             })

@@ -3,11 +3,11 @@
 use super::exchange::not_mcp;
 use crate::{
     base::{finding::Code, json},
-    tools::{Tool, ToolResult},
+    tools::{Tool, ToolResult, schema::problems_of},
 };
 use serde_json::Value;
 
-pub fn read(tool: &str, result: &Value) -> ToolResult {
+pub fn read(tool: &str, result: &Value, schema: &Value) -> ToolResult {
     let blocks = result["content"].as_array();
     let structured = &result["structuredContent"];
     let text = blocks
@@ -27,8 +27,25 @@ pub fn read(tool: &str, result: &Value) -> ToolResult {
         )
         .into();
     }
+    if !structured.is_null()
+        && let Some(problem) = problems_of("result", schema, structured).first()
+    {
+        let cause = phrase!(
+            "“{tool}” ran, but its result does not fit its own schema: {problem}",
+            tool = tool,
+            problem = problem
+        );
+        let fix = phrase!("Tell the server’s owner. The result is among the trace’s raw messages.");
+        return Code::BadReply
+            .because(cause)
+            .fix(fix)
+            .about_tool(tool)
+            .into();
+    }
     match blocks {
-        _ if !structured.is_null() => ToolResult::Value(structured.clone()),
+        _ if !structured.is_null() => {
+            ToolResult::Value(with_text(structured, blocks.into_iter().flatten()))
+        }
         None => not_mcp(&result.to_string()).into(),
         Some(_) if text.trim().is_empty() => ToolResult::Empty(
             Code::NoMatch
@@ -40,6 +57,37 @@ pub fn read(tool: &str, result: &Value) -> ToolResult {
         ),
         Some(_) => ToolResult::Value(text.into()),
     }
+}
+
+/// A server should repeat its structured result as text, but may say something else there.
+fn with_text<'a>(structured: &Value, blocks: impl Iterator<Item = &'a Value>) -> Value {
+    let is_repeated = |text: &String| {
+        let parsed = json::parse(text).unwrap_or_else(|_| Value::from(text.as_str()));
+        holds(structured, &parsed) || holds(structured, &text.as_str().into())
+    };
+    let more: Vec<_> = blocks
+        .map(text_of)
+        .filter(|text| !text.trim().is_empty() && !is_repeated(text))
+        .collect();
+    if more.is_empty() {
+        return structured.clone();
+    }
+    let mut value = if structured.is_object() {
+        structured.clone()
+    } else {
+        serde_json::json!({"result": structured})
+    };
+    value["_text"] = more.join("\n").into();
+    value
+}
+
+fn holds(value: &Value, part: &Value) -> bool {
+    value == part
+        || match value {
+            Value::Array(items) => items.iter().any(|item| holds(item, part)),
+            Value::Object(members) => members.values().any(|member| holds(member, part)),
+            _ => false,
+        }
 }
 
 /// Only text reaches the model, so it is told what else there was.

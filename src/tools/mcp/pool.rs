@@ -31,7 +31,10 @@ impl Pool {
             .find(|(known, _)| *known == settings)
             .cloned();
         match open {
-            Some((_, connection)) => Ok(connection),
+            Some((_, connection)) => Ok(match connection.refreshed().await {
+                Some(refreshed) => self.keep(settings, refreshed),
+                None => connection,
+            }),
             None => self.reconnect(server).await,
         }
     }
@@ -39,11 +42,14 @@ impl Pool {
     /// If that works, the new connection takes the place of any to a server of the same name.
     pub async fn reconnect(&self, server: Server) -> Result<Rc<Connection>> {
         let settings = json::write(&server);
-        let name = server.name.clone();
-        let connection = Rc::new((self.connect)(server).await?);
-        self.forget(&name);
+        Ok(self.keep(settings, (self.connect)(server).await?))
+    }
+
+    fn keep(&self, settings: String, connection: Connection) -> Rc<Connection> {
+        let connection = Rc::new(connection);
+        self.forget(&connection.server().name);
         self.open.borrow_mut().push((settings, connection.clone()));
-        Ok(connection)
+        connection
     }
 
     pub fn forget(&self, name: &str) {

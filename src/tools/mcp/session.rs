@@ -40,6 +40,8 @@ pub struct Session {
     pub net: Net,
     pub origin: String,
     pub secrets: Secrets,
+    /// When the tools should be listed again, by the clock.
+    pub list_expires: Cell<Option<u64>>,
     spawn: Spawn,
     /// The address and the user's headers.
     base: Request,
@@ -87,6 +89,7 @@ impl Session {
             secrets,
             spawn,
             base,
+            list_expires: Default::default(),
             terms: Default::default(),
             has_tools: Default::default(),
             last_id: Default::default(),
@@ -248,7 +251,7 @@ impl Session {
         mut params: Value,
         headers: &[(String, String)],
         log: &Log,
-    ) -> Result<Value> {
+    ) -> Result<Value, Fault> {
         let mut has_reconnected = false;
         for round in 0..MOST_ROUNDS {
             let terms = self.terms.borrow().clone();
@@ -290,11 +293,33 @@ impl Session {
             .because(phrase!(
                 "The server wants more input before it will finish, which Limpid cannot give."
             ))
-            .fix(phrase!("Use this tool from another MCP client.")))
+            .fix(phrase!("Use this tool from another MCP client."))
+            .into())
+    }
+
+    /// Sends a request again if its stream broke, unless it may have had an effect.
+    async fn ask(
+        &self,
+        terms: &Terms,
+        method: &str,
+        params: Value,
+        headers: &[(String, String)],
+        log: &Log,
+    ) -> Result<(Value, Option<String>), Fault> {
+        let only_reads = matches!(method, "tools/list" | "server/discover");
+        match self
+            .ask_once(terms, method, params.clone(), headers, log)
+            .await
+        {
+            Err(Fault::Final(finding)) if only_reads && finding == Net::broke_off() => {
+                self.ask_once(terms, method, params, headers, log).await
+            }
+            answer => answer,
+        }
     }
 
     /// One request. Returns its result and the session id that came with it.
-    async fn ask(
+    async fn ask_once(
         &self,
         terms: &Terms,
         method: &str,

@@ -1,8 +1,13 @@
 //! JSON Schemas: made from Rust types, made fit for servers, and checked against values.
 
+mod portable;
+mod reference;
 mod validate;
 
+pub use portable::portable;
+pub(crate) use reference::resolve;
 pub use validate::problems;
+pub(crate) use validate::problems_of;
 
 use crate::{
     base::{

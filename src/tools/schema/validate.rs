@@ -21,7 +21,7 @@ pub fn problems(schema: &Value, value: &Value) -> Vec<Phrase> {
 }
 
 /// `name` is what a problem calls the value as a whole.
-pub(super) fn problems_of(name: &str, schema: &Value, value: &Value) -> Vec<Phrase> {
+pub(crate) fn problems_of(name: &str, schema: &Value, value: &Value) -> Vec<Phrase> {
     let steps = Cell::new(0);
     let mut validator = Validator {
         name,
@@ -139,10 +139,7 @@ impl Validator<'_> {
 
     fn combinations(&mut self, schema: &Value, value: &Value, path: &str) {
         if let Some(reference) = schema["$ref"].as_str() {
-            match reference
-                .strip_prefix('#')
-                .and_then(|pointer| self.root.pointer(pointer))
-            {
+            match super::resolve(self.root, reference) {
                 Some(target) => self.value(target, value, path),
                 None => self.report(
                     path,
@@ -323,6 +320,45 @@ impl Validator<'_> {
         }
     }
 
+    /// Whether the schema, or a part of it that applies to `object`, has a rule for the member `name`.
+    fn evaluates(&self, schema: &Value, object: &Value, name: &str, depth: usize) -> bool {
+        self.steps.set(self.steps.get().saturating_add(1));
+        if depth > NESTING || self.steps.get() > MOST_STEPS {
+            return false;
+        }
+        let mut patterns = schema["patternProperties"]
+            .as_object()
+            .into_iter()
+            .flat_map(Map::keys);
+        let has_rule = schema["properties"].get(name).is_some()
+            || patterns.any(|pattern| is_match(pattern, name) == Some(true))
+            || schema.get("additionalProperties").is_some()
+            || (depth > 0 && schema.get("unevaluatedProperties").is_some());
+        if has_rule {
+            return true;
+        }
+        let mut parts: Vec<_> = list(&schema["allOf"]).iter().collect();
+        parts.extend(
+            schema["$ref"]
+                .as_str()
+                .and_then(|reference| super::resolve(self.root, reference)),
+        );
+        let options = list(&schema["anyOf"]).iter().chain(list(&schema["oneOf"]));
+        parts.extend(options.filter(|option| self.fits(option, object)));
+        match schema.get("if") {
+            Some(condition) if self.fits(condition, object) => {
+                parts.extend([condition, &schema["then"]])
+            }
+            Some(_) => parts.push(&schema["else"]),
+            None => {}
+        }
+        let present = object.as_object().into_iter().flat_map(Map::keys);
+        parts.extend(present.filter_map(|name| schema["dependentSchemas"].get(name)));
+        parts
+            .iter()
+            .any(|part| self.evaluates(part, object, name, depth + 1))
+    }
+
     fn object(&mut self, schema: &Value, members: &Map<String, Value>, path: &str) {
         self.length(
             schema,
@@ -347,6 +383,21 @@ impl Validator<'_> {
         {
             if !members.contains_key(name) {
                 self.report(&path_of(name), phrase!("“{at}” is required but missing."));
+            }
+        }
+        let whole = || Value::Object(members.clone());
+        for dependent in members
+            .keys()
+            .filter_map(|name| schema["dependentSchemas"].get(name))
+        {
+            self.value(dependent, &whole(), path);
+        }
+        if let Some(rest) = schema.get("unevaluatedProperties") {
+            let whole = whole();
+            for (name, value) in members {
+                if !self.evaluates(schema, &whole, name, 0) {
+                    self.value(rest, value, &path_of(name));
+                }
             }
         }
         for (name, value) in members {

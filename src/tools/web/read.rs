@@ -5,6 +5,7 @@ use crate::{
     base::{
         finding::{Code, Finding, Result},
         limits::REPLY_BYTES,
+        phrase::shortened,
     },
     http::{FetchError, Net, Request, Secrets, Status, encode},
     search::SearchResults,
@@ -47,7 +48,12 @@ pub async fn read(
         .get(origin.len()..)
         .and_then(|path| path.strip_prefix("/wiki/"))
         .filter(|_| origin.ends_with(".wikipedia.org"));
-    let (title, content_type, bytes) = match (reader, article) {
+    let Content {
+        title,
+        content_type,
+        bytes,
+        doubt,
+    } = match (reader, article) {
         (Reader::Jina, _) => through_jina(settings, net, url).await?,
         (Reader::Direct, Some(article)) => from_wikipedia(net, &origin, article).await?,
         (Reader::Direct, None) => directly(net, url).await?,
@@ -78,15 +84,23 @@ pub async fn read(
             .findings
             .push(blank.fix(phrase!("Try another source.")));
     }
+    found.findings.extend(doubt);
     Ok(found)
 }
 
-/// A title if the source gives one apart, a content type and the content.
-type Content = (String, String, Vec<u8>);
+#[derive(Default)]
+struct Content {
+    /// Empty unless the source gives it apart.
+    title: String,
+    content_type: String,
+    bytes: Vec<u8>,
+    /// Why it may not be the whole page.
+    doubt: Option<Finding>,
+}
 
 async fn directly(net: &Net, url: &str) -> Result<Content> {
     match net.fetch(Request::get(url), REPLY_BYTES, PATIENCE).await {
-        Ok(page) if page.is_success() => Ok((String::new(), page.content_type, page.bytes)),
+        Ok(page) if page.is_success() => Ok(Content { content_type: page.content_type, bytes: page.bytes, ..Content::default() }),
         Ok(page) => {
             let code = if Status::of(page.status) == Status::NotFound { Code::NotFound } else { Code::ServerError };
             let refused =
@@ -137,30 +151,32 @@ async fn through_jina(settings: &WebSettings, net: &Net, url: &str) -> Result<Co
         return Err(fetched.refusal(&secrets));
     }
     let data = secrets.hide_in(&fetched.json()["data"]);
-    // Jina passes on a site's error page as if it were the content.
-    if let Some(warning) = data["warning"]
-        .as_str()
-        .filter(|warning| warning.contains("returned error"))
-    {
-        let said = phrase!(
+    // Jina passes on a site's error page, or its test for robots, as if it were the content.
+    let warning = data["warning"].as_str().unwrap_or_default();
+    let warned = |code: Code| {
+        code.because(phrase!(
             "The server reported an error: {message}",
-            message = crate::base::phrase::shortened(warning, 300)
-        );
-        return Err(Code::ServerError
-            .because(said)
-            .fix(phrase!("Try another source.")));
+            message = shortened(warning, 300)
+        ))
+        .fix(phrase!("Try another source."))
+    };
+    if warning.contains("returned error") || warning.contains("CAPTCHA") {
+        return Err(warned(Code::ServerError));
     }
     let content = data["content"]
         .as_str()
         .ok_or_else(|| failure(&fetched, &secrets))?;
-    Ok((
-        data["title"].as_str().unwrap_or_default().to_owned(),
-        "text/markdown; charset=utf-8".into(),
-        content.into(),
-    ))
+    Ok(Content {
+        title: data["title"].as_str().unwrap_or_default().to_owned(),
+        content_type: "text/markdown; charset=utf-8".into(),
+        bytes: content.into(),
+        doubt: warning
+            .contains("fully loaded")
+            .then(|| warned(Code::Unreadable)),
+    })
 }
 
-/// Wikipedia's articles may not be read by a page, but its API may.
+/// Wikipedia's articles may not be read by a page, but its API may. Its extracts would lack tables and infoboxes.
 async fn from_wikipedia(net: &Net, origin: &str, article: &str) -> Result<Content> {
     let name = article.split('?').next().unwrap_or_default();
     let name = encode::percent_except(name, |byte| {
@@ -170,18 +186,22 @@ async fn from_wikipedia(net: &Net, origin: &str, article: &str) -> Result<Conten
         .replace("http://", "https://")
         .replace(".m.wikipedia.", ".wikipedia.");
     let url = format!(
-        "{origin}/w/api.php?action=query&prop=extracts&titles={name}&redirects=1&converttitles=1&format=json&formatversion=2&origin=*"
+        "{origin}/w/api.php?action=parse&prop=text&page={name}&redirects=1&disableeditsection=1&disabletoc=1&format=json&formatversion=2&origin=*"
     );
     let fetched = net.fetch(Request::get(url), REPLY_BYTES, PATIENCE).await?;
     let secrets = Secrets::default();
-    let page = &fetched.json()["query"]["pages"][0];
-    match page["extract"].as_str() {
-        Some(html) => Ok((
-            page["title"].as_str().unwrap_or_default().to_owned(),
-            "text/html; charset=utf-8".into(),
-            html.into(),
-        )),
-        None if page.is_object() => Err(Code::NotFound
+    let reply = fetched.json();
+    match reply["parse"]["text"].as_str() {
+        Some(html) => Ok(Content {
+            title: reply["parse"]["title"]
+                .as_str()
+                .unwrap_or_default()
+                .to_owned(),
+            content_type: "text/html; charset=utf-8".into(),
+            bytes: html.into(),
+            doubt: None,
+        }),
+        None if reply["error"]["code"] == "missingtitle" => Err(Code::NotFound
             .because(phrase!("Wikipedia has no such article."))
             .fix(phrase!("Check the address."))),
         None if fetched.is_success() => Err(failure(&fetched, &secrets)),

@@ -11,15 +11,73 @@ use crate::{
     http::{FetchError, Fetched, Method, Net, Request, Secrets, encode, origin_of},
     ingest::Format,
     search::{Hit, Passage, SearchResults},
-    text::script::Script,
+    text::{
+        script::Script,
+        words::{is_stop_word, runs},
+    },
 };
 use SearchProvider::{Jina, Searxng, Tavily, Wikipedia};
 use serde_json::{Value, json};
 
 const RESULTS: usize = 5;
+/// Of so few, each matters.
+const FEW_WORDS: usize = 2;
 const LONGEST_EXTRACT: usize = 1500;
 
 pub async fn search(
+    provider: SearchProvider,
+    settings: &WebSettings,
+    net: &Net,
+    query: &str,
+) -> Result<SearchResults> {
+    let longest = match provider {
+        Wikipedia => 300,
+        Tavily => 400,
+        Jina | Searxng => usize::MAX,
+    };
+    let sent: String = query.chars().take(longest).collect();
+    let mut found = search_once(provider, settings, net, &sent).await?;
+    // Wikipedia wants every word, which few articles have of a whole sentence.
+    let words: Vec<_> = runs(&sent)
+        .into_iter()
+        .filter(|word| !is_stop_word(&word.to_lowercase()))
+        .collect();
+    if provider == Wikipedia && found.hits.is_empty() && words.len() > FEW_WORDS {
+        let mut any = String::new();
+        for word in words {
+            let longer = if any.is_empty() {
+                word.to_lowercase()
+            } else {
+                format!("{any} OR {}", word.to_lowercase())
+            };
+            if longer.chars().count() <= longest {
+                any = longer;
+            }
+        }
+        let loose = search_once(provider, settings, net, &any).await?;
+        if !loose.hits.is_empty() {
+            found = loose;
+            found.findings.push(Code::WeakMatch.because(phrase!(
+                "No article has all the words of the query. These have some."
+            )));
+        }
+    }
+    if sent.len() < query.len() {
+        let cause = phrase!(
+            "{provider} takes {limit} characters, so the rest of the query was left out.",
+            provider = provider.name(),
+            limit = longest
+        );
+        found.findings.push(
+            Code::LimitExceeded
+                .because(cause)
+                .fix(phrase!("Try fewer or more common words.")),
+        );
+    }
+    Ok(found)
+}
+
+async fn search_once(
     provider: SearchProvider,
     settings: &WebSettings,
     net: &Net,
@@ -60,6 +118,12 @@ pub async fn search(
                 ..fetched.refusal(&secrets)
             }
             .fix(own_server));
+        }
+        (Searxng, 429) => {
+            let fix = phrase!(
+                "SearXNG’s limiter allows four such searches an hour. Its owner can switch it off, or add your address to pass_ip in limiter.toml."
+            );
+            return Err(fetched.refusal(&secrets).fix(fix));
         }
         _ if !fetched.is_success() => return Err(fetched.refusal(&secrets)),
         _ => results(provider, &body).ok_or_else(|| failure(&fetched, &secrets))?,

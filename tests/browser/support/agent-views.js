@@ -1,6 +1,7 @@
 // The agent's views and dialogs, for views.spec.js. They go on from the sample's settings, with a server's form showing.
 import { chooseFiles, savedBy } from "./fixtures.js";
 import { listen } from "../../../.dev/serve.mjs";
+import { json, says, scriptedServer } from "./scripted.js";
 import { answered, press, wordsIn } from "./agent.js";
 
 const t = async (page, english) =>
@@ -119,5 +120,33 @@ export const AGENT_VIEWS = {
     await show(page, "ask");
     await page.locator(".lesson .primary").click();
     return page.locator(".approval");
+  },
+  async "searched-first"(page) {
+    await click(page, "Refuse");
+    await page.locator(".byline").last().waitFor();
+    const server = await scriptedServer(({ body }) =>
+      body.tools
+        ? json({ error: "small does not support tools" }, 400)
+        : says("The ferry leaves at noon."),
+    );
+    await page.evaluate(async (baseUrl) => {
+      await limpid.addDocuments([
+        { id: "ferry", title: "Ferry", text: "The ferry leaves at noon." },
+      ]);
+      await limpid.configure({ endpoint: { baseUrl, model: "small" } });
+      await limpid.ask("When does the ferry leave?", { tools: ["search_knowledge"] });
+    }, server.baseUrl);
+    server.close();
+    return page.locator(".attached .cite");
+  },
+  async learned(page) {
+    await show(page, "settings");
+    await page.locator("main form summary").first().click();
+    await page.locator("main form .panel").evaluate((panel) => panel.scrollIntoView());
+    return page.locator("main form .panel");
+  },
+  async "saved-servers"(page) {
+    await page.locator("ul.servers").evaluate((list) => list.scrollIntoView({ block: "center" }));
+    return page.locator("ul.servers li");
   },
 };

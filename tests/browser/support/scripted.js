@@ -5,7 +5,7 @@ import { listen } from "../../../.dev/serve.mjs";
 
 const CORS = {
   "access-control-allow-origin": "*",
-  "access-control-allow-headers": "authorization, content-type",
+  "access-control-allow-headers": "authorization, content-type, x-team",
 };
 
 export const event = (delta, finish_reason = null) =>
@@ -48,8 +48,14 @@ export async function scriptedServer(replies) {
   const requests = [];
   const server = await listen(async (request, response) => {
     if (request.method === "OPTIONS") return void response.writeHead(204, CORS).end();
+    // What a server publishes of itself is asked for before a question, and is no part of the script.
+    const isDiscovery =
+      /\/(props|api\/ps|api\/v1\/models)$/.test(request.url) ||
+      (request.method === "GET" && Array.isArray(replies));
+    if (isDiscovery) return void response.writeHead(404, CORS).end();
     const body = await text(request);
     const received = {
+      method: request.method,
       url: request.url,
       headers: request.headers,
       body: body && JSON.parse(body),

@@ -95,6 +95,10 @@ async fn apply(changes: JsValue) -> Result<JsValue> {
         )));
     }
     let endpoint: Option<Option<Endpoint>> = member(&changes, "endpoint")?;
+    endpoint
+        .iter()
+        .flatten()
+        .try_for_each(Endpoint::check_options)?;
     let fields: Option<Vec<Field>> = member(&changes, "fields")?;
     if fields.iter().flatten().filter(|field| field.key).count() > 1 {
         return Err(js::invalid("fields: expected at most one key"));
@@ -133,7 +137,7 @@ async fn apply(changes: JsValue) -> Result<JsValue> {
         meaning::choose(choice, false).await?;
     }
     if let Some(endpoint) = endpoint {
-        models::choose(endpoint.into(), false);
+        models::replace_chosen(endpoint.into());
     }
     if instructions.is_some() || max_steps.is_some() || weights.is_some() || token_budget.is_some()
     {

@@ -98,6 +98,9 @@ pub fn run(chat: &Chat, turn: &Turn) -> Value {
         "findings": findings(&run.findings(&turn.history)),
         "events": run.events,
     });
+    if run.has_attached_citations() {
+        shaped["attached"] = true.into();
+    }
     if let Some(output) = run.output() {
         shaped["output"] = output;
     }

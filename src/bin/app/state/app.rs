@@ -21,6 +21,8 @@ pub struct App {
     /// Why nothing is being stored, if nothing is.
     pub storage_fault: RwSignal<Option<Finding>>,
     pub model: RwSignal<ModelChoice>,
+    /// Notified when something is learned of a server.
+    pub learned: Trigger,
 
     pub workspaces: RwSignal<Vec<Workspace>>,
     pub workspace: RwSignal<Workspace>,
@@ -64,6 +66,7 @@ impl App {
             notices: RwSignal::default(),
             storage_fault: RwSignal::default(),
             model: RwSignal::default(),
+            learned: Trigger::new(),
             workspaces: RwSignal::default(),
             workspace: RwSignal::new(Workspace::new(String::new(), String::new())),
             stats: RwSignal::default(),

@@ -1,7 +1,9 @@
 //! What this browser remembers for the site outside any workspace.
 
 use crate::dom::site_name;
-use limpid::{base::preferences::Preferences, browser::WebStorage, http::KeyStore};
+use limpid::{
+    base::preferences::Preferences, browser::WebStorage, http::KeyStore, workspace::device::Servers,
+};
 use std::rc::Rc;
 
 pub fn preferences() -> Rc<dyn Preferences> {
@@ -12,4 +14,8 @@ pub fn preferences() -> Rc<dyn Preferences> {
 
 pub fn keys() -> KeyStore {
     KeyStore(preferences())
+}
+
+pub fn servers() -> Servers {
+    Servers(keys())
 }

@@ -1,6 +1,7 @@
 //! Connects the engine to the page's signals. The views and the JavaScript API both act through here.
 
 // Each module uses only those before it, which `tests/engine/layers.rs` enforces.
+pub mod sign_in;
 pub mod signals;
 
 pub mod device;

@@ -1,6 +1,6 @@
 //! The model that answers.
 
-use super::{app, device::keys, library::LibraryClient};
+use super::{app, device::servers, library::LibraryClient};
 use futures::future::LocalBoxFuture;
 use leptos::prelude::*;
 use limpid::{
@@ -8,26 +8,57 @@ use limpid::{
     browser::{library_service::LazyCall, net},
     http::Failure,
     llm::{
-        Client, Model, ModelChoice, RemoteModel,
+        Capabilities, Client, Endpoint, LearningModel, Model, ModelChoice,
         message::{Delta, ModelRequest, Reply},
     },
-    workspace::device::SavedEndpoint,
 };
 
 /// Takes up what was chosen on an earlier visit.
 pub(super) fn restore() {
-    app().model.set(SavedEndpoint::CHAT.load(&keys()).into());
+    app().model.set(servers().chosen());
 }
 
-pub fn choose(choice: ModelChoice, keep_key: bool) {
-    SavedEndpoint::CHAT.save(&keys(), choice.endpoint(), keep_key);
+pub fn switch_to(choice: ModelChoice) {
+    servers().switch_to(&choice);
     app().model.set(choice);
+}
+
+pub fn save(endpoint: Endpoint, keep_key: bool) {
+    servers().save(&endpoint, keep_key);
+    app().model.set(ModelChoice::Server(endpoint));
+}
+
+pub fn replace_chosen(choice: ModelChoice) {
+    servers().replace_chosen(&choice);
+    app().model.set(choice);
+}
+
+pub fn remove(endpoint: &Endpoint) {
+    servers().remove(endpoint);
+    restore();
+}
+
+/// The saved servers. A view that reads them follows them.
+pub fn saved() -> Vec<Endpoint> {
+    app().model.track();
+    servers().all()
+}
+
+pub fn remember(endpoint: &Endpoint, learned: &Capabilities) {
+    servers().remember(endpoint, learned);
+    app().learned.notify();
 }
 
 pub(super) fn model(choice: ModelChoice, workspace: &str) -> Box<dyn Model> {
     match choice {
         ModelChoice::Simulated => Box::new(SimulatedInWorker(LibraryClient::of(workspace))),
-        ModelChoice::Server(endpoint) => Box::new(RemoteModel(Client::new(endpoint, net()))),
+        ModelChoice::Server(endpoint) => {
+            let known = servers().learned(&endpoint);
+            let client = Client::new(endpoint.clone(), net());
+            Box::new(LearningModel::new(client, known, move |learned| {
+                remember(&endpoint, learned)
+            }))
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use super::{
     library::{self, LibraryClient},
     meaning, models,
     notices::{self, act},
-    offline, published, reranker, runs, sample,
+    offline, published, reranker, runs, sample, sign_in,
     tabs::{self, Change},
     workspaces,
 };
@@ -40,6 +40,9 @@ pub async fn start() -> Result<()> {
     follow_route().await.unwrap_or_else(notices::failure);
     window_event_listener_untyped("hashchange", |_| act(follow_route()));
     tabs::listen(|change| act(take_in(change)));
+    if let Some(code) = sign_in::returned_code() {
+        act(async { sign_in::finish(code).await?.await });
+    }
     offline::start_soon();
     Ok(())
 }

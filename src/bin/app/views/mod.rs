@@ -1,6 +1,6 @@
 //! What the page shows.
 
-mod ask;
+pub mod ask;
 mod learn;
 mod library;
 mod markdown;

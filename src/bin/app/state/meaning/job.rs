@@ -6,15 +6,23 @@ use crate::{
     state::{app, library::LibraryClient, signals::Status},
 };
 use leptos::prelude::*;
-use limpid::{base::finding::Result, browser::sleep, library::NewVectors};
+use limpid::{
+    base::finding::{Code, Result},
+    browser::sleep,
+    library::NewVectors,
+};
 use std::cell::Cell;
 
 /// A round is stored as one, so its size follows the embedder's speed to take about this long.
 const ROUND_MS: f64 = 2500.0;
 const SMALLEST_ROUND: usize = 16;
 const LARGEST_ROUND: usize = 2048;
+const RATE_LIMIT_MS: f64 = 60_000.0;
+const MOST_WAITS: usize = 5;
 
 thread_local! {
+    /// For a rate limit to pass, since the last round that was stored.
+    static WAITS: Cell<usize> = const { Cell::new(0) };
     static IS_WORKING: Cell<bool> = const { Cell::new(false) };
     /// Set when there may be passages that the job has not seen.
     static IS_DUE: Cell<bool> = const { Cell::new(false) };
@@ -32,11 +40,24 @@ pub fn wake() {
             Ok(()) => meaning.status.set(Status::Resting),
             Err(fault) => {
                 current::forget();
+                if fault.code == Code::RateLimited {
+                    wake_later();
+                }
                 meaning.status.set(Status::Failed(fault));
             }
         }
         IS_WORKING.set(false);
     });
+}
+
+/// A limit for each minute passes by itself. One that lasts through several such waits is left to the user.
+fn wake_later() {
+    if WAITS.replace(WAITS.get() + 1) < MOST_WAITS {
+        wasm_bindgen_futures::spawn_local(async {
+            sleep(RATE_LIMIT_MS).await;
+            wake();
+        });
+    }
 }
 
 /// Waits until the background work has ended, and fails if it did.
@@ -68,6 +89,7 @@ fn embed_all() -> LazyTask<()> {
             // The failure or the speed of an embedder that has been replaced says nothing about the next.
             if is_still_chosen() {
                 outcome?;
+                WAITS.set(0);
                 size = next_size(size, js_sys::Date::now() - began);
             } else {
                 size = SMALLEST_ROUND;

@@ -27,7 +27,7 @@ use limpid::{
         phrase::shortened,
     },
     browser::BrowserClock,
-    llm::ModelChoice,
+    llm::Model,
     phrase,
     trace::{Decision, Run},
     workspace::{
@@ -83,8 +83,7 @@ pub fn ask_here(question: String) {
 }
 
 /// Asks in a new conversation that begins as this turn's did, so that the old one is not lost.
-pub async fn ask_instead(turn: Turn, question: String) -> Result<()> {
-    let options = RunOptions::like(&turn.run.get_untracked());
+pub async fn ask_instead(turn: Turn, question: String, options: RunOptions) -> Result<()> {
     ask(AskRequest {
         question,
         place: Place::InsteadOf(turn),
@@ -112,7 +111,7 @@ pub fn resume(chat: Chat, turn: Turn, decision: Decision) -> LazyTask<()> {
             Some(run) if run.events.len() == shown.events.len() && busy(&chat.id).is_none() => {
                 let page = Page::new(&chat, &turn, None).resuming(stored, decision);
                 let tools: Vec<_> = entries.into_iter().map(|entry| entry.tool).collect();
-                drive(&page, run, model, &tools).await
+                drive(&page, run, &*models::model(model, &chat.workspace), &tools).await
             }
             _ => chat.read_turns().await,
         }
@@ -131,7 +130,9 @@ async fn start(
     let workspace = app().workspace.get_untracked();
     let model = app().model.get_untracked();
     let tools = tools::gather(&workspace).await?;
-    let (setup, offered) = run::set_up(&workspace, &tools, &model, &question, options)?;
+    let (mut setup, offered) = run::set_up(&workspace, &tools, &model, &question, options)?;
+    let model = models::model(model, &workspace.id);
+    setup.capabilities = model.capabilities().await;
 
     let chat = chat_for(place, workspace.id, &question).await?;
     let run = Run::start(new_id(), BrowserClock.now(), setup);
@@ -141,7 +142,7 @@ async fn start(
     turn.is_running.set(true);
     chat.turns.update(|turns| turns.push(turn.clone()));
     show(Some(chat.clone()));
-    drive(&Page::new(&chat, &turn, listener), run, model, &offered).await?;
+    drive(&Page::new(&chat, &turn, listener), run, &*model, &offered).await?;
     Ok((chat, turn))
 }
 
@@ -182,7 +183,7 @@ async fn chat_for(place: Place, workspace: String, question: &str) -> Result<Cha
     }
 }
 
-async fn drive(page: &Page, run: Run, model: ModelChoice, tools: &[Tool]) -> Result<()> {
+async fn drive(page: &Page, run: Run, model: &dyn Model, tools: &[Tool]) -> Result<()> {
     let Page { chat, turn, .. } = page;
     turn.is_running.set(true);
     app().busy_chats.update(|chats| chats.push(chat.clone()));
@@ -190,9 +191,8 @@ async fn drive(page: &Page, run: Run, model: ModelChoice, tools: &[Tool]) -> Res
         .listener
         .as_ref()
         .map_or_else(|| Box::pin(pending()) as _, |listener| listener.stopped());
-    let model = models::model(model, &chat.workspace);
     let driver = Driver {
-        model: &*model,
+        model,
         tools,
         clock: &BrowserClock,
         observer: page,

@@ -72,5 +72,13 @@ pub fn answer(turn: StoredValue<Turn>, stage: Stage) -> AnyView {
             open.set(Some((number, hit.clone())));
         }
     };
-    view! { <div class="prose answer" node_ref=root on:click=on_click></div> }.into_any()
+    let is_attached = move || {
+        turn.get_value()
+            .run
+            .with(|run| run.has_attached_citations())
+    };
+    view! {
+        <div class="prose answer" class:attached=is_attached node_ref=root on:click=on_click></div>
+    }
+    .into_any()
 }

@@ -1,13 +1,12 @@
 //! Where a question is typed.
 
-use super::options;
+use super::{options, switcher::switcher};
 use crate::{
-    route::Route,
     state::{app, notices, runs::ask_here},
     views::widgets::{Glyph, button, icon, open_dialog, when_loaded},
 };
 use leptos::prelude::*;
-use limpid::{base::limits, llm::ModelChoice, trace::Strategy};
+use limpid::{base::limits, trace::Strategy};
 
 /// What Safari reports for the Enter that ends an input method's composition, after `isComposing` has turned false.
 const COMPOSITION_KEY: u32 = 229;
@@ -38,20 +37,6 @@ pub fn Composer() -> impl IntoView {
         }
     };
     let is_running = Memo::new(move |_| running().is_some());
-    let model = || match app().model.get() {
-        ModelChoice::Server(endpoint) => (
-            t!(
-                "{model} at {origin}",
-                model = endpoint.model,
-                origin = endpoint.origin().unwrap_or_default()
-            ),
-            t!("Change"),
-        ),
-        ModelChoice::Simulated => (
-            t!("Simulated: fixed rules that quote your documents, not a language model."),
-            t!("Connect a model"),
-        ),
-    };
     let strategy = |strategy: Strategy, name: String, about: String| {
         let is_chosen = move || {
             app()
@@ -86,6 +71,13 @@ pub fn Composer() -> impl IntoView {
                         Strategy::React,
                         t!("Direct"),
                         t!("ReAct: the model calls tools as it goes, then answers."),
+                    )}
+                    {strategy(
+                        Strategy::Retrieve,
+                        t!("Search first"),
+                        t!(
+                            "Limpid searches, then the model answers from the best passages. It suits small models."
+                        ),
                     )}
                     {strategy(
                         Strategy::Plan,
@@ -123,9 +115,7 @@ pub fn Composer() -> impl IntoView {
                     {move || icon(if is_running.get() { Glyph::Stop } else { Glyph::Send })}
                 </button>
             </div>
-            <p class="hint">
-                {move || model().0}" "<a href=Route::Settings.href()>{move || model().1}</a>
-            </p>
+            {switcher}
         </div>
     }
 }

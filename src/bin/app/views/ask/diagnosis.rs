@@ -19,6 +19,7 @@ use limpid::{
     base::finding::{Finding, Result},
     diagnosis::{Diagnosis, LinkState, Remedy},
     trace::Ending,
+    workspace::run::RunOptions,
 };
 
 pub fn warnings(turn: &Turn, stage: Stage) -> Option<AnyView> {
@@ -166,10 +167,11 @@ fn with_meaning(turn: Turn) {
 }
 
 async fn apply(before: Turn, remedy: Remedy) -> Result<()> {
+    let options = RunOptions::mended(&before.run.get_untracked(), &remedy);
     let question = remedies::apply(remedy, &before.run.get_untracked()).await?;
     let shown = before.clone();
     open_dialog(t!("Before and after"), move || comparison(shown.clone()));
-    runs::ask_instead(before, question).await
+    runs::ask_instead(before, question, options).await
 }
 
 fn comparison(before: Turn) -> AnyView {

@@ -11,6 +11,7 @@ use crate::{
     },
 };
 use leptos::prelude::*;
+use limpid::workspace::run::RunOptions;
 
 pub fn doubt(turn: &Turn, stage: Stage) -> Option<AnyView> {
     let run = turn.run.get_untracked();
@@ -60,7 +61,8 @@ fn second_look(turn: Turn, is_answered: bool) -> AnyView {
     let again = move || {
         let turn = turn.get_value();
         let question = turn.run.get_untracked().setup().question.clone();
-        act(runs::ask_instead(turn, question));
+        let options = RunOptions::like(&turn.run.get_untracked());
+        act(runs::ask_instead(turn, question, options));
     };
     let ready = move || {
         (

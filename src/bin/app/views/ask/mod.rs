@@ -8,6 +8,7 @@ mod diagnosis;
 mod doubt;
 mod options;
 mod progress;
+pub mod switcher;
 mod turn;
 mod welcome;
 

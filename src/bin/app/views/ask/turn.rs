@@ -17,7 +17,7 @@ use crate::{
     },
 };
 use leptos::prelude::*;
-use limpid::{llm::ModelChoice, trace::Ending};
+use limpid::{llm::ModelChoice, trace::Ending, workspace::run::RunOptions};
 
 /// Where a turn is shown.
 #[derive(Clone, Copy)]
@@ -96,7 +96,12 @@ fn edit_question(turn: Turn) {
             )),
         );
         form(fields, t!("Ask again"), move || {
-            act(runs::ask_instead(turn.clone(), question.get_untracked()));
+            let options = RunOptions::like(&turn.run.get_untracked());
+            act(runs::ask_instead(
+                turn.clone(),
+                question.get_untracked(),
+                options,
+            ));
             close_dialog();
         })
     });
@@ -235,10 +240,18 @@ fn outcome(stored: StoredValue<Turn>, open: OpenPassage, stage: Stage) -> AnyVie
             move || stage.show_trace(stored),
         )
     });
+    let attached = run.has_attached_citations().then(|| {
+        hint(t!("The model cited nothing. Limpid attached these passages, which share the answer’s words and numbers."))
+    });
+    let fallback = run
+        .fallback()
+        .map(|_| hint(t!("Limpid searched first instead, and used no other tool.")));
     stage.after_growth();
     view! {
         <div class="sources">{sources.collect_view()}</div>
+        {attached}
         {diagnosis::warnings(&turn, stage)}
+        {fallback}
         {doubt(&turn, stage)}
         {again}
         <p class="byline">

@@ -1,6 +1,6 @@
 //! Choosing the embedder.
 
-use super::server::ServerForm;
+use super::server::{ServerForm, Use};
 use crate::{
     state::{act, app, device::keys, meaning, notices, signals::Choice},
     views::{
@@ -53,7 +53,7 @@ pub fn settings() -> AnyView {
         is_remote.get().then(|| {
             view! {
                 <p class="hint">{hint}</p>
-                {form.view(false, save)}
+                {form.view(Use::Embeddings, save)}
             }
         })
     };

@@ -8,6 +8,8 @@ mod probe;
 mod remote;
 mod reranker;
 mod server;
+mod server_options;
+mod sign_in;
 mod storage;
 
 pub use appearance::{LanguageSwitch, presentation_switch};

@@ -1,74 +1,84 @@
 //! Choosing the model that answers.
 
-use super::server::ServerForm;
+use super::{
+    server::{ServerForm, Use},
+    sign_in,
+};
 use crate::{
-    state::{app, device::keys, models, notices},
-    views::widgets::{button, field, select},
+    state::{app, device::servers, models, notices},
+    views::{
+        ask::switcher::name_of,
+        widgets::{Glyph, button, field, hint, icon_button, select},
+    },
 };
 use leptos::prelude::*;
 use limpid::{
     llm::{
         Endpoint, ModelChoice,
-        providers::{PROVIDERS, Provider},
+        providers::{OPENROUTER, PROVIDERS, Provider},
     },
     phrase,
-    workspace::device::SavedEndpoint,
 };
 
 const SIMULATED: &str = "";
 const OTHER: &str = "other";
 
+fn provider_of(endpoint: &Endpoint) -> &'static str {
+    Provider::at(&endpoint.base_url).map_or(OTHER, |provider| provider.name)
+}
+
 pub fn settings() -> AnyView {
     let current = app().model.get_untracked().endpoint().cloned();
-    let name_of = |endpoint: &Endpoint| {
-        Provider::at(&endpoint.base_url).map_or(OTHER, |provider| provider.name)
-    };
-    let choice = current.as_ref().map_or(SIMULATED, name_of);
-    let is_remote = RwSignal::new(current.is_some());
-    let form = ServerForm::new(
-        current.unwrap_or_default(),
-        SavedEndpoint::CHAT.keeps_key(&keys()),
-    );
-
-    let mut options = vec![(SIMULATED.to_owned(), t!("Built-in (simulated, no key)"))];
-    options.extend(
-        PROVIDERS
-            .iter()
-            .map(|provider| (provider.name.to_owned(), provider.name.to_owned())),
-    );
-    options.push((OTHER.to_owned(), t!("Another OpenAI-compatible server")));
-    let provider = select(options, choice, move |name| {
-        is_remote.set(name != SIMULATED);
-        match name.as_str() {
-            SIMULATED => models::choose(ModelChoice::Simulated, false),
-            name => form.start_at(
-                PROVIDERS
-                    .iter()
-                    .find(|provider| provider.name == name)
-                    .map_or("", |provider| provider.base_url),
-            ),
-        }
+    let shown = RwSignal::new(current.as_ref().map_or(SIMULATED, provider_of).to_owned());
+    let is_remote = Memo::new(move |_| shown.get() != SIMULATED);
+    let current = current.unwrap_or_default();
+    let keeps_key = servers().keeps_key(&current);
+    let form = ServerForm::new(current, keeps_key);
+    // The list of providers is drawn again when the form is filled from elsewhere.
+    let filled = Trigger::new();
+    let edit = Callback::new(move |endpoint: Endpoint| {
+        shown.set(provider_of(&endpoint).to_owned());
+        filled.notify();
+        form.fill(&endpoint, servers().keeps_key(&endpoint));
     });
+
+    let provider = move || {
+        filled.track();
+        let mut options = vec![(SIMULATED.to_owned(), t!("Built-in (simulated, no key)"))];
+        options.extend(
+            PROVIDERS
+                .iter()
+                .map(|provider| (provider.name.to_owned(), provider.name.to_owned())),
+        );
+        options.push((OTHER.to_owned(), t!("Another OpenAI-compatible server")));
+        let list = select(options, &shown.get_untracked(), move |name| {
+            if name == SIMULATED {
+                models::switch_to(ModelChoice::Simulated);
+            } else {
+                let preset = preset(&name);
+                form.fill(&preset, servers().keeps_key(&preset));
+            }
+            shown.set(name);
+        });
+        field(t!("Provider"), list, None)
+    };
     let save = Callback::new(move |(chosen, keep_key): (Endpoint, bool)| {
         notices::done(
             phrase!("Questions now go to {model}.", model = chosen.model),
             None,
         );
-        models::choose(ModelChoice::Server(chosen), keep_key);
+        models::save(chosen, keep_key);
     });
-    let rest = move || {
-        match is_remote.get() {
-        true => form.view(true, save),
-        false => view! {
-            <p class="hint">
-                {t!(
-                    "The built-in model is not a language model. It follows fixed rules: it searches, then quotes the best sentences. It needs no key and sends nothing anywhere."
-                )}
-            </p>
-        }
-        .into_any(),
-    }
+    let rest = move || match is_remote.get() {
+        true => form.view(Use::Chat, save),
+        false => hint(t!(
+            "The built-in model is not a language model. It follows fixed rules: it searches, then quotes the best sentences. It needs no key and sends nothing anywhere."
+        )),
     };
+    let offers_sign_in = Memo::new(move |_| {
+        !is_remote.get()
+            || Provider::at(OPENROUTER).is_some_and(|provider| provider.name == shown.get())
+    });
     let suggested = app()
         .workspace
         .get_untracked()
@@ -79,10 +89,63 @@ pub fn settings() -> AnyView {
                 model = suggested.model,
                 origin = suggested.origin().unwrap_or_default()
             );
-            button("link", label, move || {
-                is_remote.set(true);
-                form.fill(&suggested);
-            })
+            button("link", label, move || edit.run(suggested.without_secrets()))
         });
-    (field(t!("Provider"), provider, None), suggested, rest).into_any()
+    (
+        provider,
+        suggested,
+        rest,
+        move || offers_sign_in.get().then(sign_in::offer),
+        move || saved(edit),
+    )
+        .into_any()
+}
+
+/// A provider's address and format, with the key of a saved server there.
+fn preset(name: &str) -> Endpoint {
+    let Some(provider) = PROVIDERS.iter().find(|provider| provider.name == name) else {
+        return Endpoint::default();
+    };
+    let known = servers()
+        .all()
+        .into_iter()
+        .find(|known| known.base_url == provider.base_url)
+        .unwrap_or_default();
+    Endpoint {
+        base_url: provider.base_url.to_owned(),
+        api: provider.api(),
+        api_key: known.api_key,
+        headers: known.headers,
+        ..Endpoint::default()
+    }
+}
+
+fn saved(edit: Callback<Endpoint>) -> Option<AnyView> {
+    let line = |endpoint: Endpoint| {
+        let name = name_of(&endpoint);
+        let edited = endpoint.clone();
+        view! {
+            <li>
+                <span class="clip">{name.clone()}</span>
+                {icon_button(
+                    Glyph::Edit,
+                    t!("Edit “{name}”", name = name),
+                    move || edit.run(edited.clone()),
+                )}
+                {icon_button(
+                    Glyph::Trash,
+                    t!("Forget “{name}”", name = name),
+                    move || models::remove(&endpoint),
+                )}
+            </li>
+        }
+    };
+    let lines: Vec<_> = models::saved().into_iter().map(line).collect();
+    (!lines.is_empty()).then(|| {
+        view! {
+            <p class="label">{t!("Saved servers")}</p>
+            <ul class="servers">{lines}</ul>
+        }
+        .into_any()
+    })
 }

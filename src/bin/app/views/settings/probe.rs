@@ -2,6 +2,7 @@
 
 use crate::{
     language::say,
+    state::models,
     views::widgets::{check_item, checklist},
 };
 use futures::future::LocalBoxFuture;
@@ -25,6 +26,12 @@ impl Page for ThisPage {
     fn answers_opaquely(&self, url: &str) -> LocalBoxFuture<'_, bool> {
         let url = url.to_owned();
         Box::pin(async move { answers_opaquely(&url).await })
+    }
+
+    /// The rule cannot be asked for. Only WebKit names this vendor, and every browser on iOS is WebKit.
+    fn trusts_loopback(&self) -> bool {
+        let vendor = js::get(&window().navigator(), "vendor").as_string();
+        !vendor.is_some_and(|vendor| vendor.starts_with("Apple"))
     }
 
     fn permission(&self, space: AddressSpace) -> LocalBoxFuture<'_, Permission> {
@@ -61,14 +68,15 @@ impl Page for ThisPage {
 pub fn connection(endpoint: Endpoint) -> AnyView {
     let outcomes = RwSignal::new(Vec::new());
     wasm_bindgen_futures::spawn_local(async move {
-        probe::run(
-            &Client::new(endpoint, net()),
+        probe::run_learning(
+            &Client::new(endpoint.clone(), net()),
             &ThisPage,
             &|stage, outcome| {
                 outcomes
                     .try_update(|all| all.push((stage, outcome)))
                     .unwrap_or_default()
             },
+            move |learned| models::remember(&endpoint, learned),
         )
         .await;
     });

@@ -1,6 +1,6 @@
 //! Choosing the reranker.
 
-use super::server::ServerForm;
+use super::server::{ServerForm, Use};
 use crate::{
     state::{act, app, device::keys, notices, reranker, signals::Choice},
     views::{
@@ -43,7 +43,7 @@ pub fn settings() -> AnyView {
             t!("Each question is sent to this server’s /rerank, with up to 20 parts of passages.");
         is_remote
             .get()
-            .then(|| (hint(sent), form.view(false, save)))
+            .then(|| (hint(sent), form.view(Use::Reranking, save)))
     };
     let state = move || match choice.get() {
         Some(choice) => progress(move || switched_on(&choice)),

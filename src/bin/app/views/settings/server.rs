@@ -1,15 +1,25 @@
 //! The form for an OpenAI-compatible server.
 
+use super::server_options::ServerOptions;
 use crate::{
     language::say,
-    views::widgets::{FindingCard, bind_key, button, choice, field, key_field, select, text_input},
+    views::widgets::{FindingCard, button, choice, field, key_field, select, text_input},
 };
 use leptos::prelude::*;
 use limpid::{
     base::finding::{Finding, Result},
     browser::net,
+    http::origin_of,
     llm::{Api, Client, Endpoint, providers::Provider},
 };
+
+/// What a server is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Use {
+    Chat,
+    Embeddings,
+    Reranking,
+}
 
 /// The fields of an endpoint. Nothing is sent anywhere until a button is pressed.
 #[derive(Clone, Copy)]
@@ -20,68 +30,100 @@ pub struct ServerForm {
     keep_key: RwSignal<bool>,
     timeout: RwSignal<String>,
     api: RwSignal<Api>,
+    options: ServerOptions,
     models: RwSignal<Vec<String>>,
     status: RwSignal<Option<Result<String>>>,
+    keys_origin: StoredValue<Option<String>>,
 }
 
 impl ServerForm {
     pub fn new(endpoint: Endpoint, keep_key: bool) -> Self {
         let form = Self {
-            timeout: RwSignal::new(endpoint.timeout().as_secs().max(1).to_string()),
-            base_url: RwSignal::new(endpoint.base_url),
-            model: RwSignal::new(endpoint.model),
-            key: RwSignal::new(endpoint.api_key.unwrap_or_default()),
-            keep_key: RwSignal::new(keep_key),
-            api: RwSignal::new(endpoint.api),
+            timeout: RwSignal::default(),
+            base_url: RwSignal::default(),
+            model: RwSignal::default(),
+            key: RwSignal::default(),
+            keep_key: RwSignal::default(),
+            api: RwSignal::default(),
+            options: ServerOptions::default(),
             models: RwSignal::default(),
             status: RwSignal::default(),
+            keys_origin: StoredValue::new(None),
         };
-        bind_key(form.key, form.base_url);
+        form.fill(&endpoint, keep_key);
+        Effect::new(move || form.bind_keys());
         form
     }
 
-    pub fn start_at(self, base_url: &str) {
-        self.base_url.set(base_url.to_owned());
-        for field in [self.model, self.key].iter() {
-            field.set(String::new());
+    /// Empties the key and the headers when the address comes to name another origin than the one they were typed for.
+    fn bind_keys(self) {
+        let Some(origin) = origin_of(&self.base_url.get()) else {
+            return;
+        };
+        if self
+            .keys_origin
+            .get_value()
+            .is_some_and(|known| known != origin)
+        {
+            self.key.set(String::new());
+            self.options.headers.set(String::new());
         }
+        self.keys_origin.set_value(Some(origin));
+    }
+
+    pub fn fill(self, endpoint: &Endpoint, keep_key: bool) {
+        self.keys_origin.set_value(endpoint.origin().ok());
+        self.base_url.set(endpoint.base_url.clone());
+        self.model.set(endpoint.model.clone());
+        self.key.set(endpoint.api_key.clone().unwrap_or_default());
+        self.keep_key.set(keep_key);
+        self.timeout
+            .set(endpoint.timeout().as_secs().max(1).to_string());
+        self.api.set(endpoint.api);
+        self.options.fill(endpoint);
         self.models.set(Vec::new());
         self.status.set(None);
     }
 
-    pub fn fill(self, endpoint: &Endpoint) {
-        self.start_at(&endpoint.base_url);
-        self.model.set(endpoint.model.clone());
-        self.api.set(endpoint.api);
-    }
-
-    fn endpoint(self) -> Endpoint {
+    /// Enough to tell which model it is.
+    fn address(self) -> Endpoint {
         Endpoint {
-            base_url: self.base_url.get_untracked().trim().to_owned(),
-            model: self.model.get_untracked().trim().to_owned(),
-            api_key: Some(self.key.get_untracked()),
-            api: self.api.get_untracked(),
-            timeout_seconds: self
-                .timeout
-                .get_untracked()
-                .parse::<u32>()
-                .ok()
-                .map(f64::from),
+            base_url: self.base_url.get().trim().to_owned(),
+            model: self.model.get().trim().to_owned(),
+            api: self.api.get(),
+            ..Endpoint::default()
         }
     }
 
+    /// `None`, with the fault on show, if a field cannot be read.
+    fn endpoint(self) -> Option<Endpoint> {
+        let read = untrack(|| {
+            self.options.read(Endpoint {
+                api_key: Some(self.key.get()),
+                timeout_seconds: self.timeout.get().parse::<u32>().ok().map(f64::from),
+                ..self.address()
+            })
+        });
+        self.status.set(read.clone().err().map(Err));
+        read.ok()
+    }
+
     fn list_models(self) {
+        let Some(endpoint) = self.endpoint() else {
+            return;
+        };
         self.status.set(Some(Ok(t!("Asking the server…"))));
-        let client = Client::new(self.endpoint(), net());
+        let client = Client::new(endpoint, net());
         wasm_bindgen_futures::spawn_local(async move {
             let listed = client.models().await;
-            if self
-                .model
-                .try_get_untracked()
-                .is_some_and(|model| model.is_empty())
+            // Of several, the first in order is seldom one that can chat.
+            if let Ok([only]) = listed.as_deref()
+                && self
+                    .model
+                    .try_get_untracked()
+                    .is_some_and(|model| model.is_empty())
             {
-                self.model
-                    .set(listed.iter().flatten().next().cloned().unwrap_or_default());
+                self.model.set(only.clone());
             }
             self.status.try_set(Some(listed.clone().map(|models| {
                 t!("The server has {count|model|models}.", count = models.len())
@@ -91,10 +133,13 @@ impl ServerForm {
     }
 
     /// A chat server has a wire format to choose, and a connection to check.
-    pub fn view(self, is_for_chat: bool, save: Callback<(Endpoint, bool)>) -> AnyView {
+    pub fn view(self, purpose: Use, save: Callback<(Endpoint, bool)>) -> AnyView {
+        let is_for_chat = purpose == Use::Chat;
         let on_submit = move |event: web_sys::SubmitEvent| {
             event.prevent_default();
-            let endpoint = self.endpoint();
+            let Some(endpoint) = self.endpoint() else {
+                return;
+            };
             let fault: Option<Finding> = endpoint
                 .request("", None)
                 .and(endpoint.require_model())
@@ -115,13 +160,14 @@ impl ServerForm {
                 .map(|advice| view! { <p class="hint">{say(&advice)}</p> })
         };
         let listed = move || {
-            let options: Vec<_> = self
-                .models
-                .get()
-                .into_iter()
-                .map(|name| (name.clone(), name))
-                .collect();
-            (options.len() > 1).then(|| {
+            let mut options = vec![(String::new(), t!("Choose one"))];
+            options.extend(
+                self.models
+                    .get()
+                    .into_iter()
+                    .map(|name| (name.clone(), name)),
+            );
+            (options.len() > 2).then(|| {
                 field(
                     t!("Models on the server"),
                     select(options, &self.model.get_untracked(), move |name| {
@@ -152,6 +198,7 @@ impl ServerForm {
                         None,
                     )}
                 </div> {listed} {is_for_chat.then(|| choice(t!("Wire format"), formats, self.api))}
+                {self.options.view(purpose, Signal::derive(move || self.address()))}
                 <div class="actions">
                     <button class="button primary">{t!("Use this model")}</button>
                     {button("button", t!("List the server’s models"), move || self.list_models())}
@@ -159,7 +206,7 @@ impl ServerForm {
                         .then(|| button(
                             "button",
                             t!("Check the connection"),
-                            move || checked.set(Some(self.endpoint())),
+                            move || checked.set(self.endpoint()),
                         ))}
                 </div>
                 <div role="status">

@@ -31,7 +31,7 @@ pub fn settings() -> AnyView {
         let state = match is_persistent {
             true => t!("The browser has agreed to keep this site’s data."),
             false => t!(
-                "The browser may delete this site’s data when space runs short. Export a pack to be safe."
+                "The browser may delete this site’s data when space runs short, and Safari does after about a week without a visit. Export a pack to be safe."
             ),
         };
         let persist = (!is_persistent).then(|| {

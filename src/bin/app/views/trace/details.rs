@@ -69,7 +69,7 @@ fn of_request(turn: &Turn, index: usize, step: &Step) -> AnyView {
     let cut = left_out.results.len() + left_out.shortened.len();
     let trimmed = (left_out.turns + cut > 0).then(|| {
         let dropped = turn.history.iter().take(left_out.turns).map(|run| format!("“{}”\n", shortened(&run.setup().question, 80)));
-        let summary = t!("{turns|earlier turn|earlier turns} and {results|tool result|tool results}, to stay within {budget} tokens.", turns = left_out.turns, results = cut, budget = run.setup().token_budget);
+        let summary = t!("{turns|earlier turn|earlier turns} and {results|tool result|tool results}, to stay within {budget} tokens.", turns = left_out.turns, results = cut, budget = left_out.budget);
         part(t!("Left out"), view! { <p class="plain">{summary}"\n"{dropped.collect::<String>()}</p> }.into_any())
     });
     let problems = match step.reading {

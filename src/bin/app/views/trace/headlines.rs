@@ -80,14 +80,15 @@ pub fn milestones(run: &Run, is_running: bool) -> Vec<Headline> {
         .map(|state| of_call(state, is_running));
     let waiting = steps
         .last()
-        .filter(|step| is_running && step.reply().is_none())
+        .filter(|step| is_running && step.purpose != Purpose::Search && step.reply().is_none())
         .map(|step| of_request(step, true));
     calls.chain(waiting).collect()
 }
 
 fn of_purpose(purpose: Purpose) -> Option<String> {
     Some(match purpose {
-        Purpose::Act | Purpose::Answer => return None,
+        Purpose::Act | Purpose::Answer | Purpose::Search => return None,
+        Purpose::Read => t!("The model answered from the passages"),
         Purpose::Plan => t!("The model made a plan"),
         Purpose::Judge => t!("The model judged the evidence"),
         Purpose::Draft => t!("The model wrote a draft"),

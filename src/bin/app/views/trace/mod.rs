@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{dom::save_text, state::signals::Turn};
 use leptos::prelude::*;
+use limpid::trace::Purpose;
 
 /// A request to the model, or one of the calls in its reply.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,23 +36,20 @@ fn timeline(turn: Turn) -> AnyView {
     let turn = StoredValue::new(turn);
     let open = expect_context::<OpenPassage>();
     let items = move || {
-        let calls: Vec<_> = run
-            .get()
-            .steps()
-            .iter()
-            .map(|step| step.calls.len())
-            .collect();
-        let of_step = |(step, calls)| {
-            [None]
-                .into_iter()
-                .chain((0..calls).map(Some))
-                .map(move |call| Item { step, call })
-        };
-        calls
-            .into_iter()
-            .enumerate()
-            .flat_map(of_step)
-            .collect::<Vec<_>>()
+        let mut items = Vec::new();
+        for (at, step) in run.get().steps().iter().enumerate() {
+            if step.purpose != Purpose::Search {
+                items.push(Item {
+                    step: at,
+                    call: None,
+                });
+            }
+            items.extend((0..step.calls.len()).map(|call| Item {
+                step: at,
+                call: Some(call),
+            }));
+        }
+        items
     };
     let row = move |item: Item| {
         let line = Memo::new(move |_| headlines::of(&run.get(), item, is_running.get()));
@@ -67,7 +65,11 @@ fn timeline(turn: Turn) -> AnyView {
         let mut totals = vec![
             t!(
                 "{count|request|requests} to the model",
-                count = run.steps().len()
+                count = run
+                    .steps()
+                    .iter()
+                    .filter(|step| step.purpose != Purpose::Search)
+                    .count()
             ),
             duration(run.elapsed_ms()),
         ];

@@ -133,27 +133,43 @@ pub fn choice<T: Copy + PartialEq + Send + Sync + 'static>(
     options: Vec<(T, String)>,
     chosen: RwSignal<T>,
 ) -> AnyView {
-    let (values, labels): (Vec<_>, Vec<_>) = options.into_iter().unzip();
-    let position = values
-        .iter()
-        .position(|&value| value == chosen.get_untracked())
-        .unwrap_or(0);
-    let options = labels
-        .into_iter()
-        .enumerate()
-        .map(|(at, label)| (at.to_string(), label))
-        .collect();
-    field(
-        label,
-        select(options, &position.to_string(), move |at| {
-            at.parse()
-                .ok()
-                .and_then(|at: usize| values.get(at))
-                .into_iter()
-                .for_each(|&value| chosen.set(value))
+    let values: Vec<_> = options.iter().map(|(value, _)| *value).collect();
+    let position_of = values.clone();
+    let position = Signal::derive(move || {
+        position_of
+            .iter()
+            .position(|&value| value == chosen.get())
+            .unwrap_or(0)
+    });
+    let labels = options.into_iter().map(|(_, label)| label).collect();
+    let list = numbered_select(
+        labels,
+        position,
+        Box::new(move |at| {
+            if let Some(&value) = values.get(at) {
+                chosen.set(value);
+            }
         }),
-        None,
-    )
+    );
+    field(label, list, None)
+}
+
+/// A choice that follows `chosen`, which is a position among the labels.
+pub fn numbered_select(
+    labels: Vec<String>,
+    chosen: Signal<usize>,
+    on_change: Box<dyn Fn(usize)>,
+) -> AnyView {
+    let option = |(at, label): (usize, String)| {
+        view! {
+            <option value=at.to_string() prop:selected=move || chosen.get() == at>
+                {label}
+            </option>
+        }
+    };
+    let options = labels.into_iter().enumerate().map(option).collect_view();
+    let on_change = move |event| on_change(event_target_value(&event).parse().unwrap_or(0));
+    view! { <select on:change=on_change>{options}</select> }.into_any()
 }
 
 /// A choice among `(value, label)` pairs.
