@@ -43,7 +43,7 @@ const AREAS: [&str; 8] = [
 /// that those documents might answer.
 #[derive(Deserialize, JsonSchema)]
 struct Search {
-    /// Key words or a short question.
+    /// Key words or a short question, in the language of the documents.
     query: String,
     /// An id, to search that document alone.
     document: Option<String>,
@@ -64,7 +64,7 @@ struct Read {
 struct List {
     /// Text in the title or id.
     containing: Option<String>,
-    /// How many to skip.
+    /// How many documents to skip.
     offset: Option<usize>,
 }
 
