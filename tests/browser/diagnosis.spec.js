@@ -89,13 +89,14 @@ test("the connection check tells a server that is down from CORS, a wrong key an
   const down = await listen(() => {});
   down.close();
   const closed = await listen((request, response) => response.end("{}"));
-  const server = await scriptedServer(({ url, headers, body }) => {
+  const reply = ({ url, headers, body }) => {
     if (headers.authorization !== "Bearer right")
       return json({ error: { message: "Incorrect API key" } }, 401);
     if (url.endsWith("/models")) return json({ data: [{ id: "small-1" }] });
     if (body.model !== "small-1") return json({ error: { message: "No such model" } }, 404);
     return body.tools ? calls(["get_weather", { city: "Oslo" }]) : says("One, two.");
-  });
+  };
+  const server = await scriptedServer(reply, reply);
   await goTo(app, "Settings");
   await app.getByLabel("Provider").selectOption("Another OpenAI-compatible server");
   for (const [origin, key, name, passed, cause] of [

@@ -104,7 +104,12 @@ const LESSONS = {
       await askAgain();
     },
   },
-  "cut-table": { code: "no_answer", mend: ({ pasteFromStory }) => pasteFromStory() },
+  // The bare row is declined in English. In Chinese its title has enough of the question, and it is quoted.
+  "cut-table": {
+    code: { en: "no_answer" },
+    wrong: { "zh-CN": /白鹭洲 \| 14 \| 6 \| 9/ },
+    mend: ({ pasteFromStory }) => pasteFromStory(),
+  },
   "tool-not-sent": {
     code: "tool_not_sent",
     async mend({ page, askAgain }) {
@@ -179,10 +184,11 @@ for (const [language, locale] of [
         ? ids
         : ["weights", ...ids.filter((id) => id !== "weights")]) {
         await test.step(id, async () => {
-          const [lesson, { code, wrong, waits, prepare, mend }] = [
-            readJson(`public/lessons/${language}/${id}.json`),
-            LESSONS[id],
-          ];
+          const lesson = readJson(`public/lessons/${language}/${id}.json`);
+          const { waits, prepare, mend } = LESSONS[id];
+          const [code, wrong] = [LESSONS[id].code, LESSONS[id].wrong].map((sign) =>
+            sign?.constructor === Object ? sign[language] : sign,
+          );
           const own = student(page, language, lesson);
           const { t, goal } = own;
           await page.goto(`${site.url}#/lesson?id=${id}`);

@@ -53,7 +53,7 @@ function expectSearchedFirst(run) {
 }
 
 test("llama-server drops tools, and says so in /props", async ({ app }) => {
-  await use(app, await llama({ withTools: false }));
+  await use(app, await llama({ template: null }));
   const run = await answeredWith(app, "tools_unsupported", /does not give tools/);
   expectSearchedFirst(run);
   expect(requests(run)).toEqual([false]);
@@ -64,7 +64,7 @@ test("llama-server drops tools, and says so in /props", async ({ app }) => {
 });
 
 test("llama-server drops tools, and only its count shows it", async ({ app }) => {
-  const endpoint = await llama({ withTools: false });
+  const endpoint = await llama({ template: null });
   await passOnlyV1(app, endpoint);
   await use(app, endpoint);
   const run = await answeredWith(app, "tools_unsupported", /dropped the tools/);
@@ -73,7 +73,7 @@ test("llama-server drops tools, and only its count shows it", async ({ app }) =>
 });
 
 test("llama-server refuses a prompt over its 1,024 tokens", async ({ app }) => {
-  const endpoint = await llama({ context: 1024 });
+  const endpoint = await llama({ template: "all-tools", context: 1024 });
   await passOnlyV1(app, endpoint);
   await use(app, endpoint);
   const run = await answeredWith(app, "limit_exceeded", /1024 tokens.*--ctx-size/);

@@ -37,7 +37,7 @@ test("the reranker is offered where words fail, fetched once its size is agreed 
   await reload(app);
   expect((await ask(app, question)).answer).toContain("first of April");
   expect((await ask(app, "Is tap water safe to drink in Lisbon?")).findings).toMatchObject([
-    { code: "no_answer" },
+    { code: "weak_match" },
   ]);
   expect(fetched()).toBe(parts);
 

@@ -13,7 +13,7 @@ test("an answer made without searching is asked again by searching first, and it
 }) => {
   const server = await model([says("It is free."), says("It costs 1,200 yen a day.")]);
   await press(await answered(app, QUESTION), "Search first and ask again");
-  await expect(app.locator("dialog .attached .cite")).toHaveText("1");
+  await expect(app.locator("dialog .attached .cite")).toHaveText("[1]");
   await expect(app.locator("dialog")).toContainText("Limpid attached these passages");
   const { tools, messages } = server.requests[1].body;
   expect([tools, messages.length]).toEqual([undefined, 2]);
@@ -59,12 +59,14 @@ test("what is learned outlasts a reload and can be corrected, and further settin
   app,
   model,
 }) => {
-  const server = await model(({ method, body }) => {
-    if (method === "GET") return json({ data: [{ id: "test-model", context_length: 16000 }] });
-    return body.tools
-      ? json({ error: "test-model does not support tools" }, 400)
-      : says("1,200 yen [1].");
-  });
+  const server = await model(
+    ({ body }) =>
+      body.tools
+        ? json({ error: "test-model does not support tools" }, 400)
+        : says("1,200 yen [1]."),
+    {},
+    () => json({ data: [{ id: "test-model", context_length: 16000 }] }),
+  );
   await expect(await answered(app, QUESTION)).toContainText("Limpid searched first instead");
   await reload(app);
   await goTo(app, "Settings");

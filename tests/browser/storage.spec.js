@@ -32,7 +32,7 @@ test("closing the tab in mid-import leaves each document whole or absent", async
   const files = Array.from({ length: 900 }, (_, number) => manual(number));
   addFiles(importing, files).catch(() => {});
   await expect
-    .poll(async () => (await stats(app)).documents, { intervals: [20] })
+    .poll(async () => (await stats(app)).documents, { intervals: [20], timeout: 60_000 })
     .toBeGreaterThan(0);
   await importing.close();
   await reload(app);

@@ -1,13 +1,4 @@
-import {
-  answered,
-  fill,
-  lastMessage,
-  lines,
-  press,
-  saysJson,
-  toolNames,
-  toolResults,
-} from "./support/agent.js";
+import { answered, fill, lastMessage, lines, press, saysJson, toolNames } from "./support/agent.js";
 import { askInPage, expect, test } from "./support/fixtures.js";
 import { calls, json, says } from "./support/scripted.js";
 
@@ -61,7 +52,7 @@ test("a plan is a live checklist, gains a second round, and falls back visibly w
   ]);
   expect(lastMessage(server.requests[0]).content).toMatch(/# Next: plan.*get_tides/s);
   expect(lastMessage(server.requests[1]).content).toContain("# Next: judge");
-  expect(toolResults(server.requests[3]).join()).toMatch(
+  expect(lastMessage(server.requests[3]).content).toMatch(
     /late September.*High at noon.*Martim Moniz/s,
   );
   expect(toolNames(server.requests[3])).toEqual([]);
@@ -107,9 +98,11 @@ test("a check searches again for each claim, shows the verdicts and revises the 
     "failed: The lights end in June. [1]",
     "doubtful: Unicorns graze there.",
   ]);
-  const searched = server.requests[3].body.messages
-    .flatMap((message) => message.tool_calls ?? [])
-    .map((call) => JSON.parse(call.function.arguments).query);
+  // A request without tools has the calls as text.
+  const said = server.requests[3].body.messages.map(({ content }) => content).join();
+  const searched = [...said.matchAll(/search_knowledge (\{.*\})/g)].map(
+    ([, sent]) => JSON.parse(sent).query,
+  );
   expect(searched).toEqual(["northern lights", ...Object.values(claims)]);
   expect(lastMessage(server.requests[4]).content).toContain("# Next: revise");
   await verdicts.getByRole("button", { name: "[1]" }).first().click();
@@ -137,6 +130,7 @@ test("a structured answer works with tools, is repaired, and survives a server t
       { flight: "LP 101", fare: 95 },
       { flight: "LP 107", fare: 120 },
     ]),
+    says("LP 101."),
     json({ error: { message: "response_format is not supported by this model" } }, 400),
     saysJson({ flight: "LP 101", fare: 95 }),
   ]);
@@ -146,7 +140,8 @@ test("a structured answer works with tools, is repaired, and survives a server t
   await useSchema(JSON.stringify({ type: "array", items: flight }));
   const table = await answered(app, "Which flights go from London to Lisbon?");
   await expect(table.getByRole("row")).toHaveText(["flightfare", "LP 10195", "LP 107120"]);
-  expect(server.requests[0].body.response_format.json_schema.schema).toEqual({
+  expect(server.requests[0].body.response_format).toBeUndefined();
+  expect(server.requests[2].body.response_format.json_schema.schema).toEqual({
     type: "array",
     items: flight,
   });
@@ -159,9 +154,9 @@ test("a structured answer works with tools, is repaired, and survives a server t
   await useSchema(JSON.stringify(flight));
   const card = await answered(app, "Which is cheapest?");
   await expect(card.locator("dt, dd")).toHaveText(["flight", "LP 101", "fare", "95"]);
-  expect(server.requests.slice(3).map(({ body }) => "response_format" in body)).toEqual([
+  expect(server.requests.slice(4).map(({ body }) => "response_format" in body)).toEqual([
     true,
     false,
   ]);
-  expect(server.requests[4].body.messages[0].content).toContain(JSON.stringify(flight));
+  expect(server.requests[5].body.messages[0].content).toContain(JSON.stringify(flight));
 });

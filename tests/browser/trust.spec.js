@@ -101,8 +101,9 @@ test("settings list the server's models, keep a key on request, and drop it when
   app,
   site,
 }) => {
-  const server = await scriptedServer(({ url }) =>
-    url.endsWith("/models") ? json({ data: [{ id: "b" }, { id: "a" }] }) : says("Hi."),
+  const server = await scriptedServer(
+    () => says("Hi."),
+    () => json({ data: [{ id: "b" }, { id: "a" }] }),
   );
   await goTo(app, "Settings");
   await app.getByLabel("Provider").selectOption("DeepSeek");
@@ -119,7 +120,7 @@ test("settings list the server's models, keep a key on request, and drop it when
 
   const otherTab = await open(await app.context().newPage(), site.url);
   await otherTab.evaluate(() => limpid.ask("Hello"));
-  expect(server.requests[1]).toMatchObject({
+  expect(server.requests[0]).toMatchObject({
     headers: { authorization: `Bearer ${KEY}` },
     body: { model: "b" },
   });

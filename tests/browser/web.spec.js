@@ -69,7 +69,7 @@ test("each provider's own refusal is understood", async ({ app }) => {
     ["searxng", () => searxng({ json: false }), "config_missing"],
   ]) {
     await configure(app, { search, baseUrl: (await keep(start())).origin, apiKey: "a-wrong-key" });
-    expect(await call(app, "web_search", { query: "aurora ".repeat(50) })).toMatchObject(
+    expect(await call(app, "web_search", { query: "aurora insource:/(/" })).toMatchObject(
       outcome("error", code),
     );
   }

@@ -12,8 +12,6 @@ export const press = (within, name) => within.getByRole("button", { name, exact:
 export const saysJson = (value) => says(JSON.stringify(value));
 export const lastMessage = (request) => request.body.messages.at(-1);
 export const toolNames = (request) => (request.body.tools ?? []).map((tool) => tool.function.name);
-export const toolResults = (request) =>
-  request.body.messages.filter(({ role }) => role === "tool").map(({ content }) => content);
 
 /** The lines of a checklist, each as its state and its text. */
 export const lines = (list) =>

@@ -53,8 +53,8 @@ export const test = base.extend({
   // Starts a scripted model server and points the page at it.
   model: async ({ app }, use) => {
     const servers = [];
-    await use(async (replies, settings = {}) => {
-      const server = await scriptedServer(replies);
+    await use(async (replies, settings = {}, listModels = undefined) => {
+      const server = await scriptedServer(replies, listModels);
       servers.push(server);
       const endpoint = { baseUrl: server.baseUrl, model: "test-model", ...settings };
       await app.evaluate((endpoint) => limpid.configure({ endpoint }), endpoint);

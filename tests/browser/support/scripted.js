@@ -43,16 +43,23 @@ function cut(chunks, size) {
   );
 }
 
-/** `replies` is a list, or a function of the request. A reply with `hang` never ends. */
-export async function scriptedServer(replies) {
+/**
+ * `replies` is a list, or a function of the request. A reply with `hang` never ends.
+ * `listModels` is such a function for the list of models, which is otherwise not found.
+ */
+export async function scriptedServer(replies, listModels) {
   const requests = [];
   const server = await listen(async (request, response) => {
     if (request.method === "OPTIONS") return void response.writeHead(204, CORS).end();
     // What a server publishes of itself is asked for before a question, and is no part of the script.
-    const isDiscovery =
-      /\/(props|api\/ps|api\/v1\/models)$/.test(request.url) ||
-      (request.method === "GET" && Array.isArray(replies));
-    if (isDiscovery) return void response.writeHead(404, CORS).end();
+    if (request.method === "GET") {
+      const listed =
+        request.url.endsWith("/v1/models") &&
+        !request.url.includes("/api/") &&
+        listModels?.(request);
+      const { status, headers, chunks } = listed || json({}, 404);
+      return void response.writeHead(status, { ...CORS, ...headers }).end(chunks.join(""));
+    }
     const body = await text(request);
     const received = {
       method: request.method,

@@ -70,6 +70,16 @@ export const wikipedia = () =>
   standIn(({ path, query }) => {
     if (path !== "/w/api.php" || query.format !== "json" || query.origin !== "*")
       return [404, "Not found", "text/html"];
+    if (query.gsrsearch.includes("insource:/(/"))
+      return [
+        200,
+        {
+          error: {
+            code: "cirrussearch-regex-syntax-error",
+            info: "Regular expression syntax error",
+          },
+        },
+      ];
     if (query.gsrsearch.length > 300)
       return [
         200,
