@@ -69,12 +69,18 @@ export async function keywords(bench) {
   return rows;
 }
 
-/** Natively, since it embeds thousands of passages. @param {Bench} bench */
-export async function hybrid(bench) {
-  const lines = cargo("bench", "--quiet", "--bench", "hybrid", "--", bench.data, "dist/model")
+/** The rows that a benchmark in Rust prints. @param {string} name @param {string[]} options */
+function natively(name, ...options) {
+  const lines = cargo("bench", "--quiet", "--bench", name, "--", ...options)
     .trim()
     .split("\n");
   return lines.map((line) =>
     JSON.parse(line, (_, value) => (typeof value === "number" ? round(value, 3) : value)),
   );
 }
+
+/** Natively, since it embeds thousands of passages. @param {Bench} bench */
+export const hybrid = async (bench) => natively("hybrid", bench.data, "dist/model");
+
+/** @param {Bench} bench */
+export const claims = async (bench) => natively("claims", bench.data);

@@ -3,7 +3,7 @@
 import { answers, reranking } from "./answers.mjs";
 import { cluster } from "./cluster.mjs";
 import { embedding } from "./embedding.mjs";
-import { hybrid, keywords } from "./quality.mjs";
+import { claims, hybrid, keywords } from "./quality.mjs";
 import { importing, scale } from "./scale.mjs";
 import { smallModel } from "./small-model.mjs";
 import { strain } from "./strain.mjs";
@@ -16,6 +16,7 @@ const ALL = {
   answers,
   reranking,
   smallModel,
+  claims,
   keywords,
   scale,
   importing,

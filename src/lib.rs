@@ -12,6 +12,9 @@ pub mod base;
 pub mod text;
 
 #[doc(hidden)]
+pub mod claims;
+
+#[doc(hidden)]
 pub mod http;
 
 #[doc(hidden)]

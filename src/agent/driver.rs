@@ -11,6 +11,7 @@ use crate::{
         finding::Result,
         phrase::{Phrase, shortened},
     },
+    claims::{Nearness, Opinion},
     llm::{
         Model, ModelChoice,
         message::{Call, Delta, Reply},
@@ -22,6 +23,8 @@ use futures::{StreamExt, future::LocalBoxFuture, stream::FuturesOrdered};
 use serde_json::{Value, json};
 use std::{cell::RefCell, sync::Arc, time::Duration};
 
+/// Each keeps the reader waiting a moment.
+const MOST_OPINIONS: usize = 8;
 const MOST_RAW_MESSAGES: usize = 20;
 const LONGEST_RAW_MESSAGE: usize = 16_000;
 
@@ -40,6 +43,15 @@ pub trait Observer {
     fn delta(&self, delta: &Delta);
 
     fn approve<'a>(&'a self, call: &'a Call, arguments: &'a Value) -> LocalBoxFuture<'a, Decision>;
+
+    /// How near a sentence is to its passages in meaning. `None` if no model is at hand to tell.
+    fn compare(
+        &self,
+        _sentence: String,
+        _passages: Vec<String>,
+    ) -> LocalBoxFuture<'_, Option<Nearness>> {
+        Box::pin(async { None })
+    }
 }
 
 pub struct Driver<'a> {
@@ -154,9 +166,44 @@ impl Driver<'_> {
                 Event::SearchPlanned { call }
             }
             Effect::Write { text, attached } => Event::AnswerWritten(Written { text, attached }),
-            Effect::End(ending) => Event::RunEnded(ending),
+            Effect::End(ending) => {
+                let opinions = self.opinions(run, &ending).await;
+                if !opinions.is_empty() {
+                    self.log(run, Event::ClaimsCompared { opinions }).await?;
+                }
+                Event::RunEnded(ending)
+            }
         };
         self.log(run, event).await
+    }
+
+    /// Asks about each sentence of the answer that its words leave in doubt.
+    async fn opinions(&self, run: &Run, ending: &Ending) -> Vec<Opinion> {
+        let mut ended = run.clone();
+        ended.events.push(Logged {
+            at: 0,
+            event: Event::RunEnded(ending.clone()),
+        });
+        let citable = ended.citable(self.history);
+        let doubted = ended
+            .claims(self.history)
+            .into_iter()
+            .filter(|claim| claim.is_in_doubt);
+        let mut opinions = Vec::new();
+        for claim in doubted.take(MOST_OPINIONS) {
+            let cited = citable
+                .iter()
+                .filter(|(number, _)| claim.cites.contains(number));
+            let passages = cited.map(|(_, hit)| hit.passage.text.clone()).collect();
+            let Some(nearness) = self.observer.compare(claim.text.clone(), passages).await else {
+                break;
+            };
+            opinions.push(Opinion {
+                sentence: claim.text,
+                nearness,
+            });
+        }
+        opinions
     }
 
     async fn ask_model(&self, run: &Run, purpose: Purpose, partial: &RefCell<Reply>) -> Event {

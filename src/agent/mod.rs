@@ -8,6 +8,7 @@ mod output;
 mod plan;
 pub mod policy;
 pub(crate) mod prompts;
+pub(crate) mod repeats;
 mod report;
 pub mod request;
 pub(crate) mod retrieve;

@@ -1,6 +1,6 @@
 //! The loop, as a pure function from a log to what happens next. ReAct is here, and the other strategies build on it.
 
-use super::{check, output, plan, prompts, retrieve};
+use super::{check, output, plan, prompts, repeats, retrieve};
 use crate::{
     base::{
         finding::{Code, Finding},
@@ -166,6 +166,9 @@ fn decide(run: &Run, replied: &[&Step]) -> Effect {
     settle(run, &last.calls).unwrap_or_else(|| match last.purpose {
         Purpose::Plan | Purpose::Judge => plan::after(setup, replied, last, reply),
         Purpose::Check | Purpose::Verify => check::after(setup, replied, last, reply),
+        _ if !last.calls.is_empty() && repeats::stuck(replied).is_some() => {
+            ask(Purpose::Answer, prompts::ANSWER)
+        }
         _ if !last.calls.is_empty() => act(setup, replied),
         _ if reply.text.trim().is_empty() => Effect::End(silence(run, last, reply)),
         Purpose::Draft | Purpose::StepLimit if setup.strategy == Strategy::Check => {
@@ -203,7 +206,8 @@ pub(super) fn act(setup: &Setup, replied: &[&Step]) -> Effect {
 
 pub(super) fn silence(run: &Run, step: &Step, reply: &Reply) -> Ending {
     let error = match step.purpose {
-        Purpose::StepLimit => run.step_limit(),
+        _ if let Some(refusal) = repeats::stuck(&run.steps().iter().collect::<Vec<_>>()) => refusal,
+        Purpose::StepLimit => run.needless_repeat().unwrap_or_else(|| run.step_limit()),
         _ if reply.truncated => Code::BadReply
             .because(phrase!(
                 "The model reached its limit on output before it began to answer."
@@ -211,6 +215,11 @@ pub(super) fn silence(run: &Run, step: &Step, reply: &Reply) -> Ending {
             .fix(phrase!(
                 "Ask for a shorter answer, or raise the limit in Settings or on the server."
             )),
+        _ if !reply.reasoning.trim().is_empty() => Code::BadReply
+            .because(phrase!(
+                "The model stopped after its reasoning, and wrote no answer."
+            ))
+            .fix(phrase!("Ask again, or choose another model.")),
         _ => Code::BadReply
             .because(phrase!("The model replied with no text."))
             .fix(phrase!("Ask again, or choose another model.")),
@@ -242,8 +251,14 @@ pub(super) fn settle(run: &Run, calls: &[CallState]) -> Option<Effect> {
         let edited = state.edited().map(Value::to_string);
         let arguments = match check_call(tools, name, edited.as_ref().unwrap_or(arguments)) {
             Ok(arguments) => arguments,
+            Err(_) if edited.is_none() && run.was_cut(state.call) => {
+                return reject(vec![cut_off(name)]);
+            }
             Err(corrections) => return reject(corrections),
         };
+        if repeats::repeats_effect(run, state) {
+            return reject(vec![repeats::refusal(name)]);
+        }
         let needs_approval = tools
             .iter()
             .any(|spec| spec.name == *name && spec.approval == Approval::AlwaysRequire);
@@ -267,6 +282,18 @@ pub fn interrupted(tool: &str) -> Finding {
         .because(phrase!(
             "The call to “{tool}” was stopped before it gave a result.",
             tool = tool
+        ))
+        .about_tool(tool)
+}
+
+fn cut_off(tool: &str) -> Finding {
+    Code::BadArguments
+        .because(phrase!(
+            "The arguments of “{tool}” were cut off: the model reached its limit on output.",
+            tool = tool
+        ))
+        .fix(phrase!(
+            "Raise the limit in Settings or on the server, or ask for less at a time."
         ))
         .about_tool(tool)
 }

@@ -138,7 +138,7 @@ pub(super) fn go_on(run: &Run, steps: &[Step]) -> Effect {
     }
     // The simulated model cites all that it quotes, and a schema may leave no place for a citation.
     if last.purpose == Purpose::Read && setup.response_schema.is_none() {
-        let (text, numbers) = attached(&reply.text, &setup.question, &run.passages());
+        let (text, numbers) = attached(run, &reply.text);
         if !numbers.is_empty() {
             return Effect::Write {
                 text,
@@ -188,7 +188,7 @@ fn read(setup: &Setup) -> Effect {
 }
 
 /// The question, with the conversation's subject if it has none of its own.
-pub(super) fn query(history: &[Arc<Run>], question: &str) -> String {
+pub(crate) fn query(history: &[Arc<Run>], question: &str) -> String {
     let questions = history.iter().map(|run| run.setup().question.as_str());
     let mut query = String::new();
     for question in questions.chain([question]) {

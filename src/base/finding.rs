@@ -56,6 +56,11 @@ pub enum Code {
     NoAnswer,
     /// The server read less of the prompt than was sent.
     ContextTruncated,
+    /// A sentence has a number, code, name or quotation that its sources lack, or cites a passage about something else.
+    UnsupportedClaim,
+    /// The answer reports or announces a call that was never made.
+    ActionNotTaken,
+    RepeatedCall,
 }
 
 /// A cause and, where there is one, its remedy. It is both the warning beside a result and the engine's error type.

@@ -48,9 +48,8 @@ pub(super) fn place_of(code: Code) -> (InLayer, Breaks) {
         ToolsUnsupported => (Always(Layer::Connection), Own(Link::ToolsSent)),
         ContextTruncated => (Always(Layer::Connection), Own(Link::Configured)),
         ToolNotSent => (Always(Layer::Tools), Own(Link::ToolsSent)),
-        ToolUndescribed | ToolUnclear | ToolNotChosen | ToolCallAsText | UnknownTool => {
-            (Always(Layer::Tools), Own(Link::Chosen))
-        }
+        ToolUndescribed | ToolUnclear | ToolNotChosen | ToolCallAsText | UnknownTool
+        | ActionNotTaken | RepeatedCall => (Always(Layer::Tools), Own(Link::Chosen)),
         AwaitingApproval | ApprovalDenied => (Always(Layer::Tools), Own(Link::Approved)),
         BadArguments => (Always(Layer::Tools), Own(Link::ArgumentsValid)),
         ToolFailed => (Always(Layer::Tools), OfLayer),
@@ -60,7 +59,7 @@ pub(super) fn place_of(code: Code) -> (InLayer, Breaks) {
             (Always(Layer::Index), OfLayer)
         }
         ResultsUnused => (Always(Layer::Answer), Own(Link::PassagesUsed)),
-        BadCitation => (Always(Layer::Answer), Own(Link::Cited)),
+        BadCitation | UnsupportedClaim => (Always(Layer::Answer), Own(Link::Cited)),
         StrategyDegraded | BadOutput => (Always(Layer::Answer), Nothing),
         StorageFull | StorageUnavailable | NewerVersion | Damaged | WorkerFailed => {
             (Always(Layer::Storage), OfLayer)

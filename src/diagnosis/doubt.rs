@@ -29,7 +29,8 @@ impl Run {
         if !self.findings(history).iter().any(is_near_miss) {
             return Vec::new();
         }
-        let is_unanswered = |found: &&SearchResults| found.findings.iter().any(is_near_miss);
+        let is_unanswered =
+            |found: &&SearchResults| self.declines() || found.findings.iter().any(is_near_miss);
         let mut pages: Vec<&Hit> = Vec::new();
         for hit in self
             .searches()

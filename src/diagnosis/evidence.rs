@@ -49,7 +49,24 @@ impl Run {
                     ));
                 }
             }
-            (_, Code::StepLimit) => {
+            (_, Code::UnsupportedClaim) => {
+                let own = self
+                    .unsupported(history)
+                    .into_iter()
+                    .find(|(own, _)| own == finding);
+                evidence.extend(own.into_iter().flat_map(|(_, evidence)| evidence));
+            }
+            (Layer::Query, _) => {
+                let searches = steps
+                    .iter()
+                    .flat_map(|step| &step.calls)
+                    .filter(|state| found_by(state).is_some());
+                evidence.extend(searches.take(3).flat_map(evidence_of_call));
+            }
+            (_, Code::ActionNotTaken) if steps.iter().all(|step| step.calls.is_empty()) => {
+                evidence.push(phrase!("The model made no call."));
+            }
+            (_, Code::StepLimit | Code::RepeatedCall | Code::ActionNotTaken) => {
                 let calls = steps
                     .iter()
                     .flat_map(|step| &step.calls)

@@ -25,6 +25,14 @@ impl Run {
             .sound_passages(true)
             .iter()
             .any(|number| cited.contains(number));
+        let is_answered = self.ending() == Some(&Ending::Answered);
+        let declines = is_answered && self.declines();
+        // The simulated model turns to a tool only if the tool fits, and says by itself what it did not find.
+        let was_needless = is_answered
+            && self.setup().model().is_language_model()
+            && !declines
+            && cited.is_empty()
+            && (self.is_chat() || self.answers_from_a_value());
         for step in self.steps() {
             match step.reading {
                 Some(ParsedReply::Unusable { finding }) => findings.push(finding.clone()),
@@ -54,15 +62,40 @@ impl Run {
                         false
                     }
                     // A language model reads better than our rules do, and may have found the answer there.
-                    Code::NoAnswer => cited.is_empty() || self.has_attached_citations(),
+                    Code::NoAnswer => {
+                        !was_needless
+                            && (cited.is_empty() || declines || self.has_attached_citations())
+                    }
+                    Code::NoMatch | Code::WeakMatch | Code::LanguageMismatch | Code::IndexEmpty
+                        if was_needless && matches!(finished.result, ToolResult::Found(_)) =>
+                    {
+                        false
+                    }
                     _ => !(recovered && is_miss),
                 };
                 findings.extend(finished.result.findings().iter().filter(matters).cloned());
             }
         }
         findings.extend(self.tool_use(history));
-        if self.ending() == Some(&Ending::Answered) {
-            findings.extend(self.miscited(&cited).into_iter().chain(self.cut_short()));
+        findings.extend(self.needless_repeat());
+        if is_answered {
+            let has_call_as_text = findings
+                .iter()
+                .any(|finding| finding.code == Code::ToolCallAsText);
+            findings.extend(self.miscited(&cited));
+            if cited.is_empty() && !was_needless && !has_call_as_text {
+                findings.extend(self.unused(declines));
+            }
+            if !has_call_as_text {
+                findings.extend(self.action_not_taken(history));
+                findings.extend(
+                    self.unsupported(history)
+                        .into_iter()
+                        .map(|(finding, _)| finding),
+                );
+            }
+            findings.extend(self.lost_subject(history));
+            findings.extend(self.cut_short());
         }
         let mut distinct = Vec::new();
         for finding in findings {
@@ -90,37 +123,45 @@ impl Run {
     }
 
     fn miscited(&self, cited: &[usize]) -> Option<Finding> {
-        if let Some(number) = self
-            .cited_numbers()
-            .iter()
-            .find(|number| !cited.contains(number))
-        {
-            return Some(
-                Code::BadCitation
-                    .because(phrase!(
-                        "The answer cites [{number}], a passage that the model was never given.",
-                        number = number
-                    ))
-                    .fix(phrase!("Treat that statement as unsupported.")),
-            );
-        }
+        let number = self
+            .prose()
+            .cited()
+            .into_iter()
+            .find(|number| !cited.contains(number))?;
+        let finding = Code::BadCitation
+            .because(phrase!(
+                "The answer cites [{number}], a passage that the model was never given.",
+                number = number
+            ))
+            .fix(phrase!("Treat that statement as unsupported."));
+        Some(finding)
+    }
+
+    /// For an answer that cites no passage.
+    fn unused(&self, declines: bool) -> Option<Finding> {
+        let mut read = self.sound_passages(false);
+        read.sort_unstable();
+        read.dedup();
         // A schema may leave no place for a citation.
-        if !cited.is_empty()
+        if read.is_empty()
             || self.setup().response_schema.is_some()
-            || self.sound_passages(false).is_empty()
+            || !self.prose().citations.is_empty()
         {
             return None;
         }
-        let message = if self.admits_nothing_found() {
-            phrase!(
-                "The answer seems to say that nothing was found, though passages matched. They may lack the answer, or the model may have overlooked it."
-            )
+        Some(if declines {
+            Code::NoAnswer
+                .because(phrase!("The search found {count|passage|passages} with the question’s words, and the model says that the answer is not there.", count = read.len()))
+                .fix(phrase!("Ask in other words, or add a document that covers it."))
         } else {
-            phrase!("Passages were found, but the answer cites none of them.")
-        };
-        Some(Code::ResultsUnused.because(message).fix(phrase!(
-            "Compare the answer with the passages in the trace."
-        )))
+            Code::ResultsUnused
+                .because(phrase!(
+                    "Passages were found, but the answer cites none of them."
+                ))
+                .fix(phrase!(
+                    "Compare the answer with the passages in the trace."
+                ))
+        })
     }
 
     fn cut_short(&self) -> impl Iterator<Item = Finding> {
@@ -136,7 +177,13 @@ impl Run {
         self.steps()
             .iter()
             .any(|step| step.purpose == Purpose::StepLimit)
-            .then(|| self.step_limit())
+            .then(|| match self.needless_repeat() {
+                Some(repeat) => Finding {
+                    fix: repeat.fix,
+                    ..self.step_limit()
+                },
+                None => self.step_limit(),
+            })
             .into_iter()
             .chain(truncated)
     }

@@ -84,6 +84,7 @@ impl Support {
             Self::Supported => phrase!("Supported"),
             Self::Contradicted => phrase!("Contradicted"),
             Self::NotFound => phrase!("Not found"),
+            Self::Overruled => phrase!("The checker says so, but the passages lack part of it"),
         }
     }
 }

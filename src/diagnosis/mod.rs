@@ -1,14 +1,18 @@
 //! What a log means: each finding of a run with its layer, its evidence and something that can be done about it.
 
+mod call_as_text;
 mod codes;
+mod deeds;
 mod doubt;
 mod evidence;
 mod findings;
 pub(crate) mod fit;
 mod markdown;
+mod needless;
 mod path;
 mod remedy;
 mod server;
+mod support;
 mod tool_use;
 
 pub use codes::Layer;
@@ -58,7 +62,7 @@ impl Run {
             let evidence =
                 source.map_or_else(|| self.evidence(&finding, layer, history), evidence_of_call);
             Diagnosis {
-                remedy: self.remedy(&finding, layer, source),
+                remedy: self.remedy(&finding, layer, source, history),
                 finding,
                 layer,
                 evidence,

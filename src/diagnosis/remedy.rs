@@ -1,6 +1,6 @@
 //! What can be done about a finding. The workspace carries it out.
 
-use super::{Layer, found_by};
+use super::{Layer, found_by, support::subject_of};
 use crate::{
     agent::DEFAULT_MAX_STEPS,
     base::{
@@ -12,6 +12,7 @@ use crate::{
     trace::{CallState, Ending, Run},
 };
 use serde::Serialize;
+use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
@@ -60,6 +61,7 @@ impl Run {
         finding: &Finding,
         layer: Layer,
         source: Option<&CallState>,
+        history: &[Arc<Run>],
     ) -> Option<Remedy> {
         let setup = self.setup();
         let called = source.map(|state| state.call.name.as_str());
@@ -77,6 +79,12 @@ impl Run {
                 field: finding.field()?.0.to_owned(),
             },
             Code::LanguageMismatch => Remedy::SwitchOnEmbedder,
+            Code::WeakMatch if source.is_none() => Remedy::AskInstead {
+                question: format!("{} ({})", setup.question, subject_of(history)?),
+            },
+            Code::BadArguments if source.is_some_and(|state| self.was_cut(state.call)) => {
+                Remedy::OpenSettings
+            }
             Code::NoMatch | Code::WeakMatch | Code::NoAnswer => match suggestion {
                 Some(question) => Remedy::AskInstead { question },
                 None if source
@@ -92,10 +100,12 @@ impl Run {
             Code::ToolNotSent | Code::StepLimit if setup.max_steps == 0 => {
                 Remedy::RaiseSteps { to: more_steps }
             }
-            Code::StepLimit if more_steps > setup.max_steps => {
+            Code::StepLimit if more_steps > setup.max_steps && self.needless_repeat().is_none() => {
                 Remedy::RaiseSteps { to: more_steps }
             }
-            Code::ToolNotSent | Code::UnknownTool if is_off => Remedy::SwitchOnTool { tool: tool? },
+            Code::ToolNotSent | Code::UnknownTool | Code::ActionNotTaken if is_off => {
+                Remedy::SwitchOnTool { tool: tool? }
+            }
             Code::ToolNotSent
                 if tool.is_none()
                     && setup
@@ -124,6 +134,8 @@ impl Run {
             | Code::ContextTruncated
             | Code::BadReply
             | Code::BadCitation
+            | Code::UnsupportedClaim
+            | Code::ActionNotTaken
             | Code::StrategyDegraded
             | Code::BadOutput => Remedy::AskAgain,
             Code::ToolCallAsText => Remedy::OpenSettings,

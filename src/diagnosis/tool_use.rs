@@ -4,8 +4,7 @@ use crate::{
     base::finding::{Code, Finding},
     diagnosis::fit::{FITS, fit, topic},
     text::{
-        lenient,
-        small_talk::is_small_talk,
+        small_talk::is_writing_task,
         words::{has_cue, shared, terms},
     },
     tools::{
@@ -17,20 +16,6 @@ use crate::{
 };
 use std::sync::Arc;
 
-/// What chat templates wrap a call in.
-const CALL_MARKS: [&str; 10] = [
-    "<tool_call",
-    "<function",
-    "<invoke",
-    "[TOOL_CALLS]",
-    "[TOOL_REQUEST]",
-    "<|python_tag|>",
-    "<|tool_call",
-    "tool▁call",
-    "to=functions.",
-    "```tool_c",
-];
-const WRITING_TASKS: &str = "translate|rewrite|reword|rephrase|proofread|write|joke|poem|shorter|simpler|repeat|翻译|改写|润色|写一|笑话|简短|再说";
 const LEANING: &str = "it|that|this|those|them|above|again|you said|you say|sure|why|summarise|summarize|它|那|这|刚才|上面|总结";
 /// A server with many bare tools should not bury the other findings.
 const MOST_UNDESCRIBED: usize = 5;
@@ -82,19 +67,17 @@ impl Run {
             let message =
                 phrase!("The request held no tools, so the model could not search or act.");
             findings.push(Code::ToolNotSent.because(message).fix(fix));
-        } else if self.ending() == Some(&Ending::Answered) && self.citations(history).is_empty() {
+        } else if self.ending() == Some(&Ending::Answered) {
             let has_value = self
                 .results()
                 .iter()
                 .any(|finished| matches!(finished.result, ToolResult::Value(_)));
-            if let Some(tool) = self.call_as_text() {
-                findings.push(
-                    Code::ToolCallAsText
-                        .because(phrase!("The model wrote a call to “{tool}” as text, so nothing ran. The server is probably not parsing tool calls.", tool = tool))
-                        .fix(phrase!("Switch tool calls on in the server (llama.cpp: --jinja; vLLM: --enable-auto-tool-choice with the model’s --tool-call-parser).")).about_tool(tool),
-                );
+            if let Some(as_text) = self.call_as_text() {
+                findings.push(as_text);
             } else if !has_value
+                && self.citations(history).is_empty()
                 && self.needed_a_tool(history)
+                && self.action_not_taken(history).is_none()
                 && let Some(new) = self.overlooked(calls.is_empty())
                 && findings
                     .iter()
@@ -162,7 +145,7 @@ impl Run {
             .or_else(|| searcher(&setup.tools).map(not_chosen))
             .or_else(|| {
                 searcher(&setup.tools_off)
-                    .filter(|_| self.admits_nothing_found())
+                    .filter(|_| self.declines())
                     .map(off)
             })
     }
@@ -173,11 +156,7 @@ impl Run {
         let answer = self.answer().trim_end();
         let asks_back =
             answer.ends_with(['?', '？']) && crate::text::sentences::sentences(answer).len() == 1;
-        if is_small_talk(question)
-            || terms(question).is_empty()
-            || has_cue(question, WRITING_TASKS)
-            || asks_back
-        {
+        if self.is_chat() || terms(question).is_empty() || is_writing_task(question) || asks_back {
             return false;
         }
         let mut held = Vec::new();
@@ -192,48 +171,5 @@ impl Run {
         let is_held = |terms: Vec<String>| shared(&terms, &held) * 2 > terms.len();
         let leans = has_cue(question, LEANING) && terms(question).len() <= 3;
         history.is_empty() || !(leans || is_held(terms(question)) || is_held(terms(answer)))
-    }
-
-    /// The tool that the answer tries to call.
-    fn call_as_text(&self) -> Option<&str> {
-        let answer = self.answer();
-        let is_marked = CALL_MARKS.iter().any(|mark| answer.contains(mark));
-        let values = if self.output().is_some() {
-            Vec::new()
-        } else {
-            lenient::values(answer)
-        };
-        let is_called = |name: &&str| {
-            let in_json = |value: &serde_json::Value| {
-                let text = value.to_string();
-                ["name", "tool", "tool_name", "function", "action"]
-                    .iter()
-                    .any(|key| text.contains(&format!("\"{key}\":\"{name}\"")))
-                    && !text.contains("\"description\":")
-            };
-            let opens_line = |line: &str| {
-                let line = line.trim_start_matches([' ', '`', '[']);
-                let rest = line.strip_prefix(*name).unwrap_or_default();
-                rest.starts_with(['(', '{'])
-                    || line
-                        .strip_prefix("Action:")
-                        .is_some_and(|rest| rest.trim().starts_with(*name))
-            };
-            (is_marked && answer.contains(*name))
-                || values.iter().any(in_json)
-                || answer.lines().any(opens_line)
-        };
-        self.setup()
-            .tools
-            .iter()
-            .map(|spec| spec.name.as_str())
-            .filter(is_called)
-            .max_by_key(|name| name.len())
-    }
-
-    pub(super) fn admits_nothing_found(&self) -> bool {
-        let cues = "nothing|not find|t find|not found|no information|no mention|not mention|t mention|not contain|t contain|\
-            not say|t say|not know|t know|unable to|cannot|no way|t have|not have|没有|未找到|找不到|未提|无法|不知道";
-        has_cue(self.answer(), cues)
     }
 }

@@ -13,7 +13,7 @@ use crate::{
     http::{Failure, Retry},
 };
 use futures::future::LocalBoxFuture;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 /// Some gateways report a token count that is made up. One below this proves nothing.
 const SMALLEST_COUNT: usize = 150;
@@ -24,6 +24,8 @@ pub struct LearningModel {
     server: RemoteModel,
     learned: RefCell<Capabilities>,
     remember: Box<dyn Fn(&Capabilities)>,
+    /// Our count of the last prompt, and the server's.
+    last_counts: Cell<(usize, usize)>,
 }
 
 impl LearningModel {
@@ -37,6 +39,7 @@ impl LearningModel {
             server: RemoteModel(client),
             learned: RefCell::new(known),
             remember: Box::new(remember),
+            last_counts: Cell::default(),
         }
     }
 
@@ -121,6 +124,8 @@ impl LearningModel {
             return Err(tools_dropped(read, sent));
         }
 
+        let (sent_before, read_before) = self.last_counts.replace((sent, read));
+        let is_at_ceiling = sent > sent_before && read == read_before && read.is_power_of_two();
         let is_cut = match known.context_tokens {
             // A count above the context shows that the context is larger than we thought.
             Some(context) if read > context => false,
@@ -129,7 +134,7 @@ impl LearningModel {
                 let is_full = read + 8 >= context;
                 is_full || (sent > context && read < likely) || (is_too_few && sent > context / 3)
             }
-            None => is_too_few,
+            None => is_too_few || is_at_ceiling,
         };
         if is_cut {
             // Servers cut to the size of the context or to half of it, and that size is mostly a power of two.

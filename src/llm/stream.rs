@@ -3,7 +3,7 @@
 use super::{
     Endpoint,
     message::{Delta, Reply},
-    think::ThinkSplitter,
+    think::{ThinkSplitter, part_unopened},
 };
 use crate::{
     base::{finding::Finding, json, phrase::shortened},
@@ -64,6 +64,7 @@ impl Draft<'_> {
 
     pub(super) fn into_reply(mut self) -> Reply {
         self.reply.append(&self.think.finish());
+        part_unopened(&mut self.reply);
         self.reply
     }
 }

@@ -147,7 +147,9 @@ fn shows(markdown: &str, text: &str) -> bool {
                 shown.push_str(&text);
             }
             Event::Code(text) => shown.push_str(&text),
-            Event::InlineHtml(text) if text.starts_with(['[', '【']) => shown.push_str(&text),
+            Event::InlineHtml(text) if text.starts_with(citations::OPENING) => {
+                shown.push_str(&text)
+            }
             Event::HardBreak => shown.push('\n'),
             Event::Start(
                 Tag::BlockQuote(_) | Tag::Paragraph | Tag::Link { .. } | Tag::Strikethrough,
@@ -177,7 +179,9 @@ fn escaped(text: &str) -> String {
             _ => false,
         };
         match character {
-            '【' => escaped.push_str("&#12304;"),
+            '【' | '［' | '(' | '（' if citations::citation_at(text, at).is_some() => {
+                escaped.push_str(&format!("&#{};", u32::from(character)));
+            }
             _ if is_markup => escaped.extend(['\\', character]),
             _ => escaped.push(character),
         }

@@ -5,6 +5,7 @@ mod arguments;
 mod choose;
 mod mentions;
 mod quote;
+pub mod server;
 mod strategies;
 mod structured;
 mod turn;

@@ -260,6 +260,10 @@ export type RunEvent = { at: number } & (
     }
   | { type: "reply_read"; kind: "tasks" | "verdicts" | "misfit" | "unusable" }
   | { type: "search_planned"; call: Call }
+  | {
+      type: "claims_compared";
+      opinions: { sentence: string; nearness: "near" | "unsure" | "far" }[];
+    }
   | { type: "answer_written"; text: string; attached: number[] }
   | { type: "approval_requested"; call: string }
   | {

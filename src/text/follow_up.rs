@@ -53,6 +53,44 @@ pub fn joined(question: &str, previous: &str) -> String {
     format!("{question} ({subject})")
 }
 
+/// Whether it leans on the last question and brings no subject in its place, as "what about the bus?" does.
+pub fn has_no_subject(question: &str) -> bool {
+    const QUALIFIES: Cues = Cues(&[
+        "and for",
+        "and at",
+        "and on",
+        "and how",
+        "and when",
+        "and what does",
+        "what about for",
+        "what about at",
+        "what about on",
+    ]);
+    let is_new = (GOES_ON.begins(question) || question.contains('呢'))
+        && !QUALIFIES.begins(question)
+        && !PRONOUNS.are_in(question);
+    is_bare(question) || (leans(question) && !is_new)
+}
+
+/// Chinese leaves the pronoun out: 那要多少钱？
+fn is_bare(question: &str) -> bool {
+    const ASKS: [&str; 9] = [
+        "多少钱",
+        "多长时间",
+        "多久",
+        "几点开门",
+        "几点关门",
+        "几点",
+        "怎么走",
+        "贵",
+        "收费",
+    ];
+    let rest = ASKS
+        .iter()
+        .fold(question.to_owned(), |rest, words| rest.replace(words, " "));
+    rest != question && terms(&rest).is_empty()
+}
+
 fn leans(question: &str) -> bool {
     let words = runs(question);
     let count = terms(question).len();
@@ -77,7 +115,7 @@ fn leans(question: &str) -> bool {
     };
     let is_long = words.len() > 8;
     let points_back = !is_long && (has_pronoun || ends_pointing || has_inner_pointer) && !has_name;
-    count == 0 || (count <= most && (goes_on || points_back))
+    count == 0 || is_bare(question) || (count <= most && (goes_on || points_back))
 }
 
 #[cfg(test)]
@@ -96,6 +134,7 @@ mod tests {
             "Why?",
             "它多少钱？",
             "那晚上呢？",
+            "要多少钱？",
         ] {
             assert_eq!(joined(question, last), format!("{question} ({last})"));
         }

@@ -2,11 +2,14 @@
 
 pub mod citations;
 pub(crate) mod cues;
+pub(crate) mod deeds;
 pub(crate) mod follow_up;
 mod han;
 pub mod languages;
 pub(crate) mod lenient;
 pub(crate) mod markup;
+pub mod prose;
+pub(crate) mod refusal;
 pub mod script;
 pub mod sentences;
 pub(crate) mod small_talk;

@@ -80,3 +80,11 @@ impl Script {
             .max_by_key(|&script| weights[script as usize])
     }
 }
+
+/// The ASCII character for its full-width form.
+pub fn half_width(character: char) -> char {
+    match character {
+        '！'..='～' => char::from((character as u32 - 0xFEE0) as u8),
+        _ => character,
+    }
+}

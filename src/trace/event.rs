@@ -2,6 +2,7 @@
 
 use crate::{
     base::{finding::Finding, phrase::Phrase},
+    claims::Opinion,
     http::Failure,
     llm::{
         Capabilities, Endpoint, ModelChoice,
@@ -66,6 +67,10 @@ pub enum Event {
         call: Call,
     },
     AnswerWritten(Written),
+    /// Logged, since the model that gave them may be gone when the run is read.
+    ClaimsCompared {
+        opinions: Vec<Opinion>,
+    },
 }
 
 /// The answer in the loop's own form: the model's with citations attached, or that nothing was found.
@@ -214,6 +219,8 @@ pub enum Support {
     Supported,
     Contradicted,
     NotFound,
+    /// The checker said that it is supported, and the passages lack part of it. This is derived, and never logged.
+    Overruled,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

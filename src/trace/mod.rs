@@ -1,5 +1,6 @@
 //! The log of a run: its events, the steps that they fold into, and its export.
 
+mod claims;
 mod event;
 mod progress;
 mod replay;

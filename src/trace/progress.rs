@@ -105,6 +105,7 @@ impl Run {
                 }
             }
         }
+        self.overrule(history, &mut checked);
         checked
     }
 

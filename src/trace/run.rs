@@ -8,13 +8,11 @@ use crate::{
     },
     llm::{
         Capabilities,
-        message::{Reply, Usage},
+        message::{Call, Reply, Usage},
     },
     search::Hit,
-    text::citations,
 };
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use std::sync::Arc;
 
 const VERSION: u32 = 1;
@@ -124,6 +122,12 @@ impl Run {
             .find_map(Step::reply)
     }
 
+    /// Whether the model was still writing this call when it reached its limit on output.
+    pub(crate) fn was_cut(&self, call: &Call) -> bool {
+        let mut replies = self.steps().into_iter().filter_map(|step| step.reply());
+        replies.any(|reply| reply.truncated && reply.calls.last() == Some(call))
+    }
+
     pub fn step_limit(&self) -> Finding {
         Code::StepLimit
             .because(phrase!(
@@ -194,25 +198,6 @@ impl Run {
     pub fn citations<'a>(&'a self, history: &'a [Arc<Run>]) -> Vec<Cited<'a>> {
         let citable = self.citable(history);
         let find = |number| citable.iter().find(|(known, _)| *known == number).copied();
-        self.cited_numbers().into_iter().filter_map(find).collect()
-    }
-
-    /// In a structured answer only strings cite: `[1, 2]` outside one is a list.
-    pub(crate) fn cited_numbers(&self) -> Vec<usize> {
-        fn strings(value: &Value) -> String {
-            match value {
-                Value::String(text) => format!("{text}\n\n"),
-                Value::Array(items) => items.iter().map(strings).collect(),
-                Value::Object(members) => members.values().map(strings).collect(),
-                _ => String::new(),
-            }
-        }
-        citations::numbers_in(
-            self.output()
-                .as_ref()
-                .map(strings)
-                .as_deref()
-                .unwrap_or(self.answer()),
-        )
+        self.prose().cited().into_iter().filter_map(find).collect()
     }
 }

@@ -121,6 +121,7 @@ impl<'a> Step<'a> {
             Event::RunStarted(_)
             | Event::ModelRequested { .. }
             | Event::AnswerWritten(_)
+            | Event::ClaimsCompared { .. }
             | Event::RunEnded(_) => {}
         }
         Some(())

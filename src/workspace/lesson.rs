@@ -9,6 +9,7 @@ use crate::{
     },
     ingest::{Document, record::Field},
     quote::as_text,
+    simulated::server::{SimulatedServer, Switches},
     tools::ToolStatus,
     trace::{Ending, Run, Strategy},
     workspace::{Settings, Suggestion, Workspace},
@@ -18,6 +19,7 @@ use serde_json::{Value, json};
 use std::sync::Arc;
 
 const VERSION: u32 = 1;
+const SWITCHES: &str = "switches";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lesson {
@@ -47,6 +49,8 @@ pub struct Goal {
     pub strategy: Option<Strategy>,
     /// Whether meaning must have counted in the score of a cited passage.
     pub by_meaning: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub no_warning: bool,
 }
 
 /// The workspace as the lesson begins.
@@ -60,6 +64,9 @@ pub struct Start {
     pub records: Vec<Value>,
     pub documents: Vec<Document>,
     pub needs_model: bool,
+    /// It answers in place of the chosen model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub server: Option<SimulatedServer>,
 }
 
 impl Lesson {
@@ -115,6 +122,22 @@ impl Lesson {
             (self.start.settings.clone(), self.start.toolbox.clone());
         workspace.lesson = json!(self);
         Workspace::from_elsewhere(&json!(workspace), id)
+    }
+}
+
+impl Workspace {
+    /// The server of its lesson, as the student has set it.
+    pub fn simulated_server(&self) -> Option<SimulatedServer> {
+        let mut server = SimulatedServer::deserialize(self.lesson["start"].get("server")?).ok()?;
+        server.switches = Switches::deserialize(&self.lesson[SWITCHES]).unwrap_or(server.switches);
+        Some(server)
+    }
+
+    /// They are kept beside the lesson's start, which Reset goes back to.
+    pub fn set_switches(&mut self, switches: Switches) {
+        if let Some(lesson) = self.lesson.as_object_mut() {
+            lesson.insert(SWITCHES.to_owned(), json!(switches));
+        }
     }
 }
 
@@ -175,7 +198,7 @@ impl Goal {
                 holds(&|run, _| says(run.answer(), text)),
             ));
         }
-        if conditions.is_empty() {
+        if self.no_warning || conditions.is_empty() {
             conditions.push((
                 phrase!("The run ends with no warning"),
                 holds(&|run, history| run.findings(history).is_empty()),

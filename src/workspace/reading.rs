@@ -12,7 +12,7 @@ use futures::future::try_join_all;
 /// The right passage is often not among the first few by score.
 pub const PASSAGES_READ: usize = 20;
 /// What is as near to a question as this is has nothing to do with it. Some models put all texts close together.
-const UNRELATED: &str = "Nothing in particular. 没有什么特别的。";
+pub const UNRELATED: &str = "Nothing in particular. 没有什么特别的。";
 
 /// `results` has up to [`PASSAGES_READ`] hits. Those that are quoted come to stand within the request's limit.
 pub async fn refine(
@@ -161,7 +161,7 @@ async fn by_meaning<'a>(
     Ok(candidates.into_iter().zip(cosines).map(judge).collect())
 }
 
-fn cosine(a: &[f32], b: &[f32]) -> f32 {
+pub fn cosine(a: &[f32], b: &[f32]) -> f32 {
     let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
     dot(a, b) / (dot(a, a) * dot(b, b)).sqrt().max(f32::MIN_POSITIVE)
 }

@@ -163,6 +163,22 @@ const LESSONS = {
       await expect(page.locator(".answer").last()).toContainText("Baked salmon");
     },
   },
+  "changed-number": {
+    code: "unsupported_claim",
+    wrong: /1820/,
+    mend: ({ page, t, askAgain }) =>
+      page.getByLabel(t("Temperature")).selectOption("0.2").then(askAgain),
+  },
+  "dropped-tools": {
+    code: "tools_unsupported",
+    mend: ({ page, t, askAgain }) =>
+      page.getByLabel(t("Give the tools to the model")).check().then(askAgain),
+  },
+  "small-context": {
+    code: "context_truncated",
+    mend: ({ page, t, askAgain }) =>
+      page.getByLabel(t("Context, in tokens")).selectOption("8192").then(askAgain),
+  },
 };
 
 for (const [language, locale] of [

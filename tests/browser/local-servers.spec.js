@@ -76,7 +76,7 @@ test("llama-server refuses a prompt over its 1,024 tokens", async ({ app }) => {
   const endpoint = await llama({ template: "all-tools", context: 1024 });
   await passOnlyV1(app, endpoint);
   await use(app, endpoint);
-  const run = await answeredWith(app, "limit_exceeded", /1024 tokens.*--ctx-size/);
+  const run = await answeredWith(app, "limit_exceeded", /1024 tokens.*larger context/);
   expectSearchedFirst(run);
 });
 

@@ -91,7 +91,7 @@ test("at the step limit one last request goes out with no tools", async ({ app, 
   expect(run).toMatchObject({
     status: "answered",
     answer: "Two.",
-    findings: [{ code: "step_limit" }],
+    findings: [{ code: "repeated_call" }, { code: "step_limit" }],
   });
 });
 

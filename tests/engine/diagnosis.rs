@@ -269,10 +269,10 @@ fn the_mistakes_of_a_model_are_told_apart() {
     let modest = World::replying([searching("ferry"), says("I couldn't find the return time.")])
         .ask("When is it back?");
     assert!(
-        only(&modest, ResultsUnused, Link::PassagesUsed)
+        only(&modest, NoAnswer, Link::Query)
             .finding
             .to_string()
-            .contains("may")
+            .contains("the answer is not there")
     );
 }
 
@@ -486,11 +486,15 @@ fn a_failed_connection_breaks_the_path_at_its_start() {
 
 #[test]
 fn the_recorded_replies_are_healthy() {
-    let weather = tool(
-        "get_weather",
-        "Gives the weather in a city.",
-        json!({"city": "string"}),
-    );
+    /// Gives the weather in a city.
+    #[derive(serde::Deserialize, schemars::JsonSchema)]
+    struct Weather {
+        /// The city.
+        city: String,
+    }
+    let weather = limpid::Tool::new("get_weather", async |Weather { city }| {
+        Ok::<_, String>(json!({"city": city, "temp_c": 4}))
+    });
     let world = World {
         tools: vec![
             weather,

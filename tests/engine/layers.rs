@@ -8,6 +8,7 @@ use std::{fs, path::Path};
 const ENGINE: &[&str] = &[
     "base",
     "text",
+    "claims",
     "http",
     "ingest",
     "search",
@@ -40,6 +41,7 @@ const STATE: &[&str] = &[
     "encoders",
     "meaning",
     "reranker",
+    "nearness",
     "conversations",
     "workspaces",
     "import",

@@ -91,6 +91,35 @@ proptest! {
 }
 
 #[test]
+fn reasoning_with_one_of_its_tags_is_still_reasoning() {
+    for (content, reasoning, text) in [
+        (
+            "The user greets me.\n</think>\n\nHello.",
+            "The user greets me.",
+            "Hello.",
+        ),
+        (
+            "用户在打招呼。</thinking>你好。",
+            "用户在打招呼。",
+            "你好。",
+        ),
+        (
+            "<think>The user greets me, so",
+            "The user greets me, so",
+            "",
+        ),
+        ("[THINK]A greeting", "A greeting", ""),
+        ("End it with `</think>`.", "", "End it with `</think>`."),
+    ] {
+        let reply = reply_to([json!({"content": content})]);
+        assert_eq!(
+            (reply.reasoning.as_str(), reply.text.as_str()),
+            (reasoning, text)
+        );
+    }
+}
+
+#[test]
 fn a_byte_at_a_time_is_the_same_too() {
     assert!(BODIES.len() > 30);
     BODIES

@@ -149,4 +149,11 @@ export const AGENT_VIEWS = {
     await page.locator("ul.servers").evaluate((list) => list.scrollIntoView({ block: "center" }));
     return page.locator("ul.servers li");
   },
+  async unsupported(page) {
+    await page.evaluate(() => (location.hash = "#/lesson?id=changed-number"));
+    await page.locator(".lesson:has(.simulated-server) .primary").click();
+    await page.locator(".turn .byline").waitFor();
+    await page.locator(".turn details.fold > summary").first().click();
+    return page.locator(".finding .path");
+  },
 };

@@ -152,6 +152,7 @@ pub async fn start_from_here() -> Result<Start> {
         records: Vec::new(),
         fields: Some(library.fields().await?),
         needs_model: matches!(app().meaning.choice.get_untracked(), Some(Choice::Local(_))),
+        server: workspace.simulated_server(),
         settings: workspace.settings,
         toolbox: workspace.toolbox,
     })

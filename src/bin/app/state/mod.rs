@@ -24,6 +24,8 @@ pub mod meaning;
 
 pub mod reranker;
 
+mod nearness;
+
 pub mod conversations;
 
 pub mod workspaces;

@@ -11,6 +11,8 @@ use limpid::{
         Capabilities, Client, Endpoint, LearningModel, Model, ModelChoice,
         message::{Delta, ModelRequest, Reply},
     },
+    simulated::server::SimulatedServer,
+    workspace::Workspace,
 };
 
 /// Takes up what was chosen on an earlier visit.
@@ -49,8 +51,19 @@ pub fn remember(endpoint: &Endpoint, learned: &Capabilities) {
     app().learned.notify();
 }
 
+/// The chosen model, unless the open lesson brings its own.
+pub(super) fn answering() -> ModelChoice {
+    match app().workspace.with_untracked(Workspace::simulated_server) {
+        Some(_) => ModelChoice::Server(SimulatedServer::endpoint()),
+        None => app().model.get_untracked(),
+    }
+}
+
 pub(super) fn model(choice: ModelChoice, workspace: &str) -> Box<dyn Model> {
     match choice {
+        _ if let Some(server) = app().workspace.with_untracked(Workspace::simulated_server) => {
+            Box::new(server.model(net().clock))
+        }
         ModelChoice::Simulated => Box::new(SimulatedInWorker(LibraryClient::of(workspace))),
         ModelChoice::Server(endpoint) => {
             let known = servers().learned(&endpoint);

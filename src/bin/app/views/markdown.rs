@@ -2,33 +2,47 @@
 
 use leptos::{html, prelude::*};
 use limpid::{
-    base::limits::NESTING,
+    base::{limits::NESTING, phrase::shortened},
+    claims::Fault,
     ingest::Format,
     search::Hit,
-    text::{citations, markdown_options},
+    text::{
+        citations, markdown_options,
+        prose::{Citation, Prose},
+    },
 };
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use std::ops::Range;
 use web_sys::Element;
 
-/// The number of the citation that was clicked, if one was.
-pub fn clicked_citation(event: &web_sys::MouseEvent) -> Option<usize> {
-    event_target::<Element>(event)
-        .get_attribute("data-cite")?
-        .parse()
-        .ok()
+/// The number of the citation that was clicked, and its place in the answer's text.
+pub fn clicked_citation(event: &web_sys::MouseEvent) -> Option<(usize, usize)> {
+    let target = event_target::<Element>(event);
+    let read = |name| target.get_attribute(name)?.parse().ok();
+    Some((read("data-cite")?, read("data-at")?))
 }
 
-/// Fills `root` with an answer. `citable` gives the name of each passage that may be cited, by its number.
-pub fn write_answer(root: &Element, markdown: &str, citable: &[(usize, String)]) {
+/// What is drawn into an answer.
+pub struct Notes<'a> {
+    pub citations: &'a [Citation],
+    /// The name of each passage that may be cited, by its number.
+    pub citable: &'a [(usize, String)],
+    pub faults: &'a [Fault],
+}
+
+pub fn write_answer(root: &Element, markdown: &str, notes: &Notes) {
     let mut writer = Writer::new(root);
+    let mut start = 0;
     for event in citations::events(markdown) {
+        let length = Prose::text_of(&event).len();
         match event {
-            Event::Text(text) | Event::Html(text) if !writer.in_code => {
-                writer.cited_text(&text, citable)
-            }
+            Event::Text(text) | Event::Html(text) => writer.cited_text(&text, start, notes),
+            Event::Code(text) => writer.inside("code", |writer| {
+                writer.flagged_text(&text, start, notes.faults)
+            }),
             event => writer.event(event),
         }
+        start += length;
     }
 }
 
@@ -75,7 +89,6 @@ pub fn is_safe_link(url: &str) -> bool {
 struct Writer {
     /// The open elements. Past the nesting limit the innermost is repeated, which flattens the rest into it.
     open: Vec<Element>,
-    in_code: bool,
     in_table_head: bool,
 }
 
@@ -84,7 +97,6 @@ impl Writer {
         root.set_text_content(None);
         Self {
             open: vec![root.clone()],
-            in_code: false,
             in_table_head: false,
         }
     }
@@ -141,42 +153,89 @@ impl Writer {
         self.text(&text[written..]);
     }
 
-    fn cited_text(&mut self, text: &str, citable: &[(usize, String)]) {
+    /// Writes text that begins at `start` in the answer, with the source's words after those that it does not support.
+    fn flagged_text(&mut self, text: &str, start: usize, faults: &[Fault]) {
+        let end = start + text.len();
         let mut written = 0;
-        for (range, numbers) in citations::find(text) {
-            self.text(&text[written..range.start]);
-            written = range.end;
-            for number in numbers {
-                match citable.iter().find(|(known, _)| *known == number) {
-                    Some((_, name)) => {
-                        let attributes = [
-                            ("type", "button"),
-                            ("class", "cite"),
-                            ("title", name),
-                            ("data-cite", &number.to_string()),
-                        ];
-                        self.start("button", &attributes);
-                    }
-                    None => self.start(
-                        "span",
-                        &[
-                            ("class", "cite unknown"),
-                            ("title", &t!("No passage has this number")),
-                        ],
-                    ),
-                }
-                self.text(&format!("[{number}]"));
+        for fault in faults
+            .iter()
+            .filter(|fault| fault.range.end > start && fault.range.start < end)
+        {
+            let from = fault.range.start.saturating_sub(start);
+            let to = fault.range.end.min(end) - start;
+            let (Some(before), Some(marked)) = (text.get(written..from), text.get(from..to)) else {
+                continue;
+            };
+            self.text(before);
+            self.start(
+                "mark",
+                &[
+                    ("class", "unsupported"),
+                    ("title", &t!("Not supported by the source")),
+                ],
+            );
+            self.text(marked);
+            self.end();
+            if let Some(instead) = fault.instead.as_ref().filter(|_| fault.range.end <= end) {
+                self.start("span", &[("class", "instead")]);
+                self.text(&t!("source: {words}", words = shortened(instead, 80)));
                 self.end();
             }
+            written = to;
         }
         self.text(&text[written..]);
+    }
+
+    fn cited_text(&mut self, text: &str, start: usize, notes: &Notes) {
+        let mut written = 0;
+        let first = notes
+            .citations
+            .partition_point(|citation| citation.range.start < start);
+        for Citation { range, numbers } in notes.citations[first..]
+            .iter()
+            .take_while(|citation| citation.range.end <= start + text.len())
+        {
+            self.flagged_text(
+                &text[written..range.start - start],
+                start + written,
+                notes.faults,
+            );
+            written = range.end - start;
+            for &number in numbers {
+                self.citation(number, range.start, notes.citable);
+            }
+        }
+        self.flagged_text(&text[written..], start + written, notes.faults);
+    }
+
+    fn citation(&mut self, number: usize, at: usize, citable: &[(usize, String)]) {
+        match citable.iter().find(|(known, _)| *known == number) {
+            Some((_, name)) => {
+                let attributes = [
+                    ("type", "button"),
+                    ("class", "cite"),
+                    ("title", name),
+                    ("data-cite", &number.to_string()),
+                    ("data-at", &at.to_string()),
+                ];
+                self.start("button", &attributes);
+            }
+            None => self.start(
+                "span",
+                &[
+                    ("class", "cite unknown"),
+                    ("title", &t!("No passage has this number")),
+                ],
+            ),
+        }
+        self.text(&format!("[{number}]"));
+        self.end();
     }
 
     fn event(&mut self, event: Event) {
         match event {
             Event::Start(tag) => self.start_tag(tag),
             Event::End(tag) => {
-                self.in_code &= tag != TagEnd::CodeBlock;
                 self.in_table_head &= tag != TagEnd::TableHead;
                 if tag == TagEnd::Table {
                     self.end();
@@ -204,10 +263,7 @@ impl Writer {
                 &[],
             ),
             Tag::BlockQuote(_) => self.start("blockquote", &[]),
-            Tag::CodeBlock(_) => {
-                self.in_code = true;
-                self.start("pre", &[("tabindex", "0")]);
-            }
+            Tag::CodeBlock(_) => self.start("pre", &[("tabindex", "0")]),
             Tag::List(Some(first)) => self.start("ol", &[("start", &first.to_string())]),
             Tag::List(None) => self.start("ul", &[]),
             Tag::Item => self.start("li", &[]),

@@ -9,7 +9,7 @@ use crate::{
     route::Route,
     state::{app, search},
 };
-use leptos::prelude::*;
+use leptos::{html, prelude::*};
 use limpid::{
     base::json,
     search::{Hit, Passage},
@@ -128,17 +128,26 @@ fn sheet(number: usize, hit: Hit, open: OpenPassage) -> LazyView {
         });
         let fields = fields(&hit.passage);
         let original = hit.passage.url.as_deref().map(web_link);
+        let text = NodeRef::<html::Div>::new();
+        // The dialog has no size until it is shown.
+        text.on_load(|text| request_animation_frame(move || show_first_mark(&text)));
         view! {
             <Dialog
                 class="sheet"
                 title=format!("[{number}] {}", place(&hit.passage))
                 on_close=close
             >
-                {markdown::passage(hit)}
+                <div node_ref=text>{markdown::passage(hit)}</div>
                 {fields}
                 <div class="actions">{in_document}{original}</div>
             </Dialog>
         }
         .into_any()
     }))
+}
+
+fn show_first_mark(text: &web_sys::Element) {
+    if let Ok(Some(mark)) = text.query_selector("mark") {
+        mark.scroll_into_view_with_bool(false);
+    }
 }

@@ -100,7 +100,7 @@ pub async fn ask_instead(turn: Turn, question: String, options: RunOptions) -> R
 pub fn resume(chat: Chat, turn: Turn, decision: Decision) -> LazyTask<()> {
     Ok(Box::pin(async move {
         let shown = turn.run.get_untracked();
-        let model = run::model_to_resume(&shown, app().model.get_untracked())?;
+        let model = run::model_to_resume(&shown, models::answering())?;
         let entries = tools::of_open_workspace().await?.entries;
         let stored = app()
             .records()
@@ -128,7 +128,7 @@ async fn start(
 ) -> Result<(Chat, Turn)> {
     options.check(&question)?;
     let workspace = app().workspace.get_untracked();
-    let model = app().model.get_untracked();
+    let model = models::answering();
     let tools = tools::gather(&workspace).await?;
     let (mut setup, offered) = run::set_up(&workspace, &tools, &model, &question, options)?;
     let model = models::model(model, &workspace.id);

@@ -1,7 +1,7 @@
 //! Shows a run and stores it as it goes.
 
 use crate::state::{
-    app, notices,
+    app, nearness, notices,
     signals::{Chat, Turn},
     tabs::{self, Change},
 };
@@ -16,6 +16,7 @@ use limpid::{
         store::Bytes,
     },
     browser::BrowserClock,
+    claims::Nearness,
     llm::message::{Call, Delta, Reply},
     phrase,
     trace::{Decision, Event, Logged, Run},
@@ -97,6 +98,14 @@ impl Observer for Page {
         for listener in self.listener.iter() {
             listener.delta(delta);
         }
+    }
+
+    fn compare(
+        &self,
+        sentence: String,
+        passages: Vec<String>,
+    ) -> LocalBoxFuture<'_, Option<Nearness>> {
+        Box::pin(nearness::compare(sentence, passages))
     }
 
     fn approve<'a>(&'a self, call: &'a Call, arguments: &'a Value) -> LocalBoxFuture<'a, Decision> {

@@ -47,7 +47,13 @@ pub fn answer(turn: StoredValue<Turn>, stage: Stage) -> AnyView {
             .iter()
             .map(|(number, hit)| (*number, place(&hit.passage)))
             .collect();
-        markdown::write_answer(&root, &text, &citable);
+        let claims = run.claims(&history).into_iter();
+        let notes = markdown::Notes {
+            citations: &run.read_prose(&text).citations,
+            citable: &citable,
+            faults: &claims.flat_map(|claim| claim.faults).collect::<Vec<_>>(),
+        };
+        markdown::write_answer(&root, &text, &notes);
         stage.after_growth();
         if run.ending().is_none() && !text.is_empty() {
             // Reading the height makes the browser lay the text out now, so that this is counted too.
@@ -63,13 +69,11 @@ pub fn answer(turn: StoredValue<Turn>, stage: Stage) -> AnyView {
     let on_click = move |event| {
         let Turn { run, history, .. } = turn.get_value();
         let run = run.get_untracked();
-        let clicked = markdown::clicked_citation(&event);
-        if let Some((number, hit)) = run
-            .citable(&history)
-            .into_iter()
-            .find(|(number, _)| Some(*number) == clicked)
-        {
-            open.set(Some((number, hit.clone())));
+        if let Some((number, at)) = markdown::clicked_citation(&event) {
+            open.set(
+                run.cited_passage(&history, number, Some(at))
+                    .map(|hit| (number, hit)),
+            );
         }
     };
     let is_attached = move || {

@@ -9,8 +9,7 @@ use crate::{
     views::{
         questions::save_question,
         widgets::{
-            FindingCard, Glyph, actions, button, disclosure, icon, link_button, open_dialog,
-            when_loaded,
+            Glyph, actions, button, disclosure, icon, link_button, open_dialog, when_loaded,
         },
     },
 };
@@ -46,43 +45,68 @@ fn diagnosed(turn: Turn, stage: Stage) -> LazyView {
     Ok(Box::new(move || {
         let run = turn.run.get_untracked();
         let is_failure = |finding: &Finding| matches!(run.ending(), Some(Ending::Failed { error }) if error == finding);
-        let card = |Diagnosis {
-                        finding,
-                        layer,
-                        evidence,
-                        remedy,
-                    }| {
-            let lines = move || {
-                view! {
-                    <ul class="evidence">
-                        {evidence.iter().map(|line| view! { <li>{say(line)}</li> }).collect_view()}
-                    </ul>
-                }
-                .into_any()
-            };
+        let card = |(
+            at,
+            Diagnosis {
+                finding,
+                layer,
+                evidence,
+                remedy,
+            },
+        )| {
             let remedy = remedy
                 .filter(|_| stage.is_live())
                 .and_then(|remedy| offer(turn.clone(), remedy));
-            let is_error = is_failure(&finding);
-            let about = t!("Evidence · {layer}", layer = say(&layer.label()));
+            // With no button, the advice is all that there is to act on.
+            let advice = finding.fix.as_ref().map(|fix| view! { <p>{say(fix)}</p> });
+            let is_pressed = remedy.as_ref().is_some_and(|(_, mends)| *mends);
+            let (advice, later_advice) = if is_pressed {
+                (None, advice)
+            } else {
+                (advice, None)
+            };
+            let class = if is_failure(&finding) {
+                "finding error"
+            } else {
+                "finding"
+            };
             view! {
-                <FindingCard finding is_error>
-                    {disclosure("fold", about, lines)}
-                    {remedy.map(|remedy| actions([remedy]))}
-                </FindingCard>
+                <div class=class>
+                    {icon(Glyph::Warning)} <div>
+                        <p>
+                            <strong>{say(&finding.message)}</strong>
+                        </p>
+                        {advice}
+                        {remedy.map(|(button, _)| actions([button]))}
+                        <details class="fold" open=is_folded(stage)>
+                            <summary>
+                                {t!("Evidence · {layer}", layer = say(&layer.label()))}
+                            </summary>
+                            <div class="disclosed">
+                                {later_advice}
+                                <ul class="evidence">
+                                    {evidence
+                                        .iter()
+                                        .map(|line| view! { <li>{say(line)}</li> })
+                                        .collect_view()}
+                                </ul> {(at == 0).then(|| path(&turn))} <p>
+                                    <code>{finding.code.name()}</code>
+                                </p>
+                            </div>
+                        </details>
+                    </div>
+                </div>
             }
         };
         // Whoever unfolds it wants to read it from the top.
         if !is_folded(stage) {
             stage.after_growth();
         }
-        (
-            path(&turn),
-            run.diagnosis(&turn.history)
-                .into_iter()
-                .map(card)
-                .collect_view(),
-        )
+        run.diagnosis(&turn.history)
+            .into_iter()
+            .enumerate()
+            .map(card)
+            .collect_view()
             .into_any()
     }))
 }
@@ -112,7 +136,8 @@ fn path(turn: &Turn) -> AnyView {
     .into_any()
 }
 
-fn offer(turn: Turn, remedy: Remedy) -> Option<AnyView> {
+/// Its button, and whether pressing that is all there is to do.
+fn offer(turn: Turn, remedy: Remedy) -> Option<(AnyView, bool)> {
     let label = say(&remedy.label());
     let route = match &remedy {
         // A failed run has this button already.
@@ -121,8 +146,19 @@ fn offer(turn: Turn, remedy: Remedy) -> Option<AnyView> {
         {
             return None;
         }
+        // The switches of a lesson's server are on the lesson's card.
+        Remedy::OpenSettings
+            if app()
+                .workspace
+                .with_untracked(|workspace| workspace.simulated_server().is_some()) =>
+        {
+            return None;
+        }
         Remedy::SwitchOnEmbedder if !app().meaning.is_on() => {
-            return Some(button("button", label, move || with_meaning(turn.clone())));
+            return Some((
+                button("button", label, move || with_meaning(turn.clone())),
+                true,
+            ));
         }
         Remedy::EditTool { tool } => Route::Tools {
             editing: Some(tool.clone()),
@@ -132,12 +168,16 @@ fn offer(turn: Turn, remedy: Remedy) -> Option<AnyView> {
         Remedy::OpenSettings => Route::Settings,
         Remedy::SwitchOnEmbedder if meaning_counts() => Route::Settings,
         _ => {
-            return Some(button("button", label, move || {
-                act(apply(turn.clone(), remedy.clone()))
-            }));
+            let mends = remedy != Remedy::AskAgain;
+            return Some((
+                button("button", label, move || {
+                    act(apply(turn.clone(), remedy.clone()))
+                }),
+                mends,
+            ));
         }
     };
-    Some(link_button(label, route.href()))
+    Some((link_button(label, route.href()), false))
 }
 
 fn meaning_counts() -> bool {

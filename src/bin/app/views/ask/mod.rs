@@ -2,6 +2,7 @@
 
 mod answer;
 mod approval;
+mod checked;
 mod composer;
 mod conversations;
 mod diagnosis;

@@ -110,7 +110,7 @@ pub fn verdicts(turn: &Turn, open: OpenPassage) -> Option<AnyView> {
         let state = match support {
             Support::Supported => "done",
             Support::Contradicted => "failed",
-            Support::NotFound => "doubtful",
+            Support::NotFound | Support::Overruled => "doubtful",
         };
         check_item(
             state,

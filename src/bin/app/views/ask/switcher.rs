@@ -57,9 +57,18 @@ pub fn switcher() -> AnyView {
             t!("Change")
         }
     };
+    let is_scripted = move || {
+        app()
+            .workspace
+            .with(|workspace| workspace.simulated_server().is_some())
+    };
     view! {
-        <p class="hint model-choice">
-            {list}" "{about}" "<a href=Route::Settings.href()>{link}</a>
+        <p class="hint model-choice" style:display=move || if is_scripted() { "none" } else { "" }>
+            {list}
+            " "
+            {about}
+            " "
+            <a href=Route::Settings.href()>{link}</a>
         </p>
     }
     .into_any()

@@ -1,7 +1,8 @@
 //! One question with its steps, its answer and its warnings.
 
 use super::{
-    Follow, Tracing, answer::answer, approval::approval, diagnosis, doubt::doubt, progress,
+    Follow, Tracing, answer::answer, approval::approval, checked::checked, diagnosis, doubt::doubt,
+    progress,
 };
 use crate::{
     language::say,
@@ -17,7 +18,9 @@ use crate::{
     },
 };
 use leptos::prelude::*;
-use limpid::{llm::ModelChoice, trace::Ending, workspace::run::RunOptions};
+use limpid::{
+    llm::ModelChoice, simulated::server::SimulatedServer, trace::Ending, workspace::run::RunOptions,
+};
 
 /// Where a turn is shown.
 #[derive(Clone, Copy)]
@@ -201,7 +204,13 @@ fn outcome(stored: StoredValue<Turn>, open: OpenPassage, stage: Stage) -> AnyVie
     let sources = run
         .citations(&turn.history)
         .into_iter()
-        .map(|(number, hit)| source_button(open, number, hit));
+        .filter_map(|(number, _)| {
+            Some(source_button(
+                open,
+                number,
+                &run.cited_passage(&turn.history, number, None)?,
+            ))
+        });
     let state = match run.ending() {
         Some(Ending::Cancelled { .. }) => Some(t!("Stopped.")),
         None => Some(t!(
@@ -228,6 +237,9 @@ fn outcome(stored: StoredValue<Turn>, open: OpenPassage, stage: Stage) -> AnyVie
             });
     let author = match setup.model() {
         ModelChoice::Simulated => t!("Simulated, not a language model"),
+        ModelChoice::Server(endpoint) if endpoint == SimulatedServer::endpoint() => {
+            t!("Simulated, not a language model")
+        }
         ModelChoice::Server(endpoint) => endpoint.model,
     };
     let show_trace = stage.is_live().then(|| {
@@ -251,6 +263,7 @@ fn outcome(stored: StoredValue<Turn>, open: OpenPassage, stage: Stage) -> AnyVie
         <div class="sources">{sources.collect_view()}</div>
         {attached}
         {diagnosis::warnings(&turn, stage)}
+        {checked(&turn)}
         {fallback}
         {doubt(&turn, stage)}
         {again}

@@ -126,6 +126,7 @@ pub fn lesson_card() -> LazyView {
                 </div>
                 {prose(lesson.story)}
                 {lesson.start.needs_model.then(meaning::status)}
+                {super::server::switches()}
                 {start}
             </section>
         }

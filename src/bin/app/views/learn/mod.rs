@@ -3,6 +3,7 @@
 mod author;
 mod lesson;
 mod replay;
+mod server;
 
 pub use lesson::{goal_card, lesson_card};
 pub use replay::replay_view;
