@@ -56,6 +56,9 @@ pub(super) fn faults(
     // One step of a sum may rest on another, whichever is written first.
     for _ in 0..MOST_STEPS {
         let excused = lacking.extract_if(.., |number| {
+            if is_swapped_in(text, number, sources) && number.kind != Kind::Words {
+                return false;
+            }
             let instead = counterpart(sentence, number, &own, sources);
             let is_contradicted = instead
                 .is_some_and(|(_, other)| other.unit == number.unit && !number.unit.is_empty());
@@ -280,7 +283,11 @@ fn is_worked_out(
     if is_multiple {
         return true;
     }
-    if !TOTALS.are_in(sentence.text) && !TOTALS.are_in(&sentence.question.text) {
+    // 多少 only asks, and among many numbers some pair has almost any sum.
+    let speaks_of_a_sum = [sentence.text, &sentence.question.text]
+        .iter()
+        .any(|text| TOTALS.are_in(&text.replace("多少", "")));
+    if !speaks_of_a_sum || (shown.len() > 5 && !sentence.text.contains('=')) {
         return false;
     }
     let mut operands: Vec<f64> = shown.iter().map(|other| other.value()).collect();
