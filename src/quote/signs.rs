@@ -8,7 +8,10 @@ use super::{
     units::{Kind, Unit},
     write,
 };
-use crate::{search::analyzer::Language, text::sentences::sentences};
+use crate::{
+    search::analyzer::Language,
+    text::{script::Script, sentences::sentences},
+};
 
 /// How much a word counts by where it stands. In the unit's own statement it counts 1.
 const IN_FRAME: f32 = 0.9;
@@ -254,6 +257,10 @@ impl Signs {
                 };
         }
         let mut confidence = found / total.max(f32::MIN_POSITIVE);
+        // Chinese has no spaces, so short words also meet by chance. They count in full only in the question's order.
+        if question.script == Some(Script::Han) && question.needs.len() > 2 {
+            confidence -= 0.1 * (1.0 - self.adjacent);
+        }
         if is_lenient {
             confidence += 0.3 * (lead / 6.0).clamp(0.0, 1.0);
         }
