@@ -56,6 +56,14 @@ impl Run {
                 .any(|citation| deed.range.contains(&citation.range.start))
         };
         let is_untaken = |deed: &Deed| {
+            // A diary says "I booked" too.
+            let passages = self.passages();
+            let is_in_source = passages
+                .iter()
+                .any(|(_, hit)| deed.action.is_done_in(&hit.passage.text));
+            if is_cited(deed) && is_in_source {
+                return false;
+            }
             if ptr::eq(deed.action, &SEARCHING) {
                 return self.is_search_untaken(deed, &words, history);
             }

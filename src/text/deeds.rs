@@ -35,7 +35,7 @@ pub static EFFECTS: [Action; 7] = [
             "book", "reserve", "订", "预约", "buche", "buchen", "reserviere",
         ]),
         done: Cues(&[
-            "booked", "reserved", "confirmed", "gebucht", "reserviert", "réservé", "reservado",
+            "booked", "reserved", "confirmed", "gebucht", "reserviert", "réservé",
         ]),
         under_way: Cues(&["booking", "reserving"]),
         is_everyday: false,
@@ -47,7 +47,7 @@ pub static EFFECTS: [Action; 7] = [
         ]),
         done: Cues(&[
             "sent", "emailed", "messaged", "notified", "informed", "contacted", "ve let", "have let", "forwarded", "posted", "gesendet", "geschickt",
-            "envoyé", "enviado",
+            "envoyé",
         ]),
         under_way: Cues(&["sending", "emailing", "forwarding"]),
         is_everyday: false,
@@ -66,7 +66,7 @@ pub static EFFECTS: [Action; 7] = [
     },
     Action {
         plain: Cues(&["cancel", "取消", "退订"]),
-        done: Cues(&["cancelled", "canceled", "storniert", "annulé", "cancelado"]),
+        done: Cues(&["cancelled", "canceled", "storniert", "annulé"]),
         under_way: Cues(&["cancelling", "canceling"]),
         is_everyday: false,
     },
@@ -120,10 +120,10 @@ const HAN_DONE: Cues = Cues(&[
 ]);
 #[rustfmt::skip]
 const HAN_SOON: Cues = Cues(&[
-    "我将", "我会", "我来", "我这就", "我马上", "我现在", "我先", "我去", "让我", "正在", "这就", "马上为",
+    "我将", "我会", "我来", "我这就", "我马上", "我现在", "我先", "我去", "让我", "我正在", "马上为",
     "马上帮",
 ]);
-const HAVE: Cues = Cues(&["ich habe", "habe ich", "j'ai", "j’ai", "he", "wurde"]);
+const HAVE: Cues = Cues(&["ich habe", "habe ich", "j'ai", "j’ai"]);
 
 pub struct Deed<'a> {
     pub sentence: &'a str,
@@ -211,13 +211,7 @@ fn frame(clause: &str, action: &Action) -> Option<(bool, bool)> {
             && (clause[..verb.start].contains("uccessfully")
                 || clause[verb.end..].starts_with(['!', '.', ':'])
                 || Cues(&["your", "it"]).begins(&clause[verb.end..]));
-        if ends_with(&words, &["i"])
-            || is_bare
-            || goes_on
-            || (HAVE.are_in(&clause[..verb.start])
-                && !clause[verb.clone()].ends_with("ed")
-                && !ends_with(&words, &["he"]))
-        {
+        if ends_with(&words, &["i"]) || is_bare || goes_on || HAVE.are_in(&clause[..verb.start]) {
             return Some((true, true));
         }
         let is_yours = Cues(&["your", "you"]).are_in(&clause[..verb.start]);
@@ -251,7 +245,9 @@ fn han_frame(clause: &str, action: &Action) -> Option<(bool, bool)> {
         || ["好了", "成功", "完成", "完毕"]
             .iter()
             .any(|word| after.starts_with(word));
-    if HAN_SOON.are_in(before) {
+    if Cues(&["建议", "推荐", "请"]).are_in(before) {
+        None
+    } else if HAN_SOON.are_in(before) || Cues(&["正在", "这就"]).begins(before) {
         Some((false, true))
     } else if HAN_DONE.are_in(before) && (is_finished || after.contains('了')) {
         Some((true, true))

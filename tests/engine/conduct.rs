@@ -309,6 +309,11 @@ fn healthy_runs_raise_no_warning() {
             "The boat departs around midday [1].",
         ),
         ferry("Who steers the ferry?", "Its captain is Ingrid Holm [1]."),
+        ferry(
+            "Who sells ferry tickets?",
+            "A ticket costs 12 euros [1]. If you meet the purser, he is paid in cash.",
+        ),
+        ferry("渡轮票多少钱？", "12欧元[1]。我会建议您提前预订。"),
         ferry("渡轮票多少钱？", "一张票十二欧元[1]。"),
         ferry(
             "渡轮几点开？",
