@@ -9,7 +9,7 @@ const PLAIN: Cues = Cues(&[
     "unable to answer", "cannot find", "cannot answer", "t answer", "not know", "t know", "no information",
     "not have information", "t have information", "t have any information", "t have that information",
     "not have any information", "enough information", "no mention", "not mentioned", "t mentioned",
-    "not specified", "t specified", "not stated", "no results", "no way to search", "t have access", "no access to", "没有可用的", "没有适合", "没有找到", "没找到", "未找到", "未能找到",
+    "not specified", "t specified", "not stated", "no results", "no way to search", "know nothing", "t have access", "no access to", "没有可用的", "没有适合", "没有找到", "没找到", "未找到", "未能找到",
     "找不到", "查不到", "没有查到", "未提", "没有提", "没提", "无法回答", "无法确定", "不知道", "没有相关",
     "无相关", "未说明", "没有说明", "nicht finden", "nichts gefunden", "keine information", "keine angabe",
     "keine angaben", "keine informationen", "pas trouvé", "aucune information", "no encontr",

@@ -104,12 +104,7 @@ const LESSONS = {
       await askAgain();
     },
   },
-  // The bare row is declined in English. In Chinese its title has enough of the question, and it is quoted.
-  "cut-table": {
-    code: { en: "no_answer" },
-    wrong: { "zh-CN": /白鹭洲 \| 14 \| 6 \| 9/ },
-    mend: ({ pasteFromStory }) => pasteFromStory(),
-  },
+  "cut-table": { code: "no_answer", mend: ({ pasteFromStory }) => pasteFromStory() },
   "tool-not-sent": {
     code: "tool_not_sent",
     async mend({ page, askAgain }) {
@@ -201,10 +196,7 @@ for (const [language, locale] of [
         : ["weights", ...ids.filter((id) => id !== "weights")]) {
         await test.step(id, async () => {
           const lesson = readJson(`public/lessons/${language}/${id}.json`);
-          const { waits, prepare, mend } = LESSONS[id];
-          const [code, wrong] = [LESSONS[id].code, LESSONS[id].wrong].map((sign) =>
-            sign?.constructor === Object ? sign[language] : sign,
-          );
+          const { code, wrong, waits, prepare, mend } = LESSONS[id];
           const own = student(page, language, lesson);
           const { t, goal } = own;
           await page.goto(`${site.url}#/lesson?id=${id}`);

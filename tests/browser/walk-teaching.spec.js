@@ -54,7 +54,8 @@ for (const [screen, options] of Object.entries(SCREENS)) {
       await press(app, t("Leave step mode"));
       await look("4-failed", goal.getByText(t("Goal not met yet")));
       await app.getByText(t("Show the diagnosis")).click();
-      await look("5-diagnosis", app.locator(".path .broken"));
+      await look("5-diagnosis", app.locator(".finding strong"));
+      await expect(app.locator(".path .broken")).toBeVisible();
       await app.locator(".finding").getByRole("button", { name: "过敏原" }).click();
       await look(
         "6-compared",

@@ -389,6 +389,33 @@ fn healthy_runs_raise_no_warning() {
     assert_eq!(warned, [""; 0]);
 }
 
+#[test]
+fn the_simulated_model_with_no_search_points_to_its_switch() {
+    let world = World {
+        is_simulated: true,
+        ..World::new()
+    };
+    for question in ["When does the library open?", "图书馆什么时候开门？"] {
+        let mut setup = world.setup(question);
+        setup.tools_off = setup
+            .tools
+            .extract_if(.., |spec| spec.name == "search_knowledge")
+            .collect();
+        let remedies: Vec<_> = world
+            .run(setup, &[])
+            .diagnosis(&[])
+            .into_iter()
+            .map(|one| one.remedy)
+            .collect();
+        assert_eq!(
+            remedies,
+            [Some(Remedy::SwitchOnTool {
+                tool: "search_knowledge".into()
+            })]
+        );
+    }
+}
+
 fn on_simulated_server(switches: Switches) -> Run {
     let server = SimulatedServer {
         switches,
