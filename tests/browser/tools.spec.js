@@ -135,3 +135,15 @@ test("an HTTP tool waits for approval, encodes its values, and shows its secret 
   expect(elsewhere.join()).not.toContain(secret);
   service.close();
 });
+
+test("a dialog that opens in the frame in which another closed stays open", async ({ app }) => {
+  await goTo(app, "Tools");
+  await press(rowOf(app, "check_availability"), "Run by hand");
+  await expect(app.getByRole("dialog").getByLabel("destination")).toBeVisible();
+  await app.evaluate(async () => {
+    document.querySelector("dialog").close();
+    document.querySelector(".switcher").click();
+    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+  });
+  await expect(app.getByRole("dialog", { name: "Workspaces" })).toBeVisible();
+});

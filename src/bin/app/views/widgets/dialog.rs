@@ -92,6 +92,12 @@ pub fn Dialog(
             .iter()
             .for_each(|dialog| dialog.close())
     };
+    // The event comes a frame after the closing, when the element may be showing the next dialog.
+    let on_closed = move |event: web_sys::Event| {
+        if !event_target::<web_sys::HtmlDialogElement>(&event).open() {
+            on_close.try_run(());
+        }
+    };
     let on_backdrop = move |event: web_sys::MouseEvent| {
         if event_target::<web_sys::Element>(&event).tag_name() == "DIALOG" {
             close();
@@ -102,7 +108,7 @@ pub fn Dialog(
             node_ref=dialog
             class=class
             aria-label=name
-            on:close=move |_: web_sys::Event| on_close.try_run(()).unwrap_or_default()
+            on:close=on_closed
             on:mousedown=on_backdrop
         >
             <div class="dialog">
