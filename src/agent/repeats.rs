@@ -28,6 +28,13 @@ pub fn has_effect(spec: &ToolSpec) -> bool {
     spec.approval == Approval::AlwaysRequire || !is_reading
 }
 
+fn calls_for_effect(run: &Run, state: &CallState) -> bool {
+    let tools = &run.setup().tools;
+    tools
+        .iter()
+        .any(|spec| spec.name == state.call.name && has_effect(spec))
+}
+
 fn is_same(a: &CallState, b: &CallState) -> bool {
     let arguments = |state: &CallState| {
         json::parse::<serde_json::Value>(&state.call.arguments)
@@ -38,16 +45,9 @@ fn is_same(a: &CallState, b: &CallState) -> bool {
 
 /// Whether `state` would have an effect that one of the calls before it has had.
 pub(super) fn repeats_effect(run: &Run, state: &CallState) -> bool {
-    let setup = run.setup();
-    let is_effect = |name: &str| {
-        setup
-            .tools
-            .iter()
-            .any(|spec| spec.name == name && has_effect(spec))
-    };
-    if !is_effect(&state.call.name)
+    if !calls_for_effect(run, state)
         || state.verdict.is_some()
-        || ASKS_FOR_MORE.are_in(&setup.question)
+        || ASKS_FOR_MORE.are_in(&run.setup().question)
     {
         return false;
     }
@@ -108,12 +108,7 @@ impl Run {
                         .finished
                         .is_some_and(|finished| finished.result == result)
             };
-            if self
-                .setup()
-                .tools
-                .iter()
-                .any(|spec| spec.name == state.call.name && has_effect(spec))
-            {
+            if calls_for_effect(self, state) {
                 seen.clear();
             } else if seen.iter().any(gave_the_same) {
                 let tool = &state.call.name;

@@ -71,12 +71,12 @@ pub(super) fn messages(
         let is_doubtful = state
             .finished
             .is_none_or(|finished| !finished.result.findings().is_empty());
-        let closing = if is_doubtful {
-            prompts::READ_DOUBTFUL
-        } else {
-            prompts::READ_CLOSING
-        };
-        question = closing.trim_end().replace("{question}", &setup.question);
+        question = prompts::READ_CLOSING
+            .trim_end()
+            .replace("{question}", &setup.question);
+        if is_doubtful {
+            question = format!("{}\n{question}", prompts::READ_DOUBTFUL);
+        }
         let room = budget.saturating_sub(tokens(&system) + tokens(&question) + size(&repair));
         let (passages, are_whole) = passages(&run.passages(), room);
         question = format!("{passages}{question}");

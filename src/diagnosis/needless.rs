@@ -34,6 +34,6 @@ impl Run {
                     .nearest(self.answer())
                     .is_some()
         };
-        self.results().iter().any(gives) && !self.declines()
+        self.results().iter().any(gives)
     }
 }

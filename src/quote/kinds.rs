@@ -1,6 +1,6 @@
 //! Whether a text holds the kind of thing that a question asks for.
 
-use super::question::{Presence, Wants};
+use super::{question::Presence, wants::Wants};
 use crate::text::{cues::Cues, script::Script};
 use std::ops::Range;
 

@@ -11,6 +11,7 @@ mod question;
 mod read;
 mod signs;
 mod units;
+mod wants;
 mod write;
 
 pub use choose::{Candidate, Judged, Reading};

@@ -4,8 +4,9 @@
 
 use super::{
     kinds,
-    question::{COMPARES, Need, Presence, Question, Wants},
+    question::{Need, Presence, Question},
     units::{Kind, Unit},
+    wants::{COMPARES, Wants},
     write,
 };
 use crate::{
