@@ -14,7 +14,8 @@ mod source;
 pub use source::Source;
 
 use crate::text::{
-    prose::Prose, refusal::says_nothing_found, sentences::sentences, words::is_unspaced,
+    follow_up::is_reply, prose::Prose, refusal::says_nothing_found, sentences::sentences,
+    words::is_unspaced,
 };
 use language::Language;
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,8 @@ use std::ops::Range;
 const LEAST_SHARE: f32 = 0.18;
 /// With this much, and all of its numbers and names, a passage supports a sentence that does not cite it.
 const SUPPORTING_SHARE: f32 = 0.6;
+/// Enough of a whole sentence, if it answers with a number or a name that the passage has.
+const ANCHORED_SHARE: f32 = 0.5;
 /// Fewer telling words say too little about their subject.
 const FEWEST_STEMS: usize = 3;
 /// No answer that a person reads has more, and the check must end.
@@ -231,7 +234,9 @@ impl Material {
             } else {
                 share(&added, &[source]) >= SUPPORTING_SHARE
             };
-            has_words && self.lacking(sentence, &[source], true).is_empty()
+            let is_about = share(&sentence.stems, &[source]) >= ANCHORED_SHARE
+                && self.takes_figure_or_name(sentence, source);
+            (has_words || is_about) && self.lacking(sentence, &[source], true).is_empty()
         };
         let others = self
             .passages
@@ -242,6 +247,17 @@ impl Material {
             share(&sentence.stems, &[&a.1]).total_cmp(&share(&sentence.stems, &[&b.1]))
         })?;
         Some(best.0)
+    }
+
+    /// Whether the sentence has a number or a name that is in the passage and not in the question.
+    fn takes_figure_or_name(&self, sentence: &Sentence, source: &Source) -> bool {
+        let has = |source: &Source, number: &numbers::Number| {
+            source.numbers().iter().any(|other| number.equals(other))
+        };
+        let takes_figure = numbers::read(sentence.text)
+            .iter()
+            .any(|number| has(source, number) && !has(&self.question, number));
+        takes_figure || names::takes_one(sentence, source)
     }
 
     fn hold(&self, sentence: &Sentence, cites: Vec<usize>) -> Claim {
@@ -324,13 +340,17 @@ impl Material {
         share(&sentence.stems, &with_results) < LEAST_SHARE
     }
 
-    /// A short sentence can change every word, so its passage need only be about the question.
+    /// A short reply can change nearly every word. Its passage must be about the question, and something must tie the
+    /// two together: a word, a number, or a subject that is left to be understood.
     fn may_be_paraphrase(&self, sentence: &Sentence, cited: &[&Source]) -> bool {
         let most = if sentence.text.contains(is_unspaced) {
             24
         } else {
             10
         };
-        sentence.stems.len() <= most && share(&stems(&self.question.text), cited) >= 0.5
+        let is_tied = share(&sentence.stems, cited) > 0.0
+            || !numbers::read(sentence.text).is_empty()
+            || is_reply(sentence.text);
+        sentence.stems.len() <= most && is_tied && share(&stems(&self.question.text), cited) >= 0.5
     }
 }

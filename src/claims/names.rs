@@ -31,15 +31,18 @@ fn names(text: &str) -> Vec<Range<usize>> {
             && !before.ends_with(|last: char| {
                 last.is_alphanumeric() || matches!(last, ',' | '，' | '、')
             });
+        let is_compound = word
+            .split_once('-')
+            .is_some_and(|(_, rest)| rest.starts_with(char::is_lowercase));
+        // "Figure 3" is a label, whose number is checked.
+        let is_label = Cues(&["passage", "source", "document"]).has(word)
+            || text[range.end..]
+                .trim_start()
+                .starts_with(|next: char| next.is_ascii_digit());
+        let is_month = months.iter().any(|month| month.range.start == range.start);
         let is_name = word.starts_with(char::is_uppercase)
             && word.chars().nth(1).is_some_and(char::is_lowercase)
-            && !is_stop_word(word)
-            && !is_code(word)
- && !word.split_once('-').is_some_and(|(_, rest)| rest.starts_with(char::is_lowercase))
- && !Cues(&["passage", "source", "document"]).has(word)
-// "Figure 3" is a label, whose number is checked.
- && !text[range.end..].trim_start().starts_with(|next: char| next.is_ascii_digit())
-            && !months.iter().any(|month| month.range.start == range.start);
+            && !(is_stop_word(word) || is_code(word) || is_compound || is_label || is_month);
         match names.last_mut() {
             _ if !is_name || opens => {}
             Some(last) if &text[last.end..range.start] == " " => last.end = range.end,
@@ -58,6 +61,14 @@ fn has_word(source: &Source, word: &str) -> bool {
     folded
         .match_indices(&stem)
         .any(|(at, _)| !folded[..at].ends_with(|last: char| last.is_ascii_alphabetic()))
+}
+
+/// Whether the sentence has a name that is in `source` and not in the question.
+pub(super) fn takes_one(sentence: &Sentence, source: &Source) -> bool {
+    names(sentence.text).into_iter().any(|range| {
+        let mut words = sentence.text[range].split(' ');
+        words.all(|word| has_word(source, word) && !has_word(sentence.question, word))
+    })
 }
 
 pub(super) fn faults(sentence: &Sentence, sources: &[&Source], given: &[&Source]) -> Vec<Fault> {

@@ -1,4 +1,4 @@
-//! A question that makes no sense without the one before it.
+//! A question or a reply that makes no sense without what came before it.
 
 use super::{
     cues::Cues,
@@ -70,6 +70,16 @@ pub fn has_no_subject(question: &str) -> bool {
         && !QUALIFIES.begins(question)
         && !PRONOUNS.are_in(question);
     is_bare(question) || (leans(question) && !is_new)
+}
+
+/// Whether a statement takes its subject from the question: "Yes, but only on a lead", "It is free".
+pub fn is_reply(statement: &str) -> bool {
+    #[rustfmt::skip]
+    const OPENS: Cues = Cues(&[
+        "yes", "no", "not", "only", "just", "you", "that", "this", "是的", "是，", "对", "不", "可以", "能", "要", "需要",
+        "只", "你", "您", "请",
+    ]);
+    OPENS.begins(statement) || PRONOUNS.begins(statement)
 }
 
 /// Chinese leaves the pronoun out: 那要多少钱？

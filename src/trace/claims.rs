@@ -50,6 +50,22 @@ fn strings(value: &Value) -> String {
     }
 }
 
+/// It keeps the search's marks if no sentence is near any of the claims.
+fn marked<'a>(hit: &Hit, claims: impl IntoIterator<Item = &'a Claim>) -> Hit {
+    let source = Source::new(hit.passage.text.clone());
+    let mut marks: Vec<_> = claims
+        .into_iter()
+        .filter_map(|claim| source.nearest(&claim.text))
+        .collect();
+    marks.sort_by_key(|mark| mark.start);
+    marks.dedup();
+    let mut hit = hit.clone();
+    if !marks.is_empty() {
+        hit.marks = marks;
+    }
+    hit
+}
+
 impl Run {
     /// The answer as text with its citations. Of a structured answer, only the strings: `[1, 2]` outside one is a list.
     pub fn prose(&self) -> Prose {
@@ -99,6 +115,7 @@ impl Run {
             .told
             .push(Source::new(Prose::read(&setup.instructions, &[]).words()));
         for run in recent.iter().map(|run| &**run).chain([self]) {
+            // This run comes last, and decides.
             material.has_read = !run.passages().is_empty();
             material
                 .told
@@ -146,37 +163,25 @@ impl Run {
         claims::check(&self.prose(), &self.material(history))
     }
 
-    /// A passage with the sentences marked that bear out the claims that cite it. `at` is the place of one citation in
-    /// the answer's text.
-    pub fn cited_passage(
-        &self,
-        history: &[Arc<Run>],
-        number: usize,
-        at: Option<usize>,
-    ) -> Option<Hit> {
+    /// The passages that the answer cites, each with the sentences marked that bear out its claims.
+    pub fn cited_passages(&self, history: &[Arc<Run>]) -> Vec<(usize, Hit)> {
+        let claims = self.claims(history);
+        let mark = |(number, hit)| {
+            let citing = claims.iter().filter(|claim| claim.cites.contains(&number));
+            (number, marked(hit, citing))
+        };
+        self.citations(history).into_iter().map(mark).collect()
+    }
+
+    /// The passage that one citation opens on. `at` is the citation's place in the answer's text.
+    pub fn cited_passage(&self, history: &[Arc<Run>], number: usize, at: usize) -> Option<Hit> {
         let citable = self.citable(history);
         let (_, hit) = citable.into_iter().find(|(known, _)| *known == number)?;
-        let mut hit = hit.clone();
-        let mut claims = self.claims(history);
-        claims.retain(|claim| {
-            claim.cites.contains(&number) && at.is_none_or(|at| claim.range.start <= at)
-        });
-        let skipped = if at.is_some() {
-            claims.len().saturating_sub(1)
-        } else {
-            0
-        };
-        let source = Source::new(hit.passage.text.clone());
-        let mut marks: Vec<_> = claims[skipped..]
+        let claims = self.claims(history);
+        let citing = claims
             .iter()
-            .filter_map(|claim| source.nearest(&claim.text))
-            .collect();
-        marks.sort_by_key(|mark| mark.start);
-        marks.dedup();
-        if !marks.is_empty() {
-            hit.marks = marks;
-        }
-        Some(hit)
+            .rfind(|claim| claim.cites.contains(&number) && claim.range.start <= at);
+        Some(marked(hit, citing))
     }
 
     /// A checker's "supported" stands only if the claim passes the test that answers are held to.

@@ -122,6 +122,12 @@ fn the_very_words_are_marked_and_the_sources_words_given() {
             "always leave a firing alone",
             Some("The rule is: \"never leave a firing unattended\"."),
         ),
+        (
+            "The studio calls its kiln \"the hottest in town\" [1].",
+            Lack::Quotation,
+            "the hottest in town",
+            Some("The studio kiln reaches 1,280 degrees in about nine hours."),
+        ),
     ] {
         assert_eq!(
             faults_in(answer, &material),
@@ -211,6 +217,85 @@ fn commands_paths_hours_and_shown_sums_are_held_to_the_source() {
 }
 
 #[test]
+fn a_passage_on_the_questions_subject_excuses_only_a_reply_to_the_question() {
+    for (question, passage, answer, is_flagged) in [
+        (
+            "How hot is the kiln?",
+            KILN,
+            "Visitors park behind the bakery [1].",
+            true,
+        ),
+        (
+            "How hot is the kiln?",
+            KILN,
+            "Glazes are sold at the front desk [1].",
+            true,
+        ),
+        (
+            "窑炉最高温度是多少？",
+            KILN_ZH,
+            "访客把车停在面包店后面[1]。",
+            true,
+        ),
+        (
+            "How hot is the kiln?",
+            KILN,
+            "The oven tops out at 1280 °C [1].",
+            false,
+        ),
+        (
+            "Can I leave a firing?",
+            KILN,
+            "No, somebody must stay and keep watch [1].",
+            false,
+        ),
+        (
+            "窑炉升温快吗？",
+            KILN_ZH,
+            "不算快，得等上大半天[1]。",
+            false,
+        ),
+    ] {
+        let faults = faults_in(answer, &material(&[passage], question));
+        assert_eq!(!faults.is_empty(), is_flagged, "{answer}");
+    }
+}
+
+#[test]
+fn a_sentence_in_other_words_is_supported_where_its_number_or_name_is() {
+    for (question, sentence, supported_by) in [
+        (
+            "When does the barrier shut?",
+            "The barrier usually shuts at 9 in the evening",
+            Some(2),
+        ),
+        (
+            "Who made the kiln?",
+            "The studio kiln is the work of a potter called Maria Santos",
+            Some(1),
+        ),
+        (
+            "When does the barrier shut?",
+            "The barrier usually shuts at 6 in the evening",
+            None,
+        ),
+        (
+            "When does the bakery open?",
+            "Fresh loaves usually come out by 9",
+            None,
+        ),
+        (
+            "Which kiln is best?",
+            "The best studio kiln is an electric one",
+            None,
+        ),
+    ] {
+        let material = material(&[KILN, PARKING], question);
+        assert_eq!(material.support_for(sentence), supported_by, "{sentence}");
+    }
+}
+
+#[test]
 fn a_model_in_the_page_settles_what_words_cannot() {
     let mut material = material(&[PARKING], "Well?");
     let (paraphrase, translation) = (
@@ -288,27 +373,27 @@ fn a_tools_result_is_a_source_too() {
 #[test]
 fn each_citation_opens_on_the_sentence_that_bears_it_out() {
     let run = answered("It reaches 1280 degrees [1]. An open door is fault E-204 [1].");
-    let opened = |at| {
-        let hit = run.cited_passage(&[], 1, at).unwrap();
-        hit.marks
-            .iter()
-            .map(|mark| hit.passage.text[mark.clone()].to_owned())
-            .collect::<Vec<_>>()
-    };
     let second = run.prose().citations[1].range.start;
-    assert_eq!(
-        opened(Some(second)),
-        ["Fault E-204 means that the door is open."]
-    );
-    assert_eq!(opened(None).len(), 2);
+    let hit = run.cited_passage(&[], 1, second).unwrap();
+    let marked: Vec<_> = hit
+        .marks
+        .iter()
+        .map(|mark| &hit.passage.text[mark.clone()])
+        .collect();
+    assert_eq!(marked, ["Fault E-204 means that the door is open."]);
+    assert_eq!(run.cited_passages(&[])[0].1.marks.len(), 2);
 }
 
 #[test]
 fn a_checkers_verdict_is_held_to_the_same_test() {
-    let claims = ["The kiln reaches 1820 degrees.", "A shelf costs 7 euros."]
-        .map(|claim| json!({"claim": claim, "query": "kiln"}));
+    let claims = [
+        "The kiln reaches 1820 degrees.",
+        "A shelf costs 7 euros.",
+        "Visitors park behind the bakery.",
+    ]
+    .map(|claim| json!({"claim": claim, "query": "kiln"}));
     let verdicts =
-        [1, 2].map(|claim| json!({"claim": claim, "verdict": "supported", "cites": [1]}));
+        [1, 2, 3].map(|claim| json!({"claim": claim, "verdict": "supported", "cites": [1]}));
     let world = studio().then([
         searching("kiln"),
         says("Draft."),
@@ -328,7 +413,10 @@ fn a_checkers_verdict_is_held_to_the_same_test() {
         .iter()
         .map(|verdict| verdict.support)
         .collect();
-    assert_eq!(verdicts, [Support::Overruled, Support::Supported]);
+    assert_eq!(
+        verdicts,
+        [Support::Overruled, Support::Supported, Support::Overruled]
+    );
     assert_eq!(warnings(&run), [UnsupportedClaim]);
 }
 

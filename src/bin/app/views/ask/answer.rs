@@ -71,7 +71,7 @@ pub fn answer(turn: StoredValue<Turn>, stage: Stage) -> AnyView {
         let run = run.get_untracked();
         if let Some((number, at)) = markdown::clicked_citation(&event) {
             open.set(
-                run.cited_passage(&history, number, Some(at))
+                run.cited_passage(&history, number, at)
                     .map(|hit| (number, hit)),
             );
         }

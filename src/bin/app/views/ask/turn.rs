@@ -202,15 +202,9 @@ fn outcome(stored: StoredValue<Turn>, open: OpenPassage, stage: Stage) -> AnyVie
     let run = turn.run.get();
     let setup = run.setup();
     let sources = run
-        .citations(&turn.history)
+        .cited_passages(&turn.history)
         .into_iter()
-        .filter_map(|(number, _)| {
-            Some(source_button(
-                open,
-                number,
-                &run.cited_passage(&turn.history, number, None)?,
-            ))
-        });
+        .map(|(number, hit)| source_button(open, number, &hit));
     let state = match run.ending() {
         Some(Ending::Cancelled { .. }) => Some(t!("Stopped.")),
         None => Some(t!(
