@@ -153,10 +153,14 @@ impl Number {
             .values
             .last()
             .filter(|_| Cues(&["k", "m", "b"]).has(&self.unit));
+        // Among a passage's other numbers, one is often within a quarter.
+        let is_near_enough = |value: f64| {
+            self.unit == exact.unit || (value - exact.value()).abs() <= exact.value() * 0.1
+        };
         [self.value()]
             .iter()
             .chain(scaled)
-            .any(|&value| Self::is_rounded(value, exact))
+            .any(|&value| Self::is_rounded(value, exact) && is_near_enough(value))
     }
 
     fn is_rounded(value: f64, exact: &Self) -> bool {

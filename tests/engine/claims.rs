@@ -262,6 +262,19 @@ fn a_passage_on_the_questions_subject_excuses_only_a_reply_to_the_question() {
 }
 
 #[test]
+fn a_loose_rounding_must_be_of_the_same_thing() {
+    let material = material(&["| Bus | 125 |\n\nThe lift climbs 420 metres."], "Well?");
+    for (answer, is_flagged) in [
+        ("The lift climbs about 400 metres [1].", false),
+        ("The lift climbs up to 100 metres [1].", true),
+        ("The lift climbs roughly 150 metres [1].", true),
+    ] {
+        let claims = check(&Prose::read(answer, &[]), &material);
+        assert_eq!(!claims[0].faults.is_empty(), is_flagged, "{answer}");
+    }
+}
+
+#[test]
 fn a_sentence_in_other_words_is_supported_where_its_number_or_name_is() {
     for (question, sentence, supported_by) in [
         (
