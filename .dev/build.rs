@@ -6,11 +6,12 @@ mod filter;
 
 use std::{env, fs, io, path::Path};
 
-const SOURCES: [&str; 9] = [
+const SOURCES: [&str; 10] = [
     ".cargo",
     ".dev",
     "Cargo.lock",
     "Cargo.toml",
+    "benches/claims.rs",
     "benches/hybrid.rs",
     "dev",
     "index.html",
