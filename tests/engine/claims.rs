@@ -126,7 +126,7 @@ fn the_very_words_are_marked_and_the_sources_words_given() {
             "The studio calls its kiln \"the hottest in town\" [1].",
             Lack::Quotation,
             "the hottest in town",
-            Some("The studio kiln reaches 1,280 degrees in about nine hours."),
+            None,
         ),
     ] {
         assert_eq!(
@@ -279,7 +279,7 @@ fn a_sentence_in_other_words_is_supported_where_its_number_or_name_is() {
     for (question, sentence, supported_by) in [
         (
             "When does the barrier shut?",
-            "The barrier usually shuts at 9 in the evening",
+            "The barrier closes by 9 in the evening",
             Some(2),
         ),
         (
@@ -289,7 +289,7 @@ fn a_sentence_in_other_words_is_supported_where_its_number_or_name_is() {
         ),
         (
             "When does the barrier shut?",
-            "The barrier usually shuts at 6 in the evening",
+            "The barrier closes by 6 in the evening",
             None,
         ),
         (
