@@ -4,6 +4,7 @@
 mod codes;
 mod figures;
 mod han_names;
+mod hours;
 mod language;
 mod names;
 mod numbers;

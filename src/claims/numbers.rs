@@ -1,6 +1,9 @@
 //! The numbers, months and weekdays of a text, and when two of them are the same.
 
-use super::numerals::{self, Numeral, first_word, is_digit};
+use super::{
+    hours::hour_of_day,
+    numerals::{self, Numeral, first_word, is_digit},
+};
 use crate::text::{
     cues::Cues,
     fold_han,
@@ -75,7 +78,7 @@ pub(super) struct Number {
     is_in_date: bool,
     /// Whether a currency's sign stands before it.
     has_sign: bool,
-    /// Of 24, if it has "am" or "pm".
+    /// Of 24, if it is an hour and says of which half of the day.
     hour: Option<f64>,
 }
 
@@ -157,10 +160,14 @@ impl Number {
         let is_near_enough = |value: f64| {
             self.unit == exact.unit || (value - exact.value()).abs() <= exact.value() * 0.1
         };
-        [self.value()]
-            .iter()
-            .chain(scaled)
-            .any(|&value| Self::is_rounded(value, exact) && is_near_enough(value))
+        let is_converted = match (self.measure, exact.measure) {
+            (Some((a, own)), Some((b, theirs))) => {
+                a == b && self.unit != exact.unit && (own - theirs).abs() <= theirs * 0.1
+            }
+            _ => false,
+        };
+        let mut values = [self.value()].into_iter().chain(scaled.copied());
+        is_converted || values.any(|value| Self::is_rounded(value, exact) && is_near_enough(value))
     }
 
     fn is_rounded(value: f64, exact: &Self) -> bool {
@@ -211,6 +218,8 @@ pub(super) fn read(text: &str) -> Vec<Number> {
                 first.values[0] += number.value();
                 first.range.end = end;
                 continue;
+            } else {
+                add_up(&text[first.range.end.min(at)..at], first, &mut number);
             }
         }
         numbers.push(number);
@@ -228,6 +237,22 @@ fn share_ends(first: &mut Number, last: &mut Number, scale: f64) {
     if (1000.0..3000.0).contains(&first.value()) && last.value() < 100.0 {
         last.values
             .push(first.value() - first.value() % 100.0 + last.value());
+    }
+}
+
+/// Each part of "1 hour and 35 minutes" measures the whole.
+fn add_up(between: &str, first: &mut Number, last: &mut Number) {
+    let words = between
+        .split([' ', '又', '零'])
+        .filter(|word| !matches!(*word, "" | "and"));
+    if let (Some((a, large)), Some((b, small))) = (first.measure, last.measure)
+        && a == b
+        && small < large / first.value()
+        && words.count() == 1
+        && !between.contains([',', '，', '、', ';', '/', '('])
+    {
+        first.measure = Some((a, large + small));
+        last.measure = first.measure;
     }
 }
 
@@ -325,20 +350,7 @@ fn in_context(text: &str, at: usize, mut kind: Kind, numeral: Numeral) -> (Numbe
     if is_hour && value <= 12.0 {
         values.push(value + 12.0);
     }
-    let half = first_word(
-        after
-            .trim_start_matches(|next| is_digit(next) || next == ':')
-            .trim_start(),
-    )
-    .0;
-    let hour = match half.as_str() {
-        _ if value > 12.0 || before.ends_with(':') || !(after.starts_with(':') || half == unit) => {
-            None
-        }
-        "am" => Some(value % 12.0),
-        "pm" => Some(value % 12.0 + 12.0),
-        _ => None,
-    };
+    let hour = hour_of_day(before, &text[at..], value, after);
     let is_named = |name: &&str| {
         if name.is_ascii() {
             **name == unit
@@ -408,6 +420,8 @@ mod tests {
             ],
             &["9 pm", "21 h", "nine in the evening", "晚上九点"],
             &["25%", "a quarter", "四分之一", "百分之二十五"],
+            &["07:45", "7:45 a.m.", "早上7:45"],
+            &["95 minutes", "1 hour and 35 minutes", "1小时35分钟"],
             &["150 minutes", "two and a half hours", "两个半小时"],
             &["Mondays", "周一", "星期一"],
             &["1005", "一千零五", "one thousand and five"],
@@ -426,6 +440,10 @@ mod tests {
             ("3 billion", "3 million"),
             ("3", "3.5"),
             ("March", "3 rooms"),
+            ("7:45 p.m.", "07:45"),
+            ("10:15 am", "22:15"),
+            ("上午5点", "下午5点"),
+            ("nine in the morning", "9 pm"),
             ("5千米", "5000元"),
             ("10000000", "千万不要"),
         ] {

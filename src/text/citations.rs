@@ -64,7 +64,7 @@ pub(crate) fn citation_at(text: &str, start: usize) -> Option<(Range<usize>, Vec
         let (inside, after) = rest.strip_prefix(['(', '（'])?.split_once([')', '）'])?;
         // In round brackets a bare number, or an id, is anything but a citation.
         let inside_lower = inside.to_lowercase();
-        let is_labelled = ["source", "passage", "来源"]
+        let is_labelled = ["source", "passage", "quelle", "fuente", "来源"]
             .iter()
             .any(|label| inside_lower.starts_with(label));
         is_labelled.then_some((inside, after))?
@@ -201,6 +201,7 @@ mod tests {
             ("[来源1]", &[1]),
             ("（来源：2）", &[2]),
             ("(Source 1)", &[1]),
+            ("(fuente 1)", &[1]),
             ("(source: [2])", &[2]),
             ("[1]–[3]", &[1, 2, 3]),
             ("[2~4]", &[2, 3, 4]),

@@ -266,6 +266,7 @@ fn a_loose_rounding_must_be_of_the_same_thing() {
     let material = material(&["| Bus | 125 |\n\nThe lift climbs 420 metres."], "Well?");
     for (answer, is_flagged) in [
         ("The lift climbs about 400 metres [1].", false),
+        ("The lift climbs about 0.4 km [1].", false),
         ("The lift climbs up to 100 metres [1].", true),
         ("The lift climbs roughly 150 metres [1].", true),
     ] {
