@@ -43,13 +43,16 @@ pub fn joined(question: &str, previous: &str) -> String {
     if !leans(question) {
         return question.to_owned();
     }
-    // A second follow-up has the subject of the first.
+    // A second follow-up has the subject of the first, which may have brought its own.
     let subject = previous
         .strip_suffix(')')
         .and_then(|inside| inside.rsplit_once(" ("));
     let subject = subject
         .filter(|(own, _)| leans(own))
-        .map_or(previous, |(_, subject)| subject);
+        .map_or(
+            previous,
+            |(own, subject)| if has_no_subject(own) { subject } else { own },
+        );
     format!("{question} ({subject})")
 }
 
@@ -162,6 +165,10 @@ mod tests {
         assert_eq!(
             joined("And at night?", &joined("What does it cost?", last)),
             format!("And at night? ({last})")
+        );
+        assert_eq!(
+            joined("What does it cost?", &joined("What about tram 12?", last)),
+            "What does it cost? (What about tram 12?)"
         );
     }
 }
