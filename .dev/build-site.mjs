@@ -18,12 +18,20 @@ const SMALLEST = ["-Oz", "--one-caller-inline-max-function-size=20", "--reorder-
 
 /**
  * `split` programs are cut at their functions marked #[wasm_split]. The loader of the parts has a fixed name, so only
- * one of them can be at the top of the site, and the other needs a `folder`.
+ * one of them can be at the top of the site, and each other needs a `folder`.
  * @typedef {{name: string, features: string, profile: string, optimisation: string[], split?: true, folder?: string}} Program
  * @type {Program[]}
  */
 const PROGRAMS = [
   { name: "app", features: "app", profile: "page", optimisation: SMALLEST, split: true },
+  {
+    name: "widget_worker",
+    features: "app",
+    profile: "page",
+    optimisation: ["--flatten", "--rereloop", "-Oz", ...SMALLEST],
+    split: true,
+    folder: "widget",
+  },
   {
     name: "search_worker",
     features: "workers",

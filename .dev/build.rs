@@ -27,8 +27,9 @@ fn main() -> io::Result<()> {
         real_words(),
     )?;
     if variable("CARGO_CFG_TARGET_ARCH") == "wasm32" {
-        println!("cargo::rustc-link-arg-bin=app=--emit-relocs");
-        println!("cargo::rustc-link-arg-bin=search_worker=--emit-relocs");
+        for program in ["app", "search_worker", "widget_worker"] {
+            println!("cargo::rustc-link-arg-bin={program}=--emit-relocs");
+        }
         return Ok(());
     }
     // A debug build in a checkout carries none, or each edit of a style sheet would compile the engine again.

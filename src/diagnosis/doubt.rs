@@ -47,6 +47,23 @@ impl Run {
         pages
     }
 
+    /// Whether it ended with nothing from the documents or a tool: it says so, or its search did and it cites nothing.
+    pub fn finds_no_answer(&self, history: &[Arc<Run>]) -> bool {
+        let is_miss = |finding: &Finding| {
+            is_near_miss(finding)
+                || matches!(
+                    finding.code,
+                    Code::NoMatch
+                        | Code::IndexEmpty
+                        | Code::LanguageMismatch
+                        | Code::FieldNotSearchable
+                )
+        };
+        self.citations(history).is_empty()
+            && !self.answers_from_a_value()
+            && (self.declines() || self.findings(history).iter().any(is_miss))
+    }
+
     /// Whether its best quotation only just passed.
     pub fn is_doubtful(&self) -> bool {
         self.searches()

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -47,9 +47,38 @@ pub struct Details {
     pub record: Option<Vec<Span>>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub title_unsearchable: bool,
+    /// What its owner has its scores multiplied by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weight: Option<f32>,
+    /// Whether it is mostly links to other pages, as a table of contents or an index is.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_contents: bool,
+    /// Other titles that it is found by.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub synonyms: Vec<String>,
+    /// Its section, version and language, and whatever else visitors may filter by, each with its value.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub facets: Vec<(String, String)>,
 }
 
 impl Details {
+    pub const WEIGHTS: RangeInclusive<f32> = 0.01..=100.0;
+
+    pub fn facet(&self, name: &str) -> Option<&str> {
+        let found = self.facets.iter().find(|(known, _)| known == name);
+        found.map(|(_, value)| value.as_str())
+    }
+
+    /// Replaces any value that it had. An empty one only removes that.
+    pub fn set_facet(&mut self, name: &str, value: &str) {
+        self.facets.retain(|(known, _)| known != name);
+        if !value.trim().is_empty() {
+            // Both must fit in one key of the index.
+            let cut = |text: &str, bytes| text[..text.floor_char_boundary(bytes)].to_owned();
+            self.facets.push((cut(name, 60), cut(value.trim(), 160)));
+        }
+    }
+
     /// The fields that can be neither found in the text nor searched.
     pub fn stored_only(&self) -> impl Iterator<Item = (&String, &Value)> {
         self.fields.iter().filter(|(name, _)| {

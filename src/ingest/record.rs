@@ -162,6 +162,7 @@ fn lay_out(id: String, mut record: Map<String, Value>, fields: &[Field]) -> Docu
         fields: record,
         record: Some(spans),
         title_unsearchable,
+        ..Details::default()
     };
     Document {
         id,

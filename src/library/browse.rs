@@ -3,7 +3,11 @@
 use super::{DocumentInfo, Library, Source, read::no_such_document};
 use crate::{
     base::finding::Result,
-    search::{Hit, marks::marks, query::Query},
+    search::{
+        Hit,
+        marks::marks,
+        query::{Query, literal_terms},
+    },
 };
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -128,7 +132,9 @@ impl Library {
                     .language)
             })
             .await?;
-        let query = Query::parse(query, &[language], false);
+        let literals = literal_terms(query, &[language]);
+        let mut query = Query::parse(query, &[language], false);
+        query.terms.extend(literals);
         let passages = self.passages(id, range).await?.into_iter();
         Ok(passages
             .map(|passage| Hit {

@@ -68,6 +68,11 @@ impl DocumentInfo {
             Some(anchor) if !url.contains('#') => format!("{url}#{anchor}"),
             _ => url.clone(),
         });
+        let mut fields = details.fields.clone();
+        // Two versions of a page have the same title.
+        if let Some(version) = details.facet("version") {
+            fields.insert("version".into(), version.into());
+        }
         Passage {
             id: format!("{}#{index}", self.id),
             document_id: self.id.clone(),
@@ -78,7 +83,7 @@ impl DocumentInfo {
             format: self.format,
             page: chunk.page,
             url,
-            fields: details.fields.clone(),
+            fields,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Why a search found nothing, or nothing good.
 
 use super::{
-    DocumentInfo, Library, lookup::frequency_in, ranking::Ranking, search::Matched,
+    DocumentInfo, Library, lookup::frequency_in, matching::Matched, ranking::Ranking,
     snapshot::Snapshot,
 };
 use crate::{
@@ -14,9 +14,8 @@ use crate::{
         analyzer::{Folded, Kind, Language},
         key::Space,
         marks::matches,
-        query::{Term, keys_of},
+        query::{Term, is_lookup, keys_of, words},
         segment::words_among,
-        spelling::edit_distance,
     },
     text::script::Script,
 };
@@ -27,7 +26,7 @@ const WEAK_BELOW: f32 = 0.2;
 const DISTANT_BELOW: f32 = 0.35;
 const MEDIOCRE_BELOW: f32 = 0.5;
 const HITS_JUDGED: usize = 3;
-const MOST_WORDS_NAMED: usize = 8;
+pub(super) const MOST_WORDS_NAMED: usize = 8;
 
 impl Library {
     /// Adds a suggestion and a finding to `found` where they are called for.
@@ -35,7 +34,7 @@ impl Library {
         &self,
         snapshot: &Snapshot,
         request: &SearchRequest,
-        ranking: &Ranking,
+        ranking: &Ranking<'_>,
         ranked: &[u32],
         found: &mut SearchResults,
     ) -> Result<()> {
@@ -58,10 +57,18 @@ impl Library {
             language_mismatch(snapshot, matched)
         };
         let best = &ranked[..ranked.len().min(HITS_JUDGED)];
+        // `HX-4417` is there if `HX-4417-B` is, or `HX 4417`.
+        let mut absent = matched.absent_words();
+        let apart: Vec<_> = absent
+            .extract_if(.., |term| is_written_apart(term, found))
+            .collect();
+        let terms = matched.query.terms.iter().zip(matched.weights());
+        let of_apart = terms.filter(|(term, _)| apart.iter().any(|apart| apart.keys == term.keys));
         let strength = best
             .iter()
             .map(|&passage| matched.share_in(passage))
-            .fold(0.0, f32::max);
+            .fold(0.0, f32::max)
+            + of_apart.map(|(_, weight)| weight).sum::<f32>();
         let is_near_in_meaning = ranking.weights.semantic > 0.0
             && mismatch.is_none()
             && best
@@ -72,8 +79,11 @@ impl Library {
         if !is_multilingual && request.stage == Stage::Answering {
             found.other_language = other_language(snapshot, &request.query);
         }
-        let absent = matched.absent_words();
-        if is_poor || request.prefix || request.stage == Stage::Answering {
+        let may_be_slip = is_poor
+            || request.prefix
+            || request.stage == Stage::Answering
+            || is_lookup(&request.query);
+        if may_be_slip && matched.named.is_empty() {
             found.suggestion = self.respell(snapshot, &request.query, &absent).await?;
         }
         // Words that are only stored explain a mediocre result as well as an empty one.
@@ -89,49 +99,18 @@ impl Library {
                     .because(phrase!("The words are in the library, but not in the documents that the filter allows."))
                     .fix(phrase!("Widen or remove the filter."))
             } else {
-                mismatch.unwrap_or_else(|| words_absent(&absent, found))
+                let is_listing = request.stage != Stage::Answering && !ranked.is_empty();
+                let code = absent_code(&absent).filter(|_| is_listing);
+                mismatch
+                    .or(code)
+                    .unwrap_or_else(|| words_absent(&absent, found))
             };
             found.findings.push(cause);
+        } else if request.stage != Stage::Answering {
+            // Reading for an answer names what the passages lack by itself.
+            found.findings.extend(absent_code(&absent));
         }
         Ok(())
-    }
-
-    /// The query with each absent word replaced by the nearest one that documents have, if any has one.
-    async fn respell(
-        &self,
-        snapshot: &Snapshot,
-        query: &str,
-        absent: &[&Term],
-    ) -> Result<Option<String>> {
-        let mut respelled = query.to_owned();
-        // A number that is one digit off is another number, not a slip.
-        let is_word =
-            |term: &&&Term| term.kind == Kind::Word && !term.folded.contains(char::is_numeric);
-        for term in absent.iter().take(MOST_WORDS_NAMED).rev().filter(is_word) {
-            let typed: Vec<_> = term.folded.chars().collect();
-            // The first letter is taken to be right, which keeps the search to a few shards.
-            let initial: String = typed.iter().take(1).collect();
-            let dictionary = self.dictionary(snapshot, &[&initial]).await?;
-            let mut near = Vec::new();
-            dictionary.words(&initial, &mut |word| {
-                near.extend(edit_distance(&typed, word).map(|edits| (edits, word.to_owned())))
-            });
-            near.sort_unstable();
-            near.dedup();
-            let counted = near.into_iter().take(32).filter_map(|(edits, word)| {
-                let passages = dictionary
-                    .postings(&keys_of(&word, &snapshot.languages, Space::Searchable))
-                    .len();
-                (passages > 0).then_some((edits, std::cmp::Reverse(passages), word))
-            });
-            if let Some((.., word)) = counted.min()
-                && !may_be_name(term, &word)
-                && !(self.is_real_word)(term.folded.clone()).await
-            {
-                respelled.replace_range(term.range.clone(), &word);
-            }
-        }
-        Ok((respelled != query).then_some(respelled))
     }
 
     /// The finding for a query that some passage's stored fields would match much better than any hit does.
@@ -187,8 +166,19 @@ pub(super) fn not_searchable(field: &str, document: &DocumentInfo) -> Finding {
 }
 
 impl Matched {
+    /// Whether a diagnosis would have nothing to say: every term is known, and the first hit has much of the query.
+    pub(super) fn is_beyond_doubt(&self, ranked: &[u32]) -> bool {
+        self.postings.iter().all(|postings| !postings.is_empty())
+            && ranked
+                .first()
+                .is_some_and(|&first| self.share_in(first) >= MEDIOCRE_BELOW)
+    }
+
     /// How much of the query a passage has, from 0 to 1, however often it has it.
     fn share_in(&self, passage: u32) -> f32 {
+        if frequency_in(&self.named, passage).is_some() {
+            return 1.0;
+        }
         let terms = self.postings.iter().zip(self.weights());
         terms
             .filter(|(postings, _)| frequency_in(postings, passage).is_some())
@@ -206,18 +196,38 @@ impl Matched {
     }
 }
 
-/// Short names differ by one letter as a matter of course: Mark and Marc, Bern and Born. Two swapped are still a slip.
-fn may_be_name(typed: &Term, guess: &str) -> bool {
-    let differing = typed
-        .folded
-        .chars()
-        .zip(guess.chars())
-        .filter(|(own, other)| own != other);
-    let is_capitalised = typed.range.start > 0 && typed.word.starts_with(char::is_uppercase);
-    is_capitalised
-        && guess.len() <= 6
-        && guess.len() == typed.folded.len()
-        && differing.count() == 1
+/// Whether one of the first hits has the pieces of a joined term in their order.
+fn is_written_apart(term: &Term, found: &SearchResults) -> bool {
+    let pieces = words(&term.word);
+    let mut texts = found
+        .hits
+        .iter()
+        .take(HITS_JUDGED)
+        .map(|hit| words(&hit.passage.text));
+    term.kind == Kind::Joined
+        && texts.any(|text| {
+            text.windows(pieces.len().max(1))
+                .any(|window| window == pieces)
+        })
+}
+
+/// The finding for a part number that no passage has, though the hits have its like.
+fn absent_code(absent: &[&Term]) -> Option<Finding> {
+    let is_code = |term: &&&Term| {
+        let digits = term.folded.chars().filter(char::is_ascii_digit).count();
+        let has_capital = term
+            .word
+            .contains(|letter: char| letter.is_ascii_uppercase());
+        term.kind == Kind::Joined && (digits >= 3 || (digits > 0 && has_capital))
+    };
+    let code = absent.iter().find(is_code)?;
+    let cause = phrase!(
+        "No passage has “{code}”. The hits have only a part of it.",
+        code = code.word
+    );
+    Some(Code::WeakMatch.because(cause).fix(phrase!(
+        "Check the number: one that is nearly the same is another thing."
+    )))
 }
 
 /// What to say after a miss, if some documents are in a language that the query's words could not reach.

@@ -44,7 +44,7 @@ fn incomplete(url: &str) -> Finding {
 }
 
 impl Parts {
-    async fn download(&self, url: &str, fresh: bool) -> Result<Bytes> {
+    pub(super) async fn download(&self, url: &str, fresh: bool) -> Result<Bytes> {
         self.host
             .as_ref()
             .ok_or_else(|| incomplete(url))?

@@ -1,6 +1,6 @@
 //! Looking terms up across all segments.
 
-use super::{Library, parts::PartSet, segment::one_or_many, snapshot::Snapshot};
+use super::{Library, indexing::one_or_many, parts::PartSet, snapshot::Snapshot};
 use crate::{
     base::{finding::Result, json},
     search::{
@@ -28,7 +28,7 @@ pub struct Dictionary<'a> {
 
 impl Dictionary<'_> {
     /// Visits the entries whose keys start with `prefix`, each with the numbers of its segment's passages.
-    fn visit(&self, prefix: &str, visit: &mut dyn FnMut(Entry, std::ops::Range<u32>)) {
+    pub fn visit(&self, prefix: &str, visit: &mut dyn FnMut(Entry, std::ops::Range<u32>)) {
         for placed in &self.snapshot.segments {
             let passages = placed.base..placed.base + placed.segment.catalogue.lengths.len() as u32;
             for shard in placed.segment.shards_for(prefix.as_bytes()) {
@@ -43,27 +43,20 @@ impl Dictionary<'_> {
     /// The passages that have any of the keys, in order, without the removed ones.
     pub fn postings(&self, keys: &[String]) -> Vec<Posting> {
         let mut postings = Vec::new();
+        let has_removed = self.snapshot.passages < self.snapshot.length_norms.len();
         for key in keys {
             self.visit(key, &mut |entry, passages| {
                 postings.reserve(entry.postings.len());
                 read_postings(entry.postings, |passage, frequency| {
                     let passage = passages.start.saturating_add(passage);
-                    if passage < passages.end && self.snapshot.is_live(passage) {
+                    if passage < passages.end && (!has_removed || self.snapshot.is_live(passage)) {
                         postings.push(Posting { passage, frequency });
                     }
                 });
             });
         }
         if keys.len() > 1 {
-            postings.sort_by_key(|posting| posting.passage);
-            postings.dedup_by(|later, earlier| {
-                let is_same = later.passage == earlier.passage;
-                earlier.frequency =
-                    earlier
-                        .frequency
-                        .max(if is_same { later.frequency } else { 0 });
-                is_same
-            });
+            merge(&mut postings);
         }
         postings
     }
@@ -144,10 +137,16 @@ impl Library {
         if *filter == Filter::default() {
             return Ok(None);
         }
-        let keys_for = |(name, values)| -> Vec<_> {
+        let keys_for = |(name, values): (&String, _)| -> Vec<_> {
             one_or_many(values)
                 .iter()
-                .map(|value| key::for_field_value(String::as_str(name), &json::plain(value)))
+                .map(json::plain)
+                .flat_map(|value| {
+                    [
+                        key::for_field_value(name, &value),
+                        key::for_facet(name, &value),
+                    ]
+                })
                 .collect()
         };
         let keys: Vec<_> = filter.fields.iter().map(keys_for).collect();
@@ -176,6 +175,18 @@ impl Library {
         }
         Ok(Some(allowed))
     }
+}
+
+/// Sorts several lists that stand end to end. A passage that is in more than one keeps its highest frequency.
+pub fn merge(postings: &mut Vec<Posting>) {
+    postings.sort_by_key(|posting| posting.passage);
+    postings.dedup_by(|later, earlier| {
+        let is_same = later.passage == earlier.passage;
+        if is_same {
+            earlier.frequency = earlier.frequency.max(later.frequency);
+        }
+        is_same
+    });
 }
 
 pub fn frequency_in(postings: &[Posting], passage: u32) -> Option<u32> {

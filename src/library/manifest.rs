@@ -29,6 +29,9 @@ pub struct Manifest {
     pub sources: BTreeMap<String, Source>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hosted: Option<Hosted>,
+    /// Groups of words or phrases, each of which finds the others.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub synonyms: Vec<Vec<String>>,
 }
 
 /// The publication that a library follows. Its parts are stored only once they have been needed.
@@ -74,6 +77,7 @@ impl Default for Manifest {
             vectors: None,
             sources: BTreeMap::new(),
             hosted: None,
+            synonyms: Vec::new(),
         }
     }
 }

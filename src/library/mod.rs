@@ -9,16 +9,22 @@ mod diagnose;
 mod draft;
 mod files;
 mod hosted;
+mod indexing;
+mod keeper;
 mod knowledge;
 mod lookup;
 mod manifest;
+mod matching;
 pub mod pack;
+mod pages;
 mod parts;
 mod portable;
 mod ranking;
 mod read;
+mod respell;
 mod search;
 mod segment;
+mod site;
 mod snapshot;
 mod vectors;
 mod why_not;
@@ -30,6 +36,7 @@ pub use files::{FileImport, Removed, Source};
 pub use hosted::Publication;
 pub use knowledge::Knowledge;
 pub use manifest::Manifest;
+pub use pages::Facet;
 pub use parts::PartId;
 pub use portable::Portable;
 pub use read::{Listing, Stats};
@@ -42,6 +49,7 @@ use crate::base::{
     store::{Host, Store},
 };
 use futures::future::{LocalBoxFuture, ready};
+use keeper::{Keeper, Stored};
 use parts::Parts;
 use segment::Segment;
 use snapshot::Snapshot;
@@ -52,6 +60,7 @@ pub type RealWords = fn(String) -> LocalBoxFuture<'static, bool>;
 
 pub struct Library {
     is_real_word: RealWords,
+    keeper: Box<dyn Keeper>,
     store: Rc<dyn Store>,
     manifest_key: String,
     parts: Parts,
@@ -63,7 +72,12 @@ pub struct Library {
 impl Library {
     /// The library stored under `prefix`. Nothing is read until it is used.
     pub fn new(store: Rc<dyn Store>, prefix: &str) -> Self {
+        Self::kept_by(Box::new(Stored::default()), store, prefix)
+    }
+
+    fn kept_by(keeper: Box<dyn Keeper>, store: Rc<dyn Store>, prefix: &str) -> Self {
         Self {
+            keeper,
             parts: Parts::new(store.clone(), format!("{prefix}parts/")),
             manifest_key: format!("{prefix}manifest"),
             store,
@@ -148,19 +162,12 @@ impl Library {
 
     /// Runs `read` on the current snapshot, and again on a newer one if a write took its parts away meanwhile.
     async fn reading<T>(&self, read: impl AsyncFn(&Snapshot) -> Result<T>) -> Result<T> {
-        let known = self.current.borrow().clone();
-        let mut snapshot = match known {
-            Some(snapshot) => snapshot,
-            None => self.latest().await?,
-        };
-        if snapshot.manifest.analyzer != crate::search::analyzer::VERSION {
-            self.analyse_again().await?;
-            snapshot = self.latest().await?;
-        }
+        let mut snapshot = self.keeper.current(self).await?;
         loop {
             match read(&snapshot).await {
                 Err(error) if error.code == Code::Damaged => {
-                    let read_from = std::mem::replace(&mut snapshot, self.caught_up().await?);
+                    let read_from =
+                        std::mem::replace(&mut snapshot, self.keeper.caught_up(self).await?);
                     if Rc::ptr_eq(&read_from, &snapshot) {
                         return Err(error);
                     }

@@ -26,7 +26,7 @@ pub const EXTENSION: &str = "limpid";
 pub const MANIFEST_FILE: &str = "pack.json";
 pub const PARTS_FOLDER: &str = "parts";
 const SIGNATURE: &[u8; 8] = b"LIMPIDPK";
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 1;
 const HEADER_BYTES: usize = 36;
 const ROW_BYTES: usize = 20;
 

@@ -6,7 +6,7 @@ use crate::base::{
 };
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use std::{cell::RefCell, fmt, rc::Rc};
+use std::{cell::RefCell, cmp::Reverse, collections::BinaryHeap, fmt, rc::Rc};
 use xxhash_rust::xxh3::xxh3_128;
 
 /// Room for the text and index of about 200,000 passages. Beyond it, the parts unused for longest are let go.
@@ -167,16 +167,15 @@ impl Parts {
             }
         }
         if cache.bytes > CACHE_BYTES {
-            let mut by_age: Vec<_> = cache
+            let mut oldest_first: BinaryHeap<_> = cache
                 .parts
                 .iter()
-                .map(|(&id, &(_, turn))| (turn, id))
+                .map(|(&id, &(_, turn))| Reverse((turn, id)))
                 .collect();
-            by_age.sort_unstable();
-            for (_, id) in by_age {
-                if cache.bytes > CACHE_BYTES / 4 * 3 {
-                    cache.forget(id);
-                }
+            while cache.bytes > CACHE_BYTES / 4 * 3
+                && let Some(Reverse((_, id))) = oldest_first.pop()
+            {
+                cache.forget(id);
             }
         }
     }

@@ -1,12 +1,19 @@
 //! A library on its way into or out of a pack.
 
 use super::{
-    Library, Manifest, PartId, draft::Draft, parts::PartSet, segment::Segment, snapshot::Snapshot,
+    Library, Manifest, PartId,
+    draft::Draft,
+    parts::PartSet,
+    segment::{BLOCK_BYTES, Segment},
+    snapshot::Snapshot,
 };
-use crate::base::{
-    finding::{Finding, Result},
-    json,
-    store::{Bytes, Commit},
+use crate::{
+    base::{
+        finding::{Finding, Result},
+        json,
+        store::{Bytes, Commit},
+    },
+    search::analyzer,
 };
 use std::{collections::BTreeMap, rc::Rc};
 
@@ -15,13 +22,53 @@ pub struct Portable {
     pub parts: BTreeMap<PartId, Bytes>,
 }
 
+/// Smaller blocks compress too badly.
+const SMALLEST_BLOCK: usize = 3 * 1024;
+
+impl Portable {
+    /// The same library for a static host, where a visitor downloads the list of all blocks and one for each hit. The
+    /// sum is least where a block's size goes with the root of the text's.
+    pub(crate) fn in_small_parts(self) -> Result<Self> {
+        let Self {
+            mut manifest,
+            parts,
+        } = self;
+        let mut parts = PartSet(parts.into_iter().collect());
+        let open = |manifest: &Manifest, parts: &PartSet| -> Result<Vec<Segment>> {
+            let catalogues = manifest.segments.iter().map(|entry| entry.catalogue);
+            catalogues
+                .map(|id| Segment::read(id, parts.get(id)))
+                .collect()
+        };
+        let segments = open(&manifest, &parts)?;
+        let documents = segments
+            .iter()
+            .flat_map(|segment| &segment.catalogue.documents);
+        let text: u64 = documents.map(|info| u64::from(info.bytes)).sum();
+        let block_bytes = ((4 * text).isqrt() as usize).clamp(SMALLEST_BLOCK, BLOCK_BYTES);
+        for (entry, segment) in manifest.segments.iter_mut().zip(segments) {
+            entry.catalogue = segment.recut(block_bytes, &mut parts)?;
+        }
+        let segments = open(&manifest, &parts)?.into_iter().map(Rc::new).collect();
+        let in_use = Snapshot::new(None, manifest.clone(), segments).parts();
+        let parts = parts
+            .0
+            .into_iter()
+            .filter(|(id, _)| in_use.contains(id))
+            .collect();
+        Ok(Self { manifest, parts })
+    }
+}
+
 impl Library {
     /// Everything that is in the library, and nothing that was removed from it.
     pub async fn export(&self, with_originals: bool) -> Result<Portable> {
         self.reading(async |snapshot| {
             let mut draft = Draft::of(snapshot);
+            let is_old = std::mem::replace(&mut draft.manifest.analyzer, analyzer::VERSION)
+                != analyzer::VERSION;
             for (segment, entry) in snapshot.manifest.segments.iter().enumerate().rev() {
-                if !entry.removed.is_empty() {
+                if is_old || !entry.removed.is_empty() {
                     self.rewrite(snapshot, &mut draft, segment..segment + 1)
                         .await?;
                 }

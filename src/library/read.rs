@@ -183,16 +183,12 @@ impl Library {
         .await
     }
 
-    async fn load_blocks(
-        &self,
-        snapshot: &Snapshot,
-        passages: impl Iterator<Item = u32>,
-    ) -> Result<PartSet> {
+    async fn load_blocks(&self, snapshot: &Snapshot, passages: Vec<u32>) -> Result<PartSet> {
         let block_of = |passage| {
             let (segment, passage) = snapshot.locate(passage);
             segment.block_of(passage).0
         };
-        self.parts.load(passages.map(block_of)).await
+        self.parts.load(passages.into_iter().map(block_of)).await
     }
 
     pub(super) async fn load_passages<'a>(
@@ -201,32 +197,35 @@ impl Library {
         passages: &[u32],
     ) -> Result<Vec<Loaded<'a>>> {
         let first_of = |passage| snapshot.passages_of(snapshot.place_of(passage)).start;
-        let blocks = self
-            .load_blocks(
-                snapshot,
-                passages
-                    .iter()
-                    .flat_map(|&passage| [passage, first_of(passage)]),
-            )
-            .await?;
-        let load = |&passage: &u32| {
+        let read = |passage, blocks: &PartSet| {
             let (segment, number) = snapshot.locate(passage);
-            let index = passage - first_of(passage);
-            let stored = segment.passage(number, &blocks)?;
-            let details = if index == 0 {
-                stored.details()
-            } else {
-                segment.passage(number - index, &blocks)?.details()
-            }?;
-            let info = snapshot.info(snapshot.place_of(passage));
-            Ok(Loaded {
-                info,
-                details,
-                index: index as usize,
-                chunk: stored.chunk.into_owned(),
-            })
+            segment.passage(number, blocks)
         };
-        passages.iter().map(load).collect()
+        let blocks = self.load_blocks(snapshot, passages.to_vec()).await?;
+        let mut stored = Vec::new();
+        let mut firsts = Vec::new();
+        for &passage in passages {
+            let own = read(passage, &blocks)?;
+            if !own.has_details() {
+                firsts.push(first_of(passage));
+            }
+            stored.push((passage, own));
+        }
+        let blocks = self.load_blocks(snapshot, firsts).await?;
+        let mut loaded = Vec::new();
+        for (passage, own) in stored {
+            let details = match own.has_details() {
+                true => own.details()?,
+                false => read(first_of(passage), &blocks)?.details()?,
+            };
+            loaded.push(Loaded {
+                info: snapshot.info(snapshot.place_of(passage)),
+                details,
+                index: (passage - first_of(passage)) as usize,
+                chunk: own.chunk.into_owned(),
+            });
+        }
+        Ok(loaded)
     }
 
     pub(super) async fn load_documents(
@@ -237,7 +236,10 @@ impl Library {
         let blocks = self
             .load_blocks(
                 snapshot,
-                places.iter().flat_map(|&place| snapshot.passages_of(place)),
+                places
+                    .iter()
+                    .flat_map(|&place| snapshot.passages_of(place))
+                    .collect(),
             )
             .await?;
         let load = |&place: &Place| {

@@ -2,7 +2,7 @@
 
 use super::{
     Library,
-    lookup::Posting,
+    matching::Matched,
     ranking::{EXCLUDED, Ranking},
     read::Loaded,
     snapshot::Snapshot,
@@ -14,38 +14,44 @@ use crate::{
         phrase::quoted,
     },
     search::{
-        Hit, SearchRequest, SearchResults, TermCount,
-        marks::marks,
-        query::{Query, words},
-        score::{best, idf},
-        snippet::snippet,
-        vectors::wrong_length,
+        Hit, SearchRequest, SearchResults, TermCount, marks::marks, query::words, score::best,
+        snippet::snippet, vectors::wrong_length,
     },
 };
 
 /// The index has no positions, so a quoted phrase is checked against the text of at most this many passages.
 const MOST_PHRASE_CHECKS: usize = 5_000;
-
-/// A query with what the index knows about each of its terms.
-pub(super) struct Matched {
-    pub query: Query,
-    pub postings: Vec<Vec<Posting>>,
-    pub idfs: Vec<f32>,
-}
-
-impl Matched {
-    /// Each term's share of the query's IDF.
-    pub fn weights(&self) -> impl Iterator<Item = f32> {
-        let total: f32 = self.idfs.iter().sum();
-        self.idfs.iter().map(move |idf| idf / total)
-    }
-}
+/// How many passages are looked through for each hit, where a document may have only a few.
+const CANDIDATES_PER_HIT: usize = 40;
 
 impl Library {
     pub async fn search(&self, request: &SearchRequest) -> Result<SearchResults> {
         limits::check_query(&request.query)?;
         self.reading(async |snapshot| self.search_in(snapshot, request).await)
             .await
+    }
+
+    /// What [`Self::search`] gives for keywords, or `None` if that takes phrases or a diagnosis. Most searches need neither,
+    /// so the widget fetches their code only when this gives up.
+    pub async fn search_plainly(&self, request: &SearchRequest) -> Result<Option<SearchResults>> {
+        limits::check_query(&request.query)?;
+        self.reading(async |snapshot| {
+            let ranking = self.rank_with(snapshot, request, Vec::new()).await?;
+            let ranked = ranked(
+                snapshot,
+                request,
+                best(&ranking.scores, 0.0, candidates(request)),
+            );
+            if !ranking.matched.query.phrases.is_empty()
+                || !ranking.matched.is_beyond_doubt(&ranked)
+            {
+                return Ok(None);
+            }
+            self.results(snapshot, request, &ranking, &ranked)
+                .await
+                .map(Some)
+        })
+        .await
     }
 
     async fn search_in(
@@ -66,13 +72,10 @@ impl Library {
         let Ranking {
             matched, scores, ..
         } = &ranking;
-        let mut found = SearchResults {
-            searched: snapshot.passages,
-            ..SearchResults::default()
-        };
+        let mut findings = Vec::new();
         let limit = request.limit.max(1);
-        let mut ranked = best(scores, 0.0, limit);
-        if !matched.query.phrases.is_empty() && !ranked.is_empty() {
+        let mut leading = best(scores, 0.0, candidates(request));
+        if !matched.query.phrases.is_empty() && !leading.is_empty() {
             let exact = self.with_phrases(snapshot, matched, scores, limit).await?;
             if exact.is_empty() {
                 let phrases = quoted(matched.query.phrases.iter().map(|phrase| &phrase.text));
@@ -80,43 +83,18 @@ impl Library {
                     "No passage has the exact phrase {phrases}.",
                     phrases = phrases
                 ));
-                found.findings.push(absent.fix(phrase!(
+                findings.push(absent.fix(phrase!(
                     "Without quotation marks, the words may stand in any order."
                 )));
             }
             // A question that quotes something loosely is still answered from its other words.
             if !exact.is_empty() || matched.query.terms.iter().all(|term| term.is_quoted) {
-                ranked = exact;
+                leading = exact;
             }
         }
-
-        for (loaded, &number) in self
-            .load_passages(snapshot, &ranked)
-            .await?
-            .iter()
-            .zip(&ranked)
-        {
-            let passage = loaded.passage();
-            let marks = marks(&passage.text, loaded.info.language, &matched.query);
-            found.hits.push(Hit {
-                passage,
-                marks,
-                explanation: ranking.explain(snapshot, number),
-            });
-        }
-        found.snippets = found
-            .hits
-            .iter()
-            .filter(|_| request.with_snippets)
-            .map(snippet)
-            .collect();
-        let counts = matched.query.terms.iter().zip(&matched.postings);
-        found.terms = counts
-            .map(|(term, postings)| TermCount {
-                term: term.word.clone(),
-                passages: postings.len(),
-            })
-            .collect();
+        let ranked = ranked(snapshot, request, leading);
+        let mut found = self.results(snapshot, request, &ranking, &ranked).await?;
+        found.findings = findings;
         if found.findings.is_empty() {
             self.diagnose(snapshot, request, &ranking, &ranked, &mut found)
                 .await?;
@@ -133,36 +111,47 @@ impl Library {
         Ok(found)
     }
 
-    pub(super) async fn match_terms(
+    async fn results(
         &self,
         snapshot: &Snapshot,
         request: &SearchRequest,
-    ) -> Result<Matched> {
-        let mut query = Query::parse(&request.query, &snapshot.languages, request.prefix);
-        if let Some(term) = query
-            .unfinished
-            .and_then(|position| query.terms.get_mut(position))
+        ranking: &Ranking<'_>,
+        ranked: &[u32],
+    ) -> Result<SearchResults> {
+        let matched = &ranking.matched;
+        let mut found = SearchResults {
+            searched: snapshot.passages,
+            ..SearchResults::default()
+        };
+        for (loaded, &number) in self
+            .load_passages(snapshot, ranked)
+            .await?
+            .iter()
+            .zip(ranked)
         {
-            term.keys
-                .extend(self.completions(snapshot, &term.folded).await?);
-            term.keys.sort_unstable();
-            term.keys.dedup();
+            let passage = loaded.passage();
+            let marks = marks(&passage.text, loaded.info.language, &matched.query);
+            found.hits.push(Hit {
+                passage,
+                marks,
+                explanation: ranking.explain(number),
+            });
         }
-        let keys: Vec<_> = query
-            .terms
+        found.snippets = found
+            .hits
             .iter()
-            .map(|term| term.keys.as_slice())
+            .filter(|_| request.with_snippets)
+            .map(snippet)
             .collect();
-        let postings = self.postings(snapshot, &keys).await?;
-        let idfs = postings
-            .iter()
-            .map(|postings| idf(postings.len(), snapshot.passages))
-            .collect();
-        Ok(Matched {
-            query,
-            postings,
-            idfs,
-        })
+        for (position, term) in matched.query.terms.iter().enumerate() {
+            let synonyms = matched.synonyms.iter().filter(|(of, _)| *of == position);
+            found.terms.push(TermCount {
+                term: term.word.clone(),
+                passages: matched.postings[position].len(),
+                synonyms: synonyms.map(|(_, word)| word.clone()).collect(),
+            });
+        }
+        Ok(found)
     }
 
     /// The best passages that hold every quoted phrase.
@@ -223,4 +212,32 @@ impl Library {
         exact.truncate(limit);
         Ok(exact)
     }
+}
+
+fn candidates(request: &SearchRequest) -> usize {
+    let limit = request.limit.max(1);
+    request
+        .per_document
+        .map_or(limit, |_| limit.saturating_mul(CANDIDATES_PER_HIT))
+}
+
+/// The passages to return, with no more of any one document than the request allows.
+fn ranked(snapshot: &Snapshot, request: &SearchRequest, leading: Vec<u32>) -> Vec<u32> {
+    let Some(most) = request.per_document else {
+        return leading;
+    };
+    let mut kept = Vec::new();
+    for passage in leading {
+        let document = snapshot.passages_of(snapshot.place_of(passage));
+        if kept.len() < request.limit.max(1)
+            && kept
+                .iter()
+                .filter(|&other| document.contains(other))
+                .count()
+                < most
+        {
+            kept.push(passage);
+        }
+    }
+    kept
 }

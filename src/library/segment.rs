@@ -2,6 +2,7 @@
 
 use super::{
     chunked::{Chunked, DocumentInfo},
+    indexing::index_passage,
     parts::{PartId, PartSet, decode},
 };
 use crate::{
@@ -9,17 +10,21 @@ use crate::{
         finding::{Finding, Result},
         json,
     },
-    ingest::{Details, chunk::Chunk, record::SHORT_VALUE},
-    search::{indexer::Indexer, score::HEADING_WEIGHT},
+    ingest::{Details, chunk::Chunk},
+    search::{
+        indexer::Indexer,
+        shard::{self, Shard},
+    },
 };
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use std::{borrow::Cow, cell::OnceCell, ops::Range};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// A hit costs one block, so blocks are small.
-const BLOCK_BYTES: usize = 24 * 1024;
+pub const BLOCK_BYTES: usize = 24 * 1024;
+/// Details this short are stored with every passage, which spares a hit its document's first block.
+const SHORT_DETAILS: usize = 200;
 
 #[derive(Serialize, Deserialize)]
 pub struct Catalogue {
@@ -40,15 +45,30 @@ pub struct ShardEntry {
     pub bytes: u32,
 }
 
+impl ShardEntry {
+    fn of(shards: Vec<(Vec<u8>, Vec<u8>)>, parts: &mut PartSet) -> Vec<Self> {
+        let to_entry = |(first_key, shard): (_, Vec<u8>)| Self {
+            first_key,
+            part: parts.add(&shard),
+            bytes: shard.len() as u32,
+        };
+        shards.into_iter().map(to_entry).collect()
+    }
+}
+
 /// A block is a list of these, each encoded on its own so that one can be read without the others.
 #[derive(Serialize, Deserialize)]
 pub struct StoredPassage<'a> {
     pub chunk: Cow<'a, Chunk>,
-    /// The document's [`Details`] as JSON, with its first passage only.
+    /// The document's [`Details`] as JSON. Any passage but the first may lack them.
     details: String,
 }
 
 impl StoredPassage<'_> {
+    pub fn has_details(&self) -> bool {
+        !self.details.is_empty()
+    }
+
     pub fn details(&self) -> Result<Details> {
         json::parse(&self.details).map_err(Finding::damaged)
     }
@@ -67,9 +87,10 @@ impl Segment {
     /// Indexes the documents and adds the segment's parts to `parts`.
     pub fn build(documents: &[&Chunked], parts: &mut PartSet) -> Self {
         let mut indexer = Indexer::default();
-        let mut blocks = BlockWriter::default();
+        let mut blocks = BlockWriter::new(BLOCK_BYTES);
         let mut fingerprints = Vec::new();
         for document in documents {
+            let details = json::write(&document.details);
             for (index, chunk) in document.chunks.iter().enumerate() {
                 index_passage(&mut indexer, document, index);
                 fingerprints.push(
@@ -81,8 +102,8 @@ impl Segment {
                     )
                     .to_le_bytes(),
                 );
-                let details = if index == 0 {
-                    json::write(&document.details)
+                let details = if index == 0 || details.len() <= SHORT_DETAILS {
+                    details.clone()
                 } else {
                     String::new()
                 };
@@ -97,22 +118,39 @@ impl Segment {
         }
         blocks.close(parts);
         let indexed = indexer.finish();
-        let to_entry = |(first_key, shard): (_, Vec<u8>)| ShardEntry {
-            first_key,
-            part: parts.add(&shard),
-            bytes: shard.len() as u32,
-        };
         let catalogue = Catalogue {
             documents: documents
                 .iter()
                 .map(|document| document.info.clone())
                 .collect(),
             lengths: indexed.lengths,
-            shards: indexed.shards.into_iter().map(to_entry).collect(),
+            shards: ShardEntry::of(indexed.shards, parts),
             blocks: blocks.written,
             fingerprints: parts.add_encoded(&fingerprints),
         };
         Self::new(parts.add_encoded(&catalogue), catalogue)
+    }
+
+    /// Adds its passages and terms to `parts` again, in blocks and shards of another size. Returns the catalogue that leads to those.
+    pub fn recut(mut self, block_bytes: usize, parts: &mut PartSet) -> Result<PartId> {
+        let mut blocks = BlockWriter::new(block_bytes);
+        for passage in 0..self.catalogue.lengths.len() as u32 {
+            blocks.push(&self.passage(passage, parts)?, parts);
+        }
+        blocks.close(parts);
+        self.catalogue.blocks = blocks.written;
+        let shards = self
+            .catalogue
+            .shards
+            .iter()
+            .map(|shard| Shard::new(parts.get(shard.part)));
+        // A search reads fewer shards than blocks, so they may be larger.
+        let shards = shard::write_sized(
+            shards.flat_map(|shard| shard.starting_with(&[])),
+            BLOCK_BYTES.min(block_bytes * 3 / 2),
+        );
+        self.catalogue.shards = ShardEntry::of(shards, parts);
+        Ok(parts.add_encoded(&self.catalogue))
     }
 
     pub fn read(id: PartId, bytes: &[u8]) -> Result<Self> {
@@ -213,56 +251,9 @@ impl Segment {
     }
 }
 
-fn index_passage(
-    indexer: &mut Indexer,
-    Chunked {
-        info,
-        details,
-        chunks,
-    }: &Chunked,
-    index: usize,
-) {
-    let chunk = &chunks[index];
-    let language = info.language;
-    if details.title_unsearchable {
-        indexer.stored(&info.title, language);
-    } else {
-        indexer.searchable(&info.title, language, HEADING_WEIGHT);
-    }
-    for heading in chunk.headings.iter() {
-        indexer.searchable(heading, language, HEADING_WEIGHT);
-    }
-    for text in chunk.searchable() {
-        indexer.searchable(text, language, 1);
-    }
-    for (_, text) in chunk.stored_only() {
-        indexer.stored(text, language);
-    }
-    if index == 0 {
-        for (_, value) in details.stored_only() {
-            indexer.stored(&json::plain(value), language);
-        }
-        for (name, value) in &details.fields {
-            if details.record.is_none() {
-                indexer.searchable(&json::plain(value), language, 1);
-            }
-            let values = one_or_many(value).iter().map(json::plain);
-            for value in values.filter(|value| value.len() <= SHORT_VALUE) {
-                indexer.field_value(name, &value);
-            }
-        }
-    }
-    indexer.end_passage();
-}
-
-pub fn one_or_many(value: &Value) -> &[Value] {
-    value
-        .as_array()
-        .map_or(std::slice::from_ref(value), Vec::as_slice)
-}
-
 #[derive(Default)]
 struct BlockWriter {
+    block_bytes: usize,
     written: Vec<(u32, PartId)>,
     open: Vec<u8>,
     first: u32,
@@ -270,13 +261,20 @@ struct BlockWriter {
 }
 
 impl BlockWriter {
+    fn new(block_bytes: usize) -> Self {
+        Self {
+            block_bytes,
+            ..Self::default()
+        }
+    }
+
     fn push(&mut self, passage: &StoredPassage, parts: &mut PartSet) {
         let record = postcard::to_allocvec(passage).unwrap_or_default();
         self.open
             .extend(postcard::to_allocvec(&record.len()).unwrap_or_default());
         self.open.extend(record);
         self.next += 1;
-        if self.open.len() >= BLOCK_BYTES {
+        if self.open.len() >= self.block_bytes {
             self.close(parts);
         }
     }

@@ -1,6 +1,9 @@
 //! The library at one moment, with the statistics that scoring needs.
 
-use super::{chunked::DocumentInfo, manifest::Manifest, segment::Segment, vectors::VectorIndex};
+use super::{
+    chunked::DocumentInfo, manifest::Manifest, pages::Weighted, segment::Segment,
+    vectors::VectorIndex,
+};
 use crate::{
     base::store::Bytes,
     search::{analyzer::Language, score::length_norm},
@@ -25,6 +28,8 @@ pub struct Snapshot {
     pub scripts: Vec<Script>,
     /// Read when it is first needed.
     pub(super) vector_index: OnceCell<Rc<VectorIndex>>,
+    /// And so are these.
+    pub(super) weighted: OnceCell<Vec<Weighted>>,
 }
 
 pub struct Placed {
@@ -59,6 +64,7 @@ impl Snapshot {
             languages: Vec::new(),
             scripts: Vec::new(),
             vector_index: Default::default(),
+            weighted: OnceCell::new(),
         };
 
         let mut lengths = vec![None; next as usize];
@@ -68,7 +74,9 @@ impl Snapshot {
         for place in empty.places() {
             let info = empty.info(place);
             documents += 1;
-            languages.extend(Some(info.language).filter(|language| !languages.contains(language)));
+            if let Err(place) = languages.binary_search(&info.language) {
+                languages.insert(place, info.language);
+            }
             scripts.extend(info.script.filter(|script| !scripts.contains(script)));
             let Placed { segment, base } = &empty.segments[place.segment];
             for passage in segment.passages_of(place.document) {
@@ -76,7 +84,6 @@ impl Snapshot {
                     Some(segment.catalogue.lengths[passage as usize]);
             }
         }
-        languages.sort_unstable();
         let passages = lengths.iter().flatten().count();
         let average = lengths
             .iter()

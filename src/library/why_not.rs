@@ -48,7 +48,7 @@ impl Library {
             let rank = (own > 0.0).then(|| 1 + (0..).zip(&ranking.scores).filter(|&pair| is_ahead(pair)).count());
             let best_score = ranking.scores.iter().copied().fold(0.0, f32::max);
             let mut standing =
-                Standing { rank, explanation: ranking.explain(snapshot, passage), best_score, reasons: Vec::new() };
+                Standing { rank, explanation: ranking.explain(passage), best_score, reasons: Vec::new() };
             if let Some(position) = hit {
                 return Ok(Standing { rank: Some(position + 1), ..standing });
             }

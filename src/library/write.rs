@@ -173,16 +173,22 @@ impl Library {
         .await
     }
 
+    pub async fn declare_synonyms(&self, groups: &[Vec<String>]) -> Result<()> {
+        self.change(async |_, draft| {
+            draft.manifest.synonyms = groups.to_vec();
+            Ok(())
+        })
+        .await
+    }
+
     /// Rebuilds the index if another version of the analyzer made it.
     pub(super) async fn analyse_again(&self) -> Result<()> {
         self.commit(async |snapshot, draft| {
             if std::mem::replace(&mut draft.manifest.analyzer, analyzer::VERSION)
                 != analyzer::VERSION
             {
-                let own = snapshot.manifest.first_own();
-                for segments in [own..snapshot.segments.len(), 0..own] {
-                    self.rewrite(snapshot, draft, segments).await?;
-                }
+                self.rewrite(snapshot, draft, 0..snapshot.segments.len())
+                    .await?;
             }
             Ok(())
         })

@@ -79,7 +79,7 @@ pub async fn site_with(
     let (manifest, parts) = Pack {
         workspace: json!(workspace),
         history: None,
-        ..pack
+        library: pack.library.in_small_parts()?,
     }
     .into_parts();
     let folder = PACK.trim_end_matches(MANIFEST_FILE);

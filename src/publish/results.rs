@@ -3,10 +3,12 @@
 use crate::{
     base::finding::Finding,
     ingest::Format,
-    search::{Hit, SearchResults, snippet::snippet},
-    text::markdown_options,
+    search::{
+        Hit, SearchResults,
+        lines::{Section, sections},
+        snippet::{row, snippet},
+    },
 };
-use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -25,6 +27,14 @@ pub struct Link {
     pub url: Option<String>,
     /// Pieces of text, each with whether it matched.
     pub snippet: Vec<(String, bool)>,
+    pub(crate) title: String,
+    /// The last heading of `path`, unless that is the title.
+    pub(crate) section: Option<String>,
+    version: Option<String>,
+    /// What to mark on its page.
+    words: Vec<String>,
+    /// The cells of the table's row that matched.
+    row: Vec<String>,
 }
 
 impl Results {
@@ -44,20 +54,17 @@ impl Results {
     }
 }
 
-/// A heading inside a passage.
-struct Section {
-    start: usize,
-    heading_end: usize,
-    heading: String,
-    anchor: Option<String>,
-}
-
 impl Link {
     /// Short sections share a passage, so the link goes to the one that has most of the match.
     pub fn of(hit: &Hit) -> Self {
         let passage = &hit.passage;
         let mut path = passage.path();
         let mut url = passage.url.clone();
+        let title = if passage.title.is_empty() {
+            &passage.document_id
+        } else {
+            &passage.title
+        };
         let sections = if passage.format == Format::Markdown {
             sections(&passage.text)
         } else {
@@ -70,12 +77,13 @@ impl Link {
         };
         let mut best = (strength(hit, 0, 0, start_of(0)), None);
         for (position, section) in sections.iter().enumerate() {
-            let strength = strength(
-                hit,
-                section.start,
-                section.heading_end,
-                start_of(position + 1),
-            );
+            // What was found by its name is the section of that heading, whatever the text under another says.
+            let end = if hit.explanation.is_named() {
+                section.heading_end
+            } else {
+                start_of(position + 1)
+            };
+            let strength = strength(hit, section.start, section.heading_end, end);
             if strength > best.0 {
                 best = (strength, Some(section));
             }
@@ -87,20 +95,37 @@ impl Link {
             if *heading == passage.title {
                 path.clone_from(heading);
             } else if !path.ends_with(heading) {
-                path = format!(
-                    "{} › {heading}",
-                    if passage.title.is_empty() {
-                        &passage.document_id
-                    } else {
-                        &passage.title
-                    }
-                );
+                path = format!("{title} › {heading}");
             }
             if let (Some(url), Some(anchor)) = (&mut url, anchor) {
                 *url = format!("{}#{anchor}", url.split('#').next().unwrap_or_default());
             }
         }
+        let section = best
+            .1
+            .map(|section| &section.heading)
+            .or(passage.headings.last());
+        let mut words = Vec::new();
+        for mark in &hit.marks {
+            let word = passage
+                .text
+                .get(mark.clone())
+                .unwrap_or_default()
+                .replace('\\', "");
+            if !words.contains(&word) {
+                words.push(word);
+            }
+        }
         Self {
+            section: section.filter(|&heading| heading != title).cloned(),
+            title: title.clone(),
+            version: passage
+                .fields
+                .get("version")
+                .and_then(|version| version.as_str())
+                .map(str::to_owned),
+            words,
+            row: row(hit),
             document: passage.document_id.clone(),
             passage: passage.index,
             path,
@@ -130,29 +155,4 @@ fn strength(
         }
     }
     strength
-}
-
-fn sections(text: &str) -> Vec<Section> {
-    let mut sections = Vec::<Section>::new();
-    let mut in_heading = false;
-    for (event, range) in Parser::new_ext(text, markdown_options()).into_offset_iter() {
-        match (event, sections.last_mut()) {
-            (Event::Start(Tag::Heading { id, .. }), _) => {
-                let anchor = id.map(|id| id.into_string());
-                sections.push(Section {
-                    start: range.start,
-                    heading_end: range.end,
-                    heading: String::new(),
-                    anchor,
-                });
-                in_heading = true;
-            }
-            (Event::End(TagEnd::Heading(_)), _) => in_heading = false,
-            (Event::Text(words) | Event::Code(words), Some(section)) if in_heading => {
-                section.heading.push_str(&words)
-            }
-            _ => {}
-        }
-    }
-    sections
 }

@@ -22,6 +22,10 @@ pub enum Skip {
     GeneratedPage,
     /// An index page that repeats another page.
     Duplicate,
+    /// A page that has no text until its scripts run.
+    OnlyScripts,
+    /// A page that its owner has had ignored, or that has nothing of what is to be indexed.
+    NotSelected,
 }
 
 fn is_among(list: &str, word: &str) -> bool {
@@ -64,12 +68,18 @@ pub fn by_content(path: &str, bytes: &[u8]) -> Option<Skip> {
             has(&["\"noindex", "window.print", "print-site", "td-print"])
         }
         "search" => has(&["\"noindex", "searchtools.js", "mkdocs-search-results"]),
-        "genindex" | "py-modindex" => true,
-        _ => false,
+        "py-modindex" => true,
+        _ => name == "genindex" || name.starts_with("genindex-"),
     };
     is_generated.then_some(Skip::GeneratedPage)
 }
 
 pub fn by_refusal(refusal: &Finding) -> Option<Skip> {
-    (refusal.message == phrase!("The page only leads to another page.")).then_some(Skip::Redirect)
+    if refusal.message == phrase!("The page only leads to another page.") {
+        Some(Skip::Redirect)
+    } else if refusal.message == phrase!("The page has no text until its scripts run.") {
+        Some(Skip::OnlyScripts)
+    } else {
+        None
+    }
 }

@@ -5,8 +5,9 @@ use crate::{
     search::{
         SearchResults,
         analyzer::{Kind, Language},
+        key::Space,
         marks::{Match, matches},
-        query::{Query, Term},
+        query::{Query, Term, keys_of},
         score::idf,
         segment::words_among,
     },
@@ -217,16 +218,28 @@ impl Presence {
 
 impl Question {
     pub fn new(text: &str, languages: &[Language], found: &SearchResults) -> Self {
-        let query = Query::parse(text, languages, false);
+        let mut query = Query::parse(text, languages, false);
+        for term in &mut query.terms {
+            let counted = found.terms.iter().find(|count| count.term == term.word);
+            for synonym in counted.iter().flat_map(|count| &count.synonyms) {
+                term.keys
+                    .extend(keys_of(synonym, languages, Space::Searchable));
+            }
+        }
         let (counts, total) = counts(&query, languages, found);
         let aside = text
             .rfind(" (")
             .filter(|_| text.ends_with(')'))
             .unwrap_or(text.len());
+        let has_digit = |text: &str| text.contains(|character: char| character.is_ascii_digit());
         let mut needs = Vec::new();
         for at in words_among(&query.terms, |at| counts[at]) {
             let term = &query.terms[at];
             let is_aside = term.range.start > aside;
+            // "And the Ember 200?" asks for that number in the place of the last question's.
+            if is_aside && has_digit(&term.folded) && has_digit(&text[..aside]) {
+                continue;
+            }
             // "Which version?" is answered by "TLS 1.2", without the word.
             let is_light = LIGHT.has(&term.folded) || NAMES_NUMBER.has(&term.folded);
             let factor = if is_light {

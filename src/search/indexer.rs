@@ -1,7 +1,7 @@
 //! Builds the postings of a batch of passages.
 
 use super::{
-    analyzer::{Folded, Kind, Language, tokenize},
+    analyzer::{Folded, Form, Kind, Language, forms, tokenize},
     key::{self, Space},
     shard::{self, Entry},
     token_table::TokenTable,
@@ -95,6 +95,49 @@ impl Indexer {
             self.terms.count(known / 2, times);
             self.length += !known & u32::from(matches!(token.kind, Kind::Word | Kind::Single));
         });
+        forms(text, language, false, &mut |form, _| {
+            let term = match form {
+                Form::Literal(literal) => self.terms.id(key::for_literal(&literal)),
+                Form::Part(part) => {
+                    let part = part.to_ascii_lowercase();
+                    let known = table.get(&part);
+                    known.unwrap_or_else(|| self.terms.learn(&part, language, table)) / 2
+                }
+            };
+            self.terms.count(term, times);
+        });
+    }
+
+    /// Notes the words of a heading that opens the passage. They have been added as text too.
+    pub(crate) fn heading(&mut self, text: &str, language: Language, level: u32) {
+        let of_word =
+            |word: &str| key::in_heading(&key::for_token(word, language, Space::Searchable));
+        let mut keys = Vec::new();
+        self.folded.set(text);
+        tokenize(&self.folded.text, &mut |token| {
+            if !language.is_stop_word(token.text) {
+                keys.push(of_word(token.text));
+            }
+        });
+        forms(text, language, true, &mut |form, _| match form {
+            Form::Part(part) => keys.push(of_word(&part.to_ascii_lowercase())),
+            Form::Literal(literal) => {
+                let key = key::for_literal(&literal);
+                keys.extend([key::in_heading(&key), key]);
+            }
+        });
+        for key in keys {
+            self.at_least(key, level);
+        }
+    }
+
+    /// Gives the open passage a key whose frequency stands for a value. Of several values it keeps the highest.
+    pub(crate) fn at_least(&mut self, key: String, value: u32) {
+        let term = self.terms.id(key);
+        self.terms.count(term, 0);
+        let latest = self.terms.tallies[term as usize].latest as usize;
+        let (_, frequency) = &mut self.terms.mentions[latest - 1];
+        *frequency = value.max(*frequency);
     }
 
     /// Notes the words of a field that is only stored.

@@ -7,6 +7,12 @@ use xxhash_rust::xxh3::xxh3_64;
 
 const SPELLING: &str = "\0~";
 
+// These say something of a whole page. They have a shard of their own, which every search reads.
+/// Its frequency is the page's weight, in hundredths.
+pub(crate) const WEIGHT: &str = "\u{2}weight\0!";
+pub(crate) const CONTENTS: &str = "\u{2}contents\0!";
+pub(crate) const FACETS: &str = "\u{2}facet:";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Space {
     Searchable,
@@ -32,6 +38,33 @@ pub fn for_token(token: &str, language: Language, space: Space) -> String {
 /// The key that records a word whose stem is spelled otherwise, for completions and near spellings.
 pub fn for_spelling(word: &str) -> String {
     [word, SPELLING].concat()
+}
+
+/// The key of a name in its plain form. Its frequency is a [`super::names::Rank`].
+pub(crate) fn for_name(name: &str) -> String {
+    [name, "\0!"].concat()
+}
+
+/// The key of the passages whose own heading has the term of `key`.
+pub(crate) fn in_heading(key: &str) -> String {
+    [&key[..term_of(key.as_bytes()).len()], "\0#"].concat()
+}
+
+pub(crate) fn for_literal(literal: &str) -> String {
+    [literal, "\0$"].concat()
+}
+
+/// The key of the pages in one section, version or language. Unlike a field's value, it can be read back.
+pub(crate) fn for_facet(name: &str, value: &str) -> String {
+    [FACETS, name, "\u{1f}", value, "\0!"].concat()
+}
+
+/// The name and the value in such a key.
+pub(crate) fn facet_of(key: &[u8]) -> Option<(&str, &str)> {
+    str::from_utf8(term_of(key))
+        .ok()?
+        .strip_prefix(FACETS)?
+        .split_once('\u{1f}')
 }
 
 /// The key of the documents whose field has this value.

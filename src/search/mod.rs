@@ -5,7 +5,9 @@
 pub mod analyzer;
 pub mod indexer;
 pub mod key;
+pub(crate) mod lines;
 pub mod marks;
+pub(crate) mod names;
 pub mod query;
 pub mod real_words;
 mod results;
@@ -16,10 +18,11 @@ pub mod snippet;
 pub mod spelling;
 pub mod token_table;
 pub mod vectors;
+pub(crate) mod wording;
 
 #[doc(hidden)]
 pub use crate::compat::search::*;
 pub use results::{
-    Explanation, Filter, Hit, Mode, Passage, Quotation, Reranked, SearchRequest, SearchResults,
-    Stage, TermCount, TermShare, Weights,
+    Boost, Cause, Explanation, Filter, Hit, Mode, Passage, Quotation, Reranked, SearchRequest,
+    SearchResults, Stage, TermCount, TermShare, Weights,
 };

@@ -1,14 +1,16 @@
 //! A query as the terms to look up.
 
 use super::{
-    analyzer::{Folded, Kind, Language, tokenize},
+    analyzer::{Folded, Form, Kind, Language, forms, tokenize},
     key::{self, Space},
 };
-use crate::text::cues::Cues;
+use crate::text::{cues::Cues, words::is_unspaced};
 use std::ops::Range;
 
 /// A pasted page is searched by its first terms.
 const MOST_TERMS: usize = 512;
+/// A query of no more words looks something up. A longer one describes it, and its order and forms say little.
+const LONGEST_LOOKUP: usize = 4;
 
 /// Chinese question words and particles. No pair that reaches into one is a word.
 pub(crate) const ASKING: Cues = Cues(&[
@@ -93,7 +95,7 @@ impl Query {
         tokenize(&folded.text, &mut |token| {
             if token.kind != Kind::Half {
                 tokens.push((
-                    token.text.to_owned(),
+                    without_v(token.text).to_owned(),
                     folded.original(token.range),
                     token.kind,
                 ));
@@ -124,7 +126,9 @@ impl Query {
             // The English "die" must not match every German passage.
             let mut meant_in = languages.to_vec();
             meant_in.retain(|language| !language.is_stop_word(&folded));
-            let all = keep_all || is_quoted || meant_in.is_empty();
+            // The `C` of `HX-4417-C` is no French word.
+            let is_piece = text[..range.start].ends_with(['-', '_', '.']);
+            let all = keep_all || is_quoted || is_piece || meant_in.is_empty();
             let keys = keys_of(
                 &folded,
                 if all { languages } else { &meant_in },
@@ -158,6 +162,54 @@ impl Query {
             unfinished,
         }
     }
+}
+
+/// `v3.7` is searched as `3.7`, which documents have whichever way they write it.
+fn without_v(token: &str) -> &str {
+    let is_version = |rest: &&str| {
+        rest.contains('.')
+            && rest
+                .bytes()
+                .all(|byte| byte.is_ascii_digit() || byte == b'.')
+    };
+    token.strip_prefix('v').filter(is_version).unwrap_or(token)
+}
+
+/// Whether a query is a few words that name something, and no question. Two Chinese characters count as a word.
+pub(crate) fn is_lookup(text: &str) -> bool {
+    let spaced = text.split(|character: char| character.is_whitespace() || is_unspaced(character));
+    let words = spaced
+        .filter(|word| word.contains(char::is_alphanumeric))
+        .count();
+    let characters = text
+        .chars()
+        .filter(|&character| is_unspaced(character))
+        .count();
+    words + characters.div_ceil(2) <= LONGEST_LOOKUP
+        && !text.contains(['?', '？'])
+        && !ASKING.are_in(text)
+}
+
+/// A term for each flag, underscored name and stop word that the query uses as a name.
+pub(crate) fn literal_terms(text: &str, languages: &[Language]) -> Vec<Term> {
+    let language = Language::among(&Folded::new(text).text, languages.iter().copied());
+    let mut terms = Vec::<Term>::new();
+    forms(text, language, is_lookup(text), &mut |form, range| {
+        if let Form::Literal(literal) = form
+            && terms.len() < MOST_TERMS
+            && terms.iter().all(|term| term.folded != literal)
+        {
+            terms.push(Term {
+                word: text[range.clone()].to_owned(),
+                range,
+                keys: vec![key::for_literal(&literal)],
+                folded: literal,
+                kind: Kind::Joined,
+                is_quoted: false,
+            });
+        }
+    });
+    terms
 }
 
 pub fn keys_of(token: &str, languages: &[Language], space: Space) -> Vec<String> {

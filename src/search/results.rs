@@ -23,6 +23,9 @@ pub struct SearchRequest {
     pub vector: Option<QueryVector>,
     pub with_snippets: bool,
     pub stage: Stage,
+    /// The most hits that one document may have.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub per_document: Option<usize>,
 }
 
 /// How far a search goes. Only a pipeline goes beyond ranking.
@@ -55,6 +58,7 @@ impl SearchRequest {
             vector: None,
             with_snippets: false,
             stage: Stage::default(),
+            per_document: None,
         }
     }
 }
@@ -156,6 +160,53 @@ pub struct Explanation {
     /// If a reranker read the hit. Its place is then the reranker's, and not its score's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reranked: Option<Reranked>,
+    /// The parts of `keyword` that are not for the terms themselves.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub boosts: Vec<Boost>,
+    /// What the points have been multiplied by, for a page that its owner has weighted or that is a list of links.
+    #[serde(
+        default,
+        rename = "pageWeight",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub page_weight: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Boost {
+    pub cause: Cause,
+    pub points: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Cause {
+    /// The query is the page's title.
+    Title,
+    /// Or the name that the passage defines.
+    DefinedName,
+    /// Or its heading.
+    Heading,
+    /// A name in the query, such as `work_mem`, is one of those.
+    DefinesWord,
+    WordsInHeading,
+    ExactForm,
+    NearWords,
+}
+
+impl Cause {
+    pub fn label(self) -> Phrase {
+        match self {
+            Self::Title => phrase!("Its title"),
+            Self::DefinedName => phrase!("The name that it defines"),
+            Self::Heading => phrase!("Its heading"),
+            Self::DefinesWord => phrase!("It defines a name in the query"),
+            Self::WordsInHeading => phrase!("Words in its title or heading"),
+            Self::ExactForm => phrase!("Written as typed"),
+            Self::NearWords => phrase!("Words close together"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -182,12 +233,23 @@ impl Explanation {
     pub fn score(&self) -> f32 {
         self.keyword + self.semantic
     }
+
+    /// Whether the query is the passage's title, heading or defined name.
+    pub(crate) fn is_named(&self) -> bool {
+        let is_name = |boost: &Boost| {
+            matches!(
+                boost.cause,
+                Cause::Title | Cause::DefinedName | Cause::Heading
+            )
+        };
+        self.boosts.iter().any(is_name)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TermShare {
     pub term: String,
-    /// Its part of the keyword score, from 0 to 1.
+    /// Its part of the keyword score apart from the boosts, from 0 to 1.
     pub share: f32,
 }
 
@@ -195,6 +257,9 @@ pub struct TermShare {
 pub struct TermCount {
     pub term: String,
     pub passages: usize,
+    /// The words that were searched for in its place too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub synonyms: Vec<String>,
 }
 
 /// Hits, or no hits and the cause among the findings.

@@ -1,12 +1,38 @@
 //! BM25, its fusion with the cosine, and picking the best.
 
-use super::Weights;
+use super::{Weights, names::Rank};
 
 const K1: f32 = 1.2;
 const B: f32 = 0.75;
 
 /// How many times the words of a title or heading count in each passage under it.
 pub const HEADING_WEIGHT: u32 = 1;
+
+// What a short query adds to a passage's keyword points, as a share of them.
+pub(crate) const WORDS_IN_TITLE: f32 = 1.0;
+pub(crate) const WORDS_IN_HEADING: f32 = 0.6;
+pub(crate) const EXACT_FORM: f32 = 1.0;
+pub(crate) const NEAR_WORDS: f32 = 1.0;
+/// And to a name's, which tells `is_fifo` from `isfifo`.
+pub(crate) const EXACT_NAME: f32 = 0.4;
+
+/// What any query adds for a name in it that the passage defines, in the same way.
+pub(crate) const DEFINES_WORD: f32 = 1.5;
+
+/// A page of links matches everything that it leads to, and is never the page that was wanted.
+pub(crate) const CONTENTS_WEIGHT: f32 = 0.02;
+
+/// What it adds that the query is a passage's name. Its words alone give at most 9.7 times the weight.
+pub(crate) fn name_part(weights: Weights, rank: Rank) -> f32 {
+    let points = match rank {
+        Rank::Heading => 12.0,
+        Rank::Member => 20.0,
+        Rank::TitlePart => 30.0,
+        Rank::Defined => 36.0,
+        Rank::Title => 48.0,
+    };
+    weights.keyword as f32 * points
+}
 
 /// How telling a term is that stands in `matching` of `total` passages.
 pub fn idf(matching: usize, total: usize) -> f32 {

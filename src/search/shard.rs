@@ -20,14 +20,24 @@ pub struct Entry<'a> {
 
 /// Packs entries, sorted by key, into shards. Each comes with its first key.
 pub fn write<'a>(entries: impl Iterator<Item = Entry<'a>>) -> Vec<(Vec<u8>, Vec<u8>)> {
+    write_sized(entries, SHARD_BYTES)
+}
+
+pub(crate) fn write_sized<'a>(
+    entries: impl Iterator<Item = Entry<'a>>,
+    shard_bytes: usize,
+) -> Vec<(Vec<u8>, Vec<u8>)> {
     let mut shards = Vec::new();
     let mut entries = entries.peekable();
     while let Some(first_key) = entries.peek().map(|entry| entry.key.to_vec()) {
         let mut ends = Vec::new();
         let mut body = Vec::new();
-        while let Some(entry) = entries
-            .next_if(|next| body.is_empty() || body.len() + next.postings.len() < SHARD_BYTES)
-        {
+        // Keys that open with a control character are no terms, and are read at other times.
+        let family = |key: &[u8]| key.first().map(|&first| first.min(b' '));
+        while let Some(entry) = entries.next_if(|next| {
+            let fits = body.len() + next.postings.len() < shard_bytes;
+            body.is_empty() || (fits && family(next.key) == family(&first_key))
+        }) {
             body.push(entry.key.len() as u8);
             body.extend_from_slice(entry.key);
             body.push(entry.is_word.into());

@@ -137,6 +137,20 @@ export interface Hit extends Passage {
   explanation: {
     /** If a reranker read the hit, which then stands where its logit puts it. */
     reranked?: { logit: number; rankBefore: number };
+    /** The parts of `keyword` that are not for the terms themselves. */
+    boosts?: {
+      cause:
+        | "title"
+        | "defined_name"
+        | "heading"
+        | "defines_word"
+        | "words_in_heading"
+        | "exact_form"
+        | "near_words";
+      points: number;
+    }[];
+    /** What the points have been multiplied by, for a weighted page or a list of links. */
+    pageWeight?: number;
     keyword: number;
     semantic: number;
     cosine: number | null;

@@ -1,215 +1,240 @@
-// The open widget: a combobox over the search worker, and for questions the app itself in a frame.
-import { say, search, site, warmUp } from "./widget-search.js";
+// The open widget: one box, with an answer and the hits under it.
+import { createFilters, createList } from "./widget-hits.js";
+import {
+  button,
+  element,
+  followColours,
+  load,
+  sentences,
+  tell,
+  translator,
+} from "./widget-page.js";
+import { appIn, search, worker } from "./widget-search.js";
 
 const TYPING_PAUSE_MS = 120;
+/** A search is reported to the owner once it has stood this long or been acted on, and not for each letter. */
+const SETTLED_MS = 1000;
+const SECTIONS_AT_ONCE = 10;
 const catalogs = TRANSLATIONS;
-
-/**
- * An element. Strings among its children stay text.
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag @param {Record<string, string>} attributes @param {(Node | string)[]} children
- */
-function element(tag, attributes, ...children) {
-  const made = document.createElement(tag);
-  Object.entries(attributes).forEach(([name, value]) => made.setAttribute(name, value));
-  made.append(...children);
-  return made;
-}
-
-/** The page, or Limpid's reader for a document that has none. @param {import("./widget-search.js").Link} link @param {string} q */
-function address({ url, document: id, passage }, q) {
-  const page = url && URL.canParse(url, site) ? new URL(url, site) : null;
-  return page && /^https?:$/.test(page.protocol)
-    ? page.href
-    : `${site}#/document?${new URLSearchParams({ id, passage: String(passage), q })}`;
-}
-
-/** Gives the dialog the page's background, and says whether that is dark. Text inherits its colour. @param {HTMLElement} dialog */
-function followColours(dialog) {
-  const canvas = /** @type {OffscreenCanvasRenderingContext2D} */ (
-    new OffscreenCanvas(1, 1).getContext("2d")
-  );
-  const pixel = (/** @type {string} */ colour) => {
-    canvas.clearRect(0, 0, 1, 1);
-    canvas.fillStyle = colour;
-    canvas.fillRect(0, 0, 1, 1);
-    return canvas.getImageData(0, 0, 1, 1).data;
-  };
-  const [red, green, blue] = pixel(getComputedStyle(document.body).color);
-  const isDark = 0.3 * red + 0.59 * green + 0.11 * blue > 140;
-  const backgrounds = [document.body, document.documentElement].map(
-    (part) => getComputedStyle(part).backgroundColor,
-  );
-  dialog.style.setProperty(
-    "--page",
-    backgrounds.find((colour) => pixel(colour)[3] === 255) ?? "Canvas",
-  );
-  return (dialog.style.colorScheme = isDark ? "dark" : "light");
-}
 
 /** Builds the dialog and returns the function that opens it. @param {ShadowRoot} root @param {string} language */
 export async function create(root, language) {
-  const t = (/** @type {string} */ template, /** @type {[string, string][]} */ ...values) =>
-    say({ template, values }, catalogs[language] ?? {});
-  const words = {
-    title: t("Search or ask"),
-    ask: t("Ask"),
-    answer: t("Answer"),
-    close: t("Close"),
-    results: t("Results"),
-    searching: t("Searching…"),
-    hint: t("Type to search, or write a question and choose Ask."),
-    count: (/** @type {number} */ count) => t("{count|result|results}", ["count", String(count)]),
-  };
-  const load = (/** @type {string} */ name) =>
-    fetch(new URL(name, import.meta.url)).then((response) =>
-      response.ok ? response : Promise.reject(new Error(name)),
-    );
+  const t = translator(catalogs[language]);
   // A failure shows when the first search meets it again.
-  warmUp().catch(() => {});
+  worker().catch(() => {});
   const sheet = await new CSSStyleSheet().replace(await (await load("widget.css")).text());
   root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
-  /** Only findings need it, and without it they are still shown in English. @type {Promise<Record<string, string>> | undefined} */
-  let translations;
-  const catalog = () =>
-    (translations ??=
-      language in catalogs
-        ? load(`locales/${language}.json`)
-            .then((response) => response.json())
-            .catch(() => ({}))
-        : Promise.resolve({}));
+  const app = appIn(root, language);
 
-  const combobox = {
+  const input = element("input", {
     role: "combobox",
     "aria-autocomplete": "list",
     "aria-controls": "results",
     "aria-expanded": "false",
-  };
-  const input = element("input", {
-    ...combobox,
-    "aria-label": words.title,
-    placeholder: words.title,
+    "aria-label": t("Search or ask"),
+    placeholder: t("Search or ask"),
     autocomplete: "off",
+    autocapitalize: "off",
     spellcheck: "false",
     enterkeyhint: "go",
   });
-  const [askButton, closeButton] = [
-    element("button", { class: "ask" }, words.ask),
-    element("button", { "aria-label": words.close }, "✕"),
-  ];
-  const status = element("div", { role: "status" }, words.hint);
-  const list = element("div", {
-    id: "results",
-    role: "listbox",
-    "aria-label": words.results,
+  const askButton = button("ask", t("Ask"), ask);
+  const closeButton = Object.assign(
+    button("close", "✕", () => dialog.close()),
+    { ariaLabel: t("Close") },
+  );
+  const starters = element("div", { class: "starters" });
+  const panel = element("section", {
+    "aria-label": t("Answer"),
+    "aria-live": "polite",
+    tabindex: "-1",
     hidden: "",
   });
-  const answer = element("div", { class: "answer", hidden: "" });
-  const bar = element("div", { class: "bar" }, input, askButton, closeButton);
+  const status = element("div", { role: "status" });
+  const hits = createList(input, language);
+  const filters = createFilters(language, () => show({}));
+  const more = button("more", t("Show more"), () => {
+    input.focus({ preventScroll: true });
+    show({ limit: wanted.limit + SECTIONS_AT_ONCE });
+  });
+  const body = element(
+    "div",
+    { class: "body" },
+    panel,
+    element("div", { class: "summary" }, status, filters.bar),
+    starters,
+    hits.list,
+    more,
+  );
+  /** @type {HTMLDialogElement} */
   const dialog = element(
     "dialog",
-    { "aria-label": words.title, lang: language },
-    bar,
-    status,
-    list,
-    answer,
+    { "aria-label": t("Search or ask"), lang: language },
+    element("div", { class: "bar" }, input, askButton, closeButton),
+    body,
   );
   root.append(dialog);
 
-  let [active, turn, timer, searched] = [0, 0, 0, Promise.resolve()];
-  const options = () => [...list.querySelectorAll("a")];
+  const NOTHING = { query: "", limit: SECTIONS_AT_ONCE, asTyped: false, isFinished: false };
+  let wanted = NOTHING;
+  let turn = 0;
+  let typing = 0;
+  let showing = Promise.resolve();
+  let settling = 0;
+  /** @type {(() => void) | undefined} */
+  let unreported;
+  /** @type {Promise<ReturnType<typeof import("./widget-answer.js").create>> | undefined} */
+  let answering;
 
-  /** @param {number} position */
-  function select(position) {
-    const all = options();
-    active = (position + all.length) % all.length;
-    all.forEach((option, at) => (option.ariaSelected = String(at === active)));
-    all[active]?.scrollIntoView({ block: "nearest" });
-    if (all[active]) input.setAttribute("aria-activedescendant", all[active].id);
-    else input.removeAttribute("aria-activedescendant");
+  function report() {
+    unreported?.();
+    unreported = undefined;
   }
 
-  /** @param {HTMLElement[]} links @param {(Node | string)[]} said */
-  function show(links, ...said) {
-    list.replaceChildren(...links);
-    status.replaceChildren(...said);
-    [list.hidden, input.ariaExpanded, answer.hidden] = [
-      !links.length,
-      String(links.length > 0),
-      true,
-    ];
-    select(0);
-  }
-
-  async function update() {
-    const [query, own] = [input.value, ++turn];
-    timer = 0;
-    if (!query.trim()) return show([], words.hint);
-    if (list.hidden) status.replaceChildren(words.searching);
-    const { links, findings } = await search(query);
-    const known = findings.length ? await catalog() : {};
-    if (own !== turn) return;
-    const option = (
-      /** @type {import("./widget-search.js").Link} */ link,
-      /** @type {number} */ at,
-    ) => {
-      const snippet = link.snippet.map(([text, isMatch]) =>
-        isMatch ? element("mark", {}, text) : text,
-      );
-      const attributes = {
-        id: `result-${own}-${at}`,
-        role: "option",
-        tabindex: "-1",
-        href: address(link, query),
-      };
-      return element(
-        "a",
-        attributes,
-        element("strong", {}, link.path),
-        " ",
-        element("span", {}, ...snippet),
-      );
-    };
-    const causes = findings.map(({ message, fix }) =>
-      element("p", {}, say(message, known), " ", fix ? say(fix, known) : ""),
-    );
-    show(links.map(option), ...(links.length ? [words.count(links.length)] : []), ...causes);
-  }
-
-  function ask() {
-    clearTimeout(timer);
-    [timer, turn] = [0, turn + 1];
-    const question = input.value.trim() && `?${new URLSearchParams({ q: input.value.trim() })}`;
-    const options = new URLSearchParams({ embed: followColours(dialog), lang: dialog.lang });
-    const frame = element("iframe", {
-      title: words.answer,
-      src: `${site}?${options}#/ask${question}`,
-      allow: "clipboard-write",
-    });
-    // Keys pressed in a frame never reach the dialog. One from another origin cannot be heard at all.
-    frame.onload = () =>
-      frame.contentDocument?.addEventListener("keydown", (event) => {
-        if (
-          event.key === "Escape" &&
-          !event.isComposing &&
-          !frame.contentDocument?.querySelector("dialog[open]")
-        )
-          dialog.close();
+  /** The owner's questions and the filters come with the pack. */
+  async function offer() {
+    const { questions, facets } = await worker();
+    filters.offer(facets);
+    const starter = (/** @type {string} */ question) =>
+      button("starter", question, () => {
+        input.value = question;
+        ask();
       });
-    show([]);
-    answer.replaceChildren(frame);
-    answer.hidden = false;
+    if (!starters.children.length) starters.append(...questions.map(starter));
   }
 
-  const updateSoon = () => {
-    clearTimeout(timer);
-    timer = window.setTimeout(() => (searched = update()), TYPING_PAUSE_MS);
-  };
+  /** @param {Awaited<ReturnType<typeof search>>} listing */
+  async function summary({ pages, hasMore, respelled, findings, hasFailed }) {
+    const { query } = wanted;
+    const said = await sentences(findings, language, Boolean(hasFailed));
+    // Under an answer, the hits need no apology of their own.
+    if (wanted.isFinished && !hasFailed)
+      return pages.length
+        ? [panel.dataset.outcome === "declined" ? t("Nearest pages") : t("Results")]
+        : [];
+    if (respelled) {
+      const back = button("plain", t("Search for “{query}” instead", { query }), () => {
+        input.focus();
+        show({ asTyped: true });
+      });
+      return [
+        element("p", {}, t("Showing results for “{query}”.", { query: respelled }), " ", back),
+        ...said,
+      ];
+    }
+    if (hasFailed) return said;
+    if (!pages.length) {
+      const widen = button("plain", t("Search without the filters"), () => {
+        input.focus();
+        filters.clear();
+      });
+      const way = Object.keys(filters.chosen()).length ? [" ", widen] : [];
+      // The usual cause says the same again, in the owner's terms.
+      const causes = said.filter((_, at) => findings[at].code !== "no_match");
+      return [
+        element("p", {}, t("Nothing was found for “{query}”.", { query }), ...way),
+        ...causes,
+      ];
+    }
+    const count = String(pages.flat().length);
+    return [
+      hasMore
+        ? t("The first {count|result|results}", { count })
+        : t("{count|result|results}", { count }),
+      ...said,
+    ];
+  }
+
+  async function list() {
+    const own = ++turn;
+    const { query, limit, isFinished } = wanted;
+    const isEmpty = !query.trim();
+    starters.hidden = !isEmpty || !panel.hidden;
+    if (isEmpty) {
+      [more.hidden, filters.bar.hidden, unreported] = [true, true, undefined];
+      hits.show([], query, -1);
+      return status.replaceChildren(
+        panel.hidden ? t("Type to search, or write a question and choose Ask.") : "",
+      );
+    }
+    if (hits.list.hidden) status.replaceChildren(t("Searching…"));
+    await offer().catch(() => {});
+    const fields = filters.chosen();
+    const listing = await search(app, { ...wanted, filter: { fields } });
+    const said = await summary(listing);
+    if (own !== turn) return;
+    const isQuestion = listing.isQuestion || isFinished;
+    hits.show(listing.pages, listing.respelled ?? query, isQuestion ? -1 : 0);
+    status.replaceChildren(...said);
+    askButton.classList.toggle("default", isQuestion);
+    [more.hidden, filters.bar.hidden] = [!listing.hasMore, !filters.bar.children.length];
+    if (limit > SECTIONS_AT_ONCE || isFinished || listing.hasFailed) return;
+    body.scrollTop = 0;
+    unreported = () => {
+      const { pages, respelled } = listing;
+      tell(root, "search", {
+        query,
+        kind: "search",
+        pages: pages.length,
+        respelled,
+        filters: fields,
+      });
+      if (!pages.length || listing.findings.length) tell(root, "miss", { query, kind: "search" });
+    };
+    clearTimeout(settling);
+    settling = window.setTimeout(report, SETTLED_MS);
+  }
+
+  /** @param {Partial<typeof wanted>} changes */
+  function show(changes) {
+    clearTimeout(typing);
+    typing = 0;
+    wanted = { ...wanted, limit: SECTIONS_AT_ONCE, ...changes };
+    return (showing = list());
+  }
+  const showTyped = () => show({ ...NOTHING, query: input.value });
+
+  async function ask() {
+    const question = input.value.trim();
+    input.focus();
+    if (!question) return;
+    // Whatever is typed next takes its place.
+    input.select();
+    if (wanted.query !== input.value) showTyped();
+    showing.then(() => (unreported = undefined));
+    tell(root, "search", { query: question, kind: "answer" });
+    const onSearched = (/** @type {string} */ query, /** @type {string} */ asked) =>
+      input.value.trim() === asked && show({ query, asTyped: false, isFinished: true });
+    answering ??= import("./widget-answer.js").then(({ create }) =>
+      create({
+        root,
+        panel,
+        language,
+        app,
+        filter: () => ({ fields: filters.chosen() }),
+        onSearched,
+      }),
+    );
+    try {
+      (await answering).ask(question);
+      body.scrollTop = 0;
+    } catch {
+      answering = undefined;
+      status.replaceChildren(t("Search could not be loaded. Reload the page while online."));
+    }
+  }
+
+  function onTyped() {
+    // The last answer makes room for the hits, and stays in sight for a follow-up.
+    panel.classList.add("earlier");
+    clearTimeout(typing);
+    typing = window.setTimeout(showTyped, TYPING_PAUSE_MS);
+  }
   input.addEventListener(
     "input",
-    (event) => /** @type {InputEvent} */ (event).isComposing || updateSoon(),
+    (event) => /** @type {InputEvent} */ (event).isComposing || onTyped(),
   );
-  input.addEventListener("compositionend", updateSoon);
+  input.addEventListener("compositionend", onTyped);
   input.addEventListener("keydown", async (event) => {
     // Safari ends a composition before the key that ends it arrives, and marks that key with 229.
     if (
@@ -219,15 +244,20 @@ export async function create(root, language) {
     )
       return;
     event.preventDefault();
-    if (event.key !== "Enter") return select(active + (event.key === "ArrowDown" ? 1 : -1));
-    clearTimeout(timer);
+    if (event.key !== "Enter") return hits.move(event.key === "ArrowDown" ? 1 : -1);
     // Enter acts on the results of what has been typed, never on older ones.
-    await (timer ? (searched = update()) : searched);
-    if (dialog.open && !timer) options()[active]?.click();
+    await (typing ? showTyped() : showing);
+    if (!dialog.open || typing) return;
+    if (hits.selected()) hits.selected().click();
+    else ask();
   });
-  askButton.addEventListener("click", ask);
-  closeButton.addEventListener("click", () => dialog.close());
-  list.addEventListener("click", (event) => event.ctrlKey || event.metaKey || dialog.close());
+  for (const type of ["click", "focusin"])
+    panel.addEventListener(type, () => panel.classList.remove("earlier"));
+  hits.list.addEventListener("click", report, true);
+  dialog.addEventListener("close", () => {
+    report();
+    answering?.then(({ forget }) => forget());
+  });
   dialog.addEventListener("mousedown", (event) => event.target === dialog && dialog.close());
   // The page cannot see that a field has the focus, and would take letters and arrows for its own shortcuts.
   ["keydown", "keyup", "keypress"].forEach((type) =>
@@ -236,7 +266,11 @@ export async function create(root, language) {
 
   return () => {
     followColours(dialog);
-    if (!dialog.open) dialog.showModal();
+    if (!dialog.open) {
+      dialog.showModal();
+      if (!input.value || wanted.isFinished) showTyped();
+    }
+    offer().catch(() => {});
     input.focus();
     input.select();
   };

@@ -22,6 +22,18 @@
     @media (hover: none) { kbd { display: none; } }
     @media print { .opener { display: none; } }`;
 
+  /** If a hit led here. */
+  async function markWords() {
+    try {
+      const marks = sessionStorage.getItem("limpid:marks");
+      sessionStorage.removeItem("limpid:marks");
+      if (marks)
+        (await import(new URL("ASSETS/widget-marks.js", script.src).href)).mark(JSON.parse(marks));
+    } catch {
+      // The page is whole without them.
+    }
+  }
+
   function install() {
     if (document.querySelector(TAG)) return;
     const host = document.createElement(TAG);
@@ -82,9 +94,12 @@
       )
         return;
       event.preventDefault();
+      // The site's own search may have the same shortcut.
+      event.stopImmediatePropagation();
       open();
     };
     addEventListener("keydown", onKey, true);
+    markWords();
   }
 
   if (document.body) install();

@@ -72,6 +72,24 @@ pub struct Summary {
     pub with_findings: usize,
 }
 
+/// Asks with nobody watching, so a call that needs approval is refused.
+pub async fn ask(
+    question: &str,
+    workspace: &Workspace,
+    services: &Services,
+    tools: &ToolSet,
+    model: &dyn Model,
+) -> Result<Run> {
+    let (setup, offered) = run::set_up(
+        workspace,
+        tools,
+        &model.choice(),
+        question,
+        RunOptions::default(),
+    )?;
+    run::unattended(setup, &offered, model, &*services.net.clock, &|_, _| false).await
+}
+
 impl Question {
     /// The question of a run that went well, with the document that it cited first or else the tool that it used last.
     pub fn from_run(run: &Run, history: &[Arc<Run>]) -> Option<Self> {
@@ -96,7 +114,7 @@ impl Question {
         })
     }
 
-    /// Asks it with nobody watching, and judges the run. The page and `limpid check` both run a set this way.
+    /// Asks it, and judges the run.
     pub async fn try_out(
         &self,
         workspace: &Workspace,
@@ -104,16 +122,12 @@ impl Question {
         tools: &ToolSet,
         model: &dyn Model,
     ) -> Result<Outcome> {
-        let (setup, offered) = run::set_up(
-            workspace,
-            tools,
-            &model.choice(),
-            &self.text,
-            RunOptions::default(),
-        )?;
-        let run =
-            run::unattended(setup, &offered, model, &*services.net.clock, &|_, _| false).await?;
-        let mut outcome = self.judge(&run);
+        let run = ask(&self.text, workspace, services, tools, model).await?;
+        Ok(self.judge_in(&run, services).await)
+    }
+
+    pub async fn judge_in(&self, run: &Run, services: &Services) -> Outcome {
+        let mut outcome = self.judge(run);
         // A document that is not there at all explains the miss.
         if !outcome.hit
             && let Target::Document(id) = &self.target
@@ -121,7 +135,7 @@ impl Question {
         {
             outcome.findings.push(absent);
         }
-        Ok(outcome)
+        outcome
     }
 
     /// Judges a run of this question that began its own conversation.

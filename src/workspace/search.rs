@@ -11,7 +11,9 @@ use crate::{
     },
     library::{Knowledge, Library, Listing},
     quote::{self, Reading},
-    search::{Mode, Passage, SearchRequest, SearchResults, Stage, Weights, vectors::QueryVector},
+    search::{
+        Filter, Mode, Passage, SearchRequest, SearchResults, Stage, Weights, vectors::QueryVector,
+    },
 };
 use futures::future::LocalBoxFuture;
 use std::{ops::Range, rc::Rc};
@@ -57,6 +59,11 @@ impl Workspace {
 pub trait Backends: Sized {
     /// Read for each search, so that a change reaches a run that is under way.
     fn settings(&self) -> SearchSettings;
+
+    /// For the requests that have none of their own, such as the agent's.
+    fn filter(&self) -> Filter {
+        Filter::default()
+    }
 
     fn library(&self) -> &impl Knowledge;
 
@@ -117,6 +124,28 @@ impl Backends for Library {
     }
 }
 
+/// What a person who types is shown: the hits for the likely spelling, if there is one. It is then the `suggestion`.
+pub async fn with_likely_spelling(
+    knowledge: &impl Knowledge,
+    request: SearchRequest,
+) -> Result<SearchResults> {
+    let as_typed = knowledge.search(request.clone()).await?;
+    let Some(query) = as_typed.suggestion.clone() else {
+        return Ok(as_typed);
+    };
+    let respelled = knowledge.search(SearchRequest { query, ..request }).await?;
+    Ok(match respelled.hits.is_empty() {
+        true => SearchResults {
+            suggestion: None,
+            ..as_typed
+        },
+        false => SearchResults {
+            suggestion: as_typed.suggestion,
+            ..respelled
+        },
+    })
+}
+
 #[derive(Clone)]
 pub struct Pipeline<B>(pub B);
 
@@ -124,6 +153,9 @@ impl<B: Backends> Pipeline<B> {
     /// Gives a request the workspace's weights and the query's vector. A finding says why there is no vector.
     pub async fn complete(&self, request: &mut SearchRequest) -> Option<Finding> {
         let settings = self.0.settings();
+        if request.filter == Filter::default() {
+            request.filter = self.0.filter();
+        }
         request.weights = settings.weights;
         request.mode = settings.mode.unwrap_or(request.mode);
         let has_vectors = match settings.index {

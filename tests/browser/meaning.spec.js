@@ -157,6 +157,9 @@ test("the search view follows the typing, offers a spelling, and shares its weig
   await app.getByRole("searchbox").pressSequentially("bicy");
   await expect(app.locator(".hit mark").first()).toHaveText(/bicycle/i);
   await app.getByRole("searchbox").fill("nortehrn ");
+  await expect(app.getByText("Showing results for “northern ”.")).toBeVisible();
+  await app.getByRole("button", { name: "Search for “nortehrn ” instead" }).click();
+  await expect(app.locator(".hit")).toHaveCount(0);
   await app.getByRole("button", { name: "Search for “northern ”" }).click();
   await expect(app.locator(".hit").first()).toContainText("northern 100%");
   const score = async () =>
@@ -167,5 +170,5 @@ test("the search view follows the typing, offers a spelling, and shares its weig
   await expect(app.locator(".hit .score b").first()).toHaveText((2 * before).toFixed(2));
   await reload(app);
   expect(await score()).toBeCloseTo(2 * before, 5);
-  await expect(app.getByRole("searchbox")).toHaveValue("northern ");
+  await expect(app.getByRole("searchbox")).toHaveValue("nortehrn ");
 });

@@ -26,13 +26,7 @@ test("publish, embed, change a page, publish again", async ({ page, site }, info
     `${site.url}boats/ferry.html#times`,
   );
   await page.getByRole("button", { name: "Ask", exact: true }).click();
-  const frame = page.frameLocator("iframe");
-  await expect(frame.getByRole("region", { name: "Conversation" })).toContainText(
-    /sails at noon.*\[1\]/,
-  );
-  await expect(frame.getByRole("link", { name: "Settings" }).last()).toBeVisible();
-  await expect(frame.getByRole("link", { name: "Library", exact: true })).toBeHidden();
-  await page.screenshot({ path: info.outputPath("ask.png") });
+  await expect(page.getByRole("region", { name: "Answer" })).toContainText(/sails at noon.*\[1\]/);
 
   await open(page, `${site.url}limpid/`);
   await expect(switcher(page)).toContainText("Harbour");

@@ -82,16 +82,12 @@ test("it works by keyboard, follows the page's colours, keeps content as text an
   await page.getByRole("button", { name: "Search or ask" }).click();
   const box = page.getByRole("combobox", { name: "Search or ask" });
   await box.pressSequentially("ferry sails");
-  await expect(page.getByRole("option")).toHaveText([
-    /Ferry › Times/,
-    /<img src=x/,
-    /Ferry › Fares/,
-  ]);
+  await expect(page.getByRole("option")).toHaveText([/Ferry › Times/, /^Fares/, /<img src=x/]);
   await expect(page.getByRole("status")).toHaveText("3 results");
   await expect(page.getByRole("dialog")).toHaveCSS("background-color", "rgb(32, 28, 43)");
   await expect(box).toHaveCSS("color", "rgb(238, 238, 238)");
   await expect(page).toHaveTitle(/Dark/);
-  await box.press("ArrowDown");
+  await box.press("ArrowUp");
   await expect(box).toHaveAttribute(
     "aria-activedescendant",
     await page.getByRole("option", { name: /Markup/, selected: true }).getAttribute("id"),
@@ -100,7 +96,7 @@ test("it works by keyboard, follows the page's colours, keeps content as text an
   await page.screenshot({ path: info.outputPath("widget.png") });
 
   await box.fill("sidebarword");
-  await expect(page.getByRole("status")).toContainText("0 passages contain “sidebarword”");
+  await expect(page.getByRole("status")).toContainText("Nothing was found for “sidebarword”.");
   await expect(box).toHaveAttribute("aria-expanded", "false");
   await box.press("Escape");
   await expect(page.getByRole("button", { name: "Search or ask" })).toBeFocused();

@@ -100,7 +100,7 @@ fn the_version_is_raised_with_every_change_to_the_terms() {
             analyzer::VERSION,
             xxhash_rust::xxh3::xxh3_64(terms.as_bytes())
         ),
-        (1, 18041630669402989338)
+        (2, 18041630669402989338)
     );
 }
 

@@ -29,10 +29,10 @@ const WEB: [(&str, &str); 6] = [
     ("web/sw.js", "worker"),
 ];
 
-struct Desk(PathBuf);
+pub struct Desk(PathBuf);
 
 impl Desk {
-    fn new(name: &str, files: &[(&str, &str)]) -> Self {
+    pub fn new(name: &str, files: &[(&str, &str)]) -> Self {
         let desk = Self(
             Path::new(env!("CARGO_TARGET_TMPDIR"))
                 .join("command")
@@ -45,7 +45,7 @@ impl Desk {
         desk
     }
 
-    fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
+    pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
         fs::create_dir_all(self.0.join(path).parent().unwrap()).unwrap();
         fs::write(self.0.join(path), bytes).unwrap();
     }
@@ -61,7 +61,7 @@ impl Desk {
     }
 
     /// The exit code and the report.
-    fn run(&self, line: &str) -> (i32, Value) {
+    pub fn run(&self, line: &str) -> (i32, Value) {
         let output = self.command(line).output().unwrap();
         let report =
             serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));

@@ -144,7 +144,7 @@ fn an_index_from_an_older_analyzer_is_rebuilt() {
     add(&library_in(&store), "a", "ferry");
     add(&library_in(&store), "b", "ferries");
     let in_two_segments = store.entries.borrow().len();
-    edit_manifest(&store, "\"analyzer\":1", "\"analyzer\":0");
+    edit_manifest(&store, "\"analyzer\":2", "\"analyzer\":1");
     assert_eq!(ids(&search(&library_in(&store), "ferry")), ["a", "b"]);
     assert!(store.entries.borrow().len() < in_two_segments);
 }

@@ -29,6 +29,8 @@ mod layers;
 mod library;
 mod lint;
 mod mcp;
+mod names;
+mod owner;
 mod pipeline;
 mod probe;
 mod publish;

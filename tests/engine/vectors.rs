@@ -76,7 +76,12 @@ fn a_passage_scores_as_its_best_window_and_the_explanation_adds_up() {
     .hits[0];
     let parts = &best.explanation;
     assert_eq!(best.passage.text, "silent night");
-    assert!((parts.score() - (parts.coverage.powi(2) + 0.25 * parts.cosine.unwrap())).abs() < 1e-6);
+    // The word stands there as it was typed, which doubles its points.
+    assert!((parts.boosts[0].points - parts.coverage.powi(2)).abs() < 1e-6);
+    assert!(
+        (parts.score() - (2.0 * parts.coverage.powi(2) + 0.25 * parts.cosine.unwrap())).abs()
+            < 1e-6
+    );
 }
 
 #[test]

@@ -14,12 +14,26 @@ use std::cell::Cell;
 use wasm_bindgen::prelude::*;
 
 /// The name under which this site stores things. It holds the path, since project sites can share an origin.
+///
+/// Anyone can frame this page as a widget's engine. Another origin then gets a store of its own, without the visitor's
+/// documents and keys.
 pub fn site_name() -> String {
-    let path = window().location().pathname().unwrap_or_default();
+    let location = window().location();
+    let path = location.pathname().unwrap_or_default();
+    let stranger = widget_origin().filter(|origin| location.origin().as_ref() != Ok(origin));
     format!(
-        "limpid:{}/",
-        path.rsplit_once('/').map_or("", |(folder, _)| folder)
+        "limpid:{}/{}",
+        path.rsplit_once('/').map_or("", |(folder, _)| folder),
+        stranger.map_or(String::new(), |origin| format!("#{origin}"))
     )
+}
+
+/// The origin of the page whose widget this page works for, unseen. It takes calls from no other.
+pub fn widget_origin() -> Option<String> {
+    let query = window().location().search().ok()?;
+    web_sys::UrlSearchParams::new_with_str(&query)
+        .ok()?
+        .get("widget")
 }
 
 /// The URL of a file of this build.

@@ -89,6 +89,13 @@ pub async fn run(options: &Options, output: Output) -> Outcome {
     if is_linked && depth.is_none() && config.base_url.is_none() && source.is_documents() {
         output.say("note: Links to the pages will work if the site is served as a folder beside them. Otherwise give --base-url.");
     }
+    let first_step = config
+        .base_url
+        .as_deref()
+        .and_then(|url| url.split('/').next());
+    if let Some(host) = first_step.filter(|step| step.contains('.') && !step.starts_with('.')) {
+        output.say(format!("warning: The base URL is taken as a path from the site. If {host} is a host, write https:// before it."));
+    }
 
     let web = assets::files(options.web.as_deref(), output)?;
     let mut model = source

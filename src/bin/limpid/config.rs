@@ -1,10 +1,13 @@
 //! `limpid.toml`: what a site's owner says about it.
 
-use crate::output::{at, failure};
+use crate::{
+    output::{at, failure},
+    pages::{Pattern, Rule},
+};
 use limpid::{
     base::finding::{Code, Result},
     http::origin_of,
-    ingest::record::Field,
+    ingest::{convert::Selection, record::Field},
     llm::{Api, Endpoint},
     publish::links::PageUrls,
     workspace::{Suggestion, Workspace},
@@ -25,8 +28,13 @@ pub struct Config {
     pub fields: Vec<Field>,
     pub base_url: Option<String>,
     pub page_urls: Option<PageUrls>,
-    /// Files and folders to leave out, by their paths.
-    pub exclude: Vec<String>,
+    /// Files and folders to leave out.
+    pub exclude: Vec<Pattern>,
+    /// Selectors of what to index in each page, and of what not to.
+    include: Vec<String>,
+    ignore: Vec<String>,
+    pub pages: Vec<Rule>,
+    pub synonyms: Vec<Vec<String>>,
 }
 
 #[derive(Deserialize)]
@@ -80,7 +88,32 @@ impl Config {
                 "Correct it, or remove it.",
             ));
         }
+        if config.synonyms.iter().any(|group| group.len() < 2) {
+            let cause = format!(
+                "A group of synonyms in {} has fewer than two.",
+                path.display()
+            );
+            return Err(failure(
+                Code::InvalidInput,
+                cause,
+                r#"Write them as [["k8s", "Kubernetes"]]."#,
+            ));
+        }
         Ok(config)
+    }
+
+    pub fn selection(&self) -> Result<Selection<'_>> {
+        Selection::new(&self.include, &self.ignore).map_err(|selector| {
+            failure(
+                Code::InvalidInput,
+                format!("The selector “{selector}” in {FILE} is not understood."),
+                "Use names, classes, ids and [attribute=value], joined by a space, > or +.",
+            )
+        })
+    }
+
+    pub fn has_include(&self) -> bool {
+        !self.include.is_empty()
     }
 
     pub fn apply(&self, workspace: &mut Workspace) {

@@ -1,8 +1,10 @@
 //! Reads a folder of documents on every core, in an order that does not depend on the file system.
 
 use crate::{
-    config::Config,
-    output::{Output, as_json, at, failure},
+    config::{self, Config},
+    output::{Output, at, failure},
+    pages,
+    remarks::Remarks,
 };
 use limpid::{
     base::{
@@ -12,7 +14,7 @@ use limpid::{
     },
     ingest::{
         Choices, Document,
-        convert::{Converted, convert_for},
+        convert::{Converted, Selection, convert_for},
         is_clutter,
     },
     library::{Chunked, PartId, pack},
@@ -23,7 +25,6 @@ use limpid::{
     },
 };
 use rayon::prelude::*;
-use serde_json::{Value, json};
 use std::{
     collections::{BTreeMap, HashSet},
     fs,
@@ -32,6 +33,7 @@ use std::{
 
 pub struct FolderReader<'a> {
     pub config: &'a Config,
+    pub selection: &'a Selection<'a>,
     /// Where the folder's pages are served, if the owner has said so.
     pub base_url: Option<&'a str>,
     /// Where built pages are taken to be otherwise.
@@ -42,58 +44,26 @@ pub struct FolderReader<'a> {
     pub site: Option<PathBuf>,
 }
 
-/// What became of the files that gave no document, or gave one with a warning.
-#[derive(Default)]
-pub struct Remarks {
-    pub refused: Vec<(String, Finding)>,
-    warnings: Vec<(String, Finding)>,
-    skipped: Vec<(String, Skip)>,
-}
-
 #[derive(Default)]
 pub struct Contents {
     pub documents: Vec<Chunked>,
     pub remarks: Remarks,
 }
 
-impl Remarks {
-    pub fn tell(&self, output: Output) {
-        for (label, list) in [("warning", &self.warnings), ("refused", &self.refused)] {
-            for (path, finding) in list.iter() {
-                output.say(format!("{label}: {path}: {finding}"));
-            }
-        }
-    }
-
-    pub fn summary(&self) -> String {
-        let refused = self.refused.len();
-        let skipped = self.skipped.len();
-        format!(
-            "{refused} refused; {skipped} skipped as assets, redirects or generated pages (--json lists them)."
-        )
-    }
-
-    /// Adds its lists to a report's JSON.
-    pub fn added_to(&self, mut report: Value) -> Value {
-        let listed = |list: &[(String, Finding)]| {
-            list.iter()
-                .map(|(path, finding)| json!({"path": path, "finding": as_json(finding)}))
-                .collect()
-        };
-        (report["refused"], report["warnings"]) = (listed(&self.refused), listed(&self.warnings));
-        report["skipped"] = self
-            .skipped
-            .iter()
-            .map(|(path, why)| json!({"path": path, "why": why}))
-            .collect();
-        report
-    }
+/// What one file gave.
+#[derive(Default)]
+struct Read<'a> {
+    documents: Vec<Document>,
+    remarks: Remarks,
+    /// For a web page, whether it says what to index in it.
+    has_body: Option<bool>,
+    selectors: Vec<&'a str>,
 }
 
-impl FolderReader<'_> {
+impl<'a> FolderReader<'a> {
     pub fn read(&self, source: &Path, output: Output) -> Result<Contents> {
         let mut files = BTreeMap::new();
-        let mut all = Contents::default();
+        let mut remarks = Remarks::default();
         if source.is_file() {
             files.insert(
                 source
@@ -104,7 +74,7 @@ impl FolderReader<'_> {
                 source.to_owned(),
             );
         } else {
-            self.list(source, "", &mut Vec::new(), &mut files, &mut all.remarks)?;
+            self.list(source, "", &mut Vec::new(), &mut files, &mut remarks)?;
         }
         let is_built = files.keys().any(|path| is_index(path));
         let (files, progress) = (
@@ -112,19 +82,58 @@ impl FolderReader<'_> {
             output.progress("Reading", files.len() as u64),
         );
         let read_one = |&(path, file): &(&String, &PathBuf)| {
-            let mut read = Contents::default();
+            let mut read = Read::default();
             self.take(path, is_built, || bytes_of(file), &mut read);
             progress.inc(1);
             read
         };
-        for Contents { documents, remarks } in files.par_iter().map(read_one).collect::<Vec<_>>() {
-            all.documents.extend(documents);
-            all.remarks.refused.extend(remarks.refused);
-            all.remarks.warnings.extend(remarks.warnings);
-            all.remarks.skipped.extend(remarks.skipped);
+        let all: Vec<_> = files.par_iter().map(read_one).collect();
+        let selectors: HashSet<_> = all.iter().flat_map(|read| read.selectors.clone()).collect();
+        // As with Pagefind, once any page says what to index, one that does not is left out.
+        let needs_body =
+            self.config.has_include() || all.iter().any(|read| read.has_body == Some(true));
+        let mut documents = Vec::new();
+        for ((path, _), mut read) in files.into_iter().zip(all) {
+            if needs_body && read.has_body == Some(false) {
+                remarks.skipped.push((path.clone(), Skip::NotSelected));
+            } else {
+                documents.append(&mut read.documents);
+                remarks.append(read.remarks);
+            }
         }
-        drop_repeated_indexes(&mut all);
-        Ok(all)
+        drop_repeated_indexes(&mut documents, &mut remarks);
+        pages::apply(&self.config.pages, &mut documents);
+        remarks.warnings.extend(
+            self.unused(&selectors)
+                .map(|warning| (config::FILE.to_owned(), warning)),
+        );
+        Ok(Contents {
+            documents: documents.into_par_iter().map(Chunked::new).collect(),
+            remarks,
+        })
+    }
+
+    /// A warning for each glob and selector that has matched nothing.
+    fn unused(&self, matching: &HashSet<&str>) -> impl Iterator<Item = Finding> {
+        let of_pages = self.config.pages.iter().map(|rule| &rule.pattern);
+        let globs = self
+            .config
+            .exclude
+            .iter()
+            .chain(of_pages)
+            .filter_map(pages::Pattern::unused);
+        let selectors = self
+            .selection
+            .written()
+            .filter(|selector| !matching.contains(selector));
+        globs.chain(selectors.map(|selector| {
+            let cause = format!("The selector “{selector}” matches nothing in any page.");
+            failure(
+                Code::InvalidInput,
+                cause,
+                "Compare it with the built HTML, before any script runs.",
+            )
+        }))
     }
 
     /// `above` holds the folders on the way here, since a link may lead back to one.
@@ -151,11 +160,13 @@ impl FolderReader<'_> {
         for entry in entries {
             let name = entry.file_name().unwrap_or_default().to_string_lossy();
             let path = format!("{prefix}{name}");
-            let is_excluded = self
+            // Each is asked, so that each knows whether it matches anything.
+            let excluding = self
                 .config
                 .exclude
                 .iter()
-                .any(|excluded| excluded.trim_start_matches("./").trim_matches('/') == path);
+                .filter(|pattern| pattern.matches(&path));
+            let is_excluded = excluding.count() > 0;
             if name.starts_with('.') || name == "node_modules" || is_clutter(&name) || is_excluded {
                 continue;
             }
@@ -176,7 +187,7 @@ impl FolderReader<'_> {
         path: &str,
         is_built: bool,
         bytes: impl FnOnce() -> Result<Vec<u8>>,
-        read: &mut Contents,
+        read: &mut Read<'a>,
     ) {
         let outcome = match sift::by_name(path, is_built) {
             Some(skip) => Ok(Some(skip)),
@@ -191,7 +202,7 @@ impl FolderReader<'_> {
         }
     }
 
-    fn convert(&self, path: &str, bytes: &[u8], read: &mut Contents) -> Result<Option<Skip>> {
+    fn convert(&self, path: &str, bytes: &[u8], read: &mut Read<'a>) -> Result<Option<Skip>> {
         if let Some(skip) = sift::by_content(path, bytes) {
             return Ok(Some(skip));
         }
@@ -202,7 +213,17 @@ impl FolderReader<'_> {
                 "Name it in the place of the folder.",
             ));
         }
-        let mut converted = convert_for(self.locale, path, bytes, &Choices::default())?;
+        let mut converted = if is_page(path) && bytes.contains(&b'<') {
+            let page = self.selection.read(self.locale, path, bytes)?;
+            read.has_body = Some(page.has_body);
+            read.selectors.extend(page.matching);
+            match page.converted {
+                Some(converted) => converted?,
+                None => return Ok(Some(Skip::NotSelected)),
+            }
+        } else {
+            convert_for(self.locale, path, bytes, &Choices::default())?
+        };
         if let Converted::Documents { columns, .. } = &converted
             && let Some(choices) = self.choices(columns)?
         {
@@ -227,6 +248,7 @@ impl FolderReader<'_> {
                 for entry in archive {
                     unlinked.take(&entry.path, false, || entry.bytes, read);
                 }
+                read.has_body = None;
             }
             Converted::Documents {
                 documents,
@@ -236,7 +258,7 @@ impl FolderReader<'_> {
                 read.documents.extend(
                     documents
                         .into_iter()
-                        .map(|document| Chunked::new(self.linked(path, document))),
+                        .map(|document| self.linked(path, document)),
                 );
                 read.remarks.warnings.extend(
                     warnings
@@ -285,10 +307,10 @@ impl FolderReader<'_> {
     }
 
     fn linked(&self, path: &str, mut document: Document) -> Document {
-        let is_page = [".html", ".htm", ".xhtml"]
-            .iter()
-            .any(|end| path.to_lowercase().ends_with(end));
-        let Some(base) = self.base_url.or(self.presumed_base.filter(|_| is_page)) else {
+        let Some(base) = self
+            .base_url
+            .or(self.presumed_base.filter(|_| is_page(path)))
+        else {
             return document;
         };
         if document.url.is_none() {
@@ -306,6 +328,12 @@ impl FolderReader<'_> {
 pub fn is_pack(path: &Path) -> bool {
     path.extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case(pack::EXTENSION))
+}
+
+fn is_page(path: &str) -> bool {
+    [".html", ".htm", ".xhtml"]
+        .iter()
+        .any(|end| path.to_lowercase().ends_with(end))
 }
 
 fn is_index(path: &str) -> bool {
@@ -326,24 +354,16 @@ fn bytes_of(file: &Path) -> Result<Vec<u8>> {
 }
 
 /// mdBook writes a book's first chapter a second time, as its index.
-fn drop_repeated_indexes(Contents { documents, remarks }: &mut Contents) {
-    let text_of = |page: &Chunked| {
-        PartId::of(
-            page.chunks
-                .iter()
-                .map(|chunk| chunk.body.as_str())
-                .collect::<String>()
-                .as_bytes(),
-        )
-    };
+fn drop_repeated_indexes(documents: &mut Vec<Document>, remarks: &mut Remarks) {
+    let text_of = |page: &Document| PartId::of(page.text.as_bytes());
     let chapters = documents
         .iter()
-        .filter(|page| page.info.id.ends_with(".html") && !is_index(&page.info.id));
+        .filter(|page| page.id.ends_with(".html") && !is_index(&page.id));
     let texts: HashSet<_> = chapters.map(text_of).collect();
     let repeats = documents.extract_if(.., |page| {
-        is_index(&page.info.id) && texts.contains(&text_of(page))
+        is_index(&page.id) && texts.contains(&text_of(page))
     });
     remarks
         .skipped
-        .extend(repeats.map(|page| (page.info.id, Skip::Duplicate)));
+        .extend(repeats.map(|page| (page.id, Skip::Duplicate)));
 }

@@ -1,14 +1,14 @@
 //! `limpid check`, which runs a question set as the page does.
 
 use crate::{
-    config::read_toml,
-    output::{Outcome, Output, Report, as_json, at, failure},
+    expected::{self, Checked, Expected},
+    output::{Outcome, Output, Report, failure},
     searcher::pipeline,
     source::{Opened, Source, named},
 };
 use limpid::{
     base::{
-        finding::{Code, Finding, Result},
+        finding::{Code, Finding},
         preferences::MemoryPreferences,
     },
     http::KeyStore,
@@ -22,22 +22,19 @@ use limpid::{
     },
     workspace::History,
     workspace::{
-        questions::{self, Question, QuestionSet, Summary, Target},
+        questions::{self, Summary},
         tools::{Services, ToolSet},
     },
 };
-use serde::Deserialize;
 use serde_json::json;
-use std::{
-    path::{Path, PathBuf},
-    rc::Rc,
-};
+use std::{path::PathBuf, rc::Rc};
 
 #[derive(clap::Args)]
 pub struct Options {
     #[command(flatten)]
     source: Source,
-    /// A question set: JSON as the app stores it, or TOML with [[questions]] that have a text and a document or a tool
+    /// A question set: JSON as the app stores it, or TOML with [[questions]] that have a text and a document, a tool,
+    /// an answer’s words or declined = true
     /// [default: the set that came with the pack or site]
     questions: Option<PathBuf>,
     /// Also fail on a question that reaches its target with findings
@@ -46,62 +43,6 @@ pub struct Options {
     /// keyword, semantic or hybrid. Meaning needs a site that was built with --embed
     #[arg(long, default_value = "hybrid", value_parser = named::<Mode>)]
     mode: Mode,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct WrittenSet {
-    #[serde(default)]
-    questions: Vec<Written>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Written {
-    text: String,
-    document: Option<String>,
-    tool: Option<String>,
-}
-
-fn read_questions(path: &Path) -> Result<Vec<Question>> {
-    let text = std::fs::read_to_string(path).map_err(at(path))?;
-    let text = text.trim_start_matches('\u{feff}');
-    let wrong = |cause: &str| {
-        failure(
-            Code::InvalidInput,
-            format!("{}: {cause}", path.display()),
-            "docs/publishing.md has an example.",
-        )
-    };
-    let question = |Written {
-                        text,
-                        document,
-                        tool,
-                    }| match (document, tool) {
-        (Some(id), None) => Ok(Question {
-            text,
-            target: Target::Document(id),
-        }),
-        (None, Some(name)) => Ok(Question {
-            text,
-            target: Target::Tool(name),
-        }),
-        _ => Err(wrong(&format!(
-            "“{text}” needs either a document or a tool."
-        ))),
-    };
-    Ok(if text.trim_start().starts_with('{') {
-        QuestionSet::read_or(text.as_bytes(), &|detail| {
-            wrong(&format!("It is not a question set ({detail})."))
-        })?
-        .questions
-    } else {
-        read_toml::<WrittenSet>(path, text)?
-            .questions
-            .into_iter()
-            .map(question)
-            .collect::<Result<_>>()?
-    })
 }
 
 /// As in a page that has just opened the pack, there are no keys, and only the simulated MCP server can be on.
@@ -135,7 +76,7 @@ pub async fn run(options: &Options, output: Output) -> Outcome {
     let given = options
         .questions
         .as_deref()
-        .map(read_questions)
+        .map(expected::read)
         .transpose()?;
     let source = &options.source;
     let Opened {
@@ -153,7 +94,12 @@ pub async fn run(options: &Options, output: Output) -> Outcome {
     );
     let questions = match given {
         Some(questions) => questions,
-        None => workspace.question_set()?.questions,
+        None => workspace
+            .question_set()?
+            .questions
+            .into_iter()
+            .map(Expected::from)
+            .collect(),
     };
     if questions.is_empty() {
         return Err(failure(
@@ -168,66 +114,39 @@ pub async fn run(options: &Options, output: Output) -> Outcome {
     }
 
     let progress = output.progress("Asking", questions.len() as u64);
-    let mut outcomes = Vec::new();
-    for question in &questions {
-        outcomes.push(
-            question
-                .try_out(&workspace, &services, &tools, &SimulatedModel)
-                .await?,
-        );
+    let mut checked = Vec::new();
+    for expected in &questions {
+        let run = questions::ask(
+            &expected.text,
+            &workspace,
+            &services,
+            &tools,
+            &SimulatedModel,
+        )
+        .await?;
+        checked.push(expected.check(&run, &services).await);
         progress.inc(1);
     }
-    let passes = |outcome: &questions::Outcome| {
-        outcome.hit && (!options.strict || outcome.findings.is_empty())
+    let passes = |checked: &Checked| {
+        checked.outcome.hit && (!options.strict || checked.outcome.findings.is_empty())
     };
-    let summary = Summary::of(&outcomes);
-    let mut lines: Vec<_> = outcomes
+    let summary = Summary::of(
+        &checked
+            .iter()
+            .map(|checked| checked.outcome.clone())
+            .collect::<Vec<_>>(),
+    );
+    let mut lines: Vec<_> = checked
         .iter()
-        .map(|outcome| described(outcome, passes(outcome)))
+        .map(|checked| checked.described(passes(checked)))
         .collect();
     lines.push(format!(
         "{} of {} reached their target, with the built-in (simulated) model.",
         summary.hits, summary.questions
     ));
-    let as_listed = |outcome: &questions::Outcome| {
-        let findings: Vec<_> = outcome.findings.iter().map(as_json).collect();
-        json!({"question": outcome.question.text, "target": outcome.question.target, "hit": outcome.hit, "rank": outcome.rank, "findings": findings})
-    };
     Ok(Report {
         text: lines.join("\n"),
-        json: json!({"summary": summary, "outcomes": outcomes.iter().map(as_listed).collect::<Vec<_>>()}),
-        succeeded: outcomes.iter().all(passes),
+        json: json!({"summary": summary, "outcomes": checked.iter().map(Checked::as_json).collect::<Vec<_>>()}),
+        succeeded: checked.iter().all(passes),
     })
-}
-
-fn described(
-    questions::Outcome {
-        question,
-        hit,
-        rank,
-        findings,
-    }: &questions::Outcome,
-    passes: bool,
-) -> String {
-    let mut lines = vec![format!(
-        "{} {}",
-        if passes { "ok  " } else { "FAIL" },
-        question.text
-    )];
-    if !hit {
-        lines.push(match (&question.target, rank) {
-            (Target::Document(id), Some(rank)) => {
-                format!("“{id}” was found at rank {rank}, but not cited.")
-            }
-            (Target::Document(id), None) => format!("“{id}” was not found."),
-            (Target::Tool(name), Some(_)) => format!("“{name}” was called, but gave no result."),
-            (Target::Tool(name), None) => format!("“{name}” was not called."),
-        });
-    }
-    lines.extend(
-        findings
-            .iter()
-            .map(|finding| format!("{}: {finding}", finding.code.name())),
-    );
-    lines.join("\n     ")
 }

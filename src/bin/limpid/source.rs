@@ -3,9 +3,10 @@
 use crate::{
     config::{self, Config},
     disk::Disk,
-    folder::{Contents, FolderReader, Remarks, is_pack},
+    folder::{Contents, FolderReader, is_pack},
     model,
     output::{Output, at},
+    remarks::Remarks,
 };
 use limpid::{
     base::store::Bytes,
@@ -109,6 +110,7 @@ impl Source {
         let reader = FolderReader {
             locale: &locale,
             config,
+            selection: &config.selection()?,
             base_url: config.base_url.as_deref(),
             presumed_base: destination.map(|destination| destination.presumed_base.as_str()),
             page_urls: config.page_urls.unwrap_or_default(),
@@ -145,6 +147,9 @@ impl Source {
         };
         if !config.fields.is_empty() {
             library.declare_fields(&config.fields).await?;
+        }
+        if !config.synonyms.is_empty() {
+            library.declare_synonyms(&config.synonyms).await?;
         }
         config.apply(&mut workspace);
         Ok(Opened {

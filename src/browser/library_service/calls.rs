@@ -1,4 +1,4 @@
-//! What the page and the widget may ask of the search worker.
+//! What the page may ask of the search worker.
 
 use crate::{
     ingest::record::Field,
@@ -49,7 +49,7 @@ pub enum Call {
         range: Range<usize>,
     },
     Search(SearchRequest),
-    /// A search by keywords for the widget, which has no engine of its own to make snippets.
+    /// A search by keywords, as links with snippets.
     Links {
         query: String,
         limit: usize,

@@ -15,6 +15,8 @@ mod tree;
 
 pub use super::{Choices, is_clutter};
 pub use archive::{Archive, Entry};
+#[cfg(feature = "command")]
+pub use html::select::{SelectedPage, Selection};
 
 use super::{
     Document, Format,

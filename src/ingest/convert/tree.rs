@@ -77,6 +77,13 @@ impl Node {
             .map(|(_, value)| &**value)
     }
 
+    pub fn add_attributes(&mut self, more: impl IntoIterator<Item = (Box<str>, Box<str>)>) {
+        self.attributes = std::mem::take(&mut self.attributes)
+            .into_iter()
+            .chain(more)
+            .collect();
+    }
+
     pub fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Node> {
         self.children.iter().filter(move |child| child.is(name))
     }

@@ -58,7 +58,8 @@ impl Language {
         let mut votes = [0; _];
         let stops = &*STOPS;
         tokenize(folded, &mut |token| {
-            let mut languages = if token.kind == Kind::Word {
+            let is_piece = folded[..token.range.start].ends_with(['-', '_', '.', '°']);
+            let mut languages = if token.kind == Kind::Word && !is_piece {
                 stops.get(token.text).unwrap_or(0)
             } else {
                 0

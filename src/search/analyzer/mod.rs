@@ -1,6 +1,7 @@
 //! The one analyzer for documents and queries: fold, cut into tokens, stem.
 
 mod fold;
+mod forms;
 mod language;
 mod normal_forms;
 mod tokens;
@@ -8,13 +9,16 @@ mod tokens;
 #[doc(hidden)]
 pub use crate::compat::analyzer::*;
 pub use fold::Folded;
+pub(crate) use forms::{Form, forms};
 pub use language::Language;
 pub use tokens::{Kind, Token, tokenize};
 
 use std::borrow::Cow;
 
 /// Stored with every index. Raise it whenever the same text would give other terms; older indexes are then rebuilt.
-pub const VERSION: u32 = 1;
+///
+/// A published index cannot be, and is searched as it is. So a new version may add keys, and must keep the old ones.
+pub const VERSION: u32 = 2;
 
 /// Whether a token is a plain word, which has a language and a stem. Codes, numbers and Chinese have neither.
 pub fn is_stemmed(token: &str) -> bool {

@@ -13,7 +13,7 @@ pub enum Kind {
     Word,
     /// Words tied by `-`, `_` or `.`, without the ties: `ERR-2170` is also `err2170`.
     Joined,
-    /// The letters or the digits of a word such as `px750`. Only documents have these.
+    /// The letters or the digits of a word such as `px750`, or the `3.7` of `3.7.0`. Only documents have these.
     Half,
     /// One character of a script without spaces.
     Single,
@@ -166,6 +166,19 @@ fn number_or_code(word: &str, start: usize, emit: &mut dyn FnMut(Token)) {
         emit(token(&word.replace(',', ""), start..end, Kind::Word));
     } else {
         emit(token(word, start..end, Kind::Word));
+    }
+    let version = word.strip_prefix('v').unwrap_or(word);
+    if version
+        .bytes()
+        .all(|byte| byte.is_ascii_digit() || byte == b'.')
+        && let Some((second_dot, _)) = version.match_indices('.').nth(1)
+    {
+        let from = end - version.len();
+        emit(token(
+            &version[..second_dot],
+            from..from + second_dot,
+            Kind::Half,
+        ));
     }
     let bytes = word.as_bytes();
     let mut turns = (1..bytes.len())

@@ -34,9 +34,11 @@ export async function publish(site, folder, files, ...options) {
   return report("build", folder, "--out", `${folder}/limpid`, ...options);
 }
 
+export const widgetBox = (page) => page.getByRole("combobox", { name: /Search or ask|搜索或提问/ });
+
 export async function searchInWidget(page, query) {
   await page.locator("limpid-widget").waitFor({ state: "attached" });
   await page.keyboard.press("Control+k");
-  await page.getByRole("combobox").fill(query);
-  return page.getByRole("option");
+  await widgetBox(page).fill(query);
+  return page.getByRole("listbox").getByRole("option");
 }

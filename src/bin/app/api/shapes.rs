@@ -52,6 +52,12 @@ fn hit(hit: &Hit) -> Value {
     shaped["score"] = hit.explanation.score().into();
     shaped["explanation"] =
         json!({"keyword": keyword, "semantic": semantic, "cosine": cosine, "terms": terms});
+    if !hit.explanation.boosts.is_empty() {
+        shaped["explanation"]["boosts"] = json!(hit.explanation.boosts);
+    }
+    if let Some(weight) = hit.explanation.page_weight {
+        shaped["explanation"]["pageWeight"] = weight.into();
+    }
     if let Some(reranked) = hit.explanation.reranked {
         shaped["explanation"]["reranked"] = json!(reranked);
     }

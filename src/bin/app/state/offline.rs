@@ -1,7 +1,7 @@
 //! Working offline, and asking the browser to keep what is stored.
 
 use super::{app, notices};
-use crate::dom::script;
+use crate::dom::{script, widget_origin};
 use futures::future::{FutureExt, LocalBoxFuture, Shared};
 use leptos::prelude::*;
 use limpid::{
@@ -36,6 +36,10 @@ fn not_cached(thrown: JsValue) -> Finding {
 /// Caches a group of files, once. After a failure the next call tries again.
 pub(super) fn cache(group: &'static str) -> Caching {
     let work = async move {
+        // A widget's visitor has come for a page of another site, and has no use for the whole app offline.
+        if widget_origin().is_some() {
+            return Ok(());
+        }
         if group.is_empty() {
             let announce = || {
                 notices::done(

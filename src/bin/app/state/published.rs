@@ -64,7 +64,8 @@ pub async fn workspace() -> Result<Option<Workspace>> {
 fn arrive(own: Option<String>, query: String) -> LazyTask<Option<Workspace>> {
     Ok(Box::pin(async move {
         let parameter = |name| UrlSearchParams::new_with_str(&query).ok()?.get(name);
-        let theme = parameter("embed");
+        // The widget's own frame is never seen, so it names no theme.
+        let theme = parameter("embed").or(parameter("widget").map(|_| String::new()));
         if let Some(theme) = &theme {
             embed(theme, parameter("lang")).await;
         }

@@ -9,7 +9,7 @@ use limpid::{
     library::{Knowledge, Standing},
     quote::Reading,
     remote::{Remote, RemoteIndex},
-    search::{SearchRequest, SearchResults, Stage, vectors::QueryVector},
+    search::{Filter, SearchRequest, SearchResults, Stage, vectors::QueryVector},
     workspace::{
         Workspace,
         reading::{self, PASSAGES_READ},
@@ -21,6 +21,12 @@ use std::{cell::RefCell, rc::Rc};
 thread_local! {
     /// Kept with its settings, since it remembers what its probes have learned.
     static REMOTE: RefCell<Option<(String, Rc<Remote>)>> = RefCell::default();
+    static FILTER: RefCell<Filter> = RefCell::default();
+}
+
+/// Narrows every search that has no filter of its own.
+pub fn narrow_to(filter: Filter) {
+    FILTER.set(filter);
 }
 
 pub struct InPage(pub(super) LibraryClient);
@@ -56,6 +62,10 @@ impl Backends for InPage {
     fn settings(&self) -> SearchSettings {
         self.with_workspace(Workspace::search_settings)
             .unwrap_or_default()
+    }
+
+    fn filter(&self) -> Filter {
+        FILTER.with_borrow(Clone::clone)
     }
 
     fn library(&self) -> &impl Knowledge {

@@ -16,11 +16,12 @@ mod settings;
 mod shell;
 mod tools;
 mod trace;
+mod visitor;
 mod widgets;
 mod workspaces;
 
 use crate::{
-    api,
+    api, dom,
     state::{app, appearance, start::start},
 };
 use leptos::prelude::*;
@@ -35,6 +36,9 @@ pub fn Root() -> impl IntoView {
         let outcome = start().await;
         for placeholder in document().get_element_by_id("starting").iter() {
             placeholder.remove();
+        }
+        if dom::widget_origin().is_some() {
+            return visitor::serve(outcome).await;
         }
         started.set(Some(outcome));
         leptos::task::tick().await;

@@ -1,5 +1,6 @@
 //! Tells a page's content from what surrounds it.
 
+use super::owner::is_ignored;
 use crate::ingest::convert::tree::Node;
 
 /// Classes of what documentation generators put inside the content.
@@ -52,6 +53,9 @@ const FURNITURE: &[&str] = &[
     "book-toc",
     "book-footer",
     "paginav",
+    // DocBook.
+    "navheader",
+    "navfooter",
     // Everyone.
     "breadcrumb",
     "breadcrumbs",
@@ -117,6 +121,33 @@ pub fn main(page: &Node) -> Option<&Node> {
     (size * 2 > length(page)).then_some(article)
 }
 
+/// Whether the content is mostly links to other pages of its site, as a table of contents or an index is.
+pub fn is_list_of_links(content: &[&Node]) -> bool {
+    const FEWEST_LINKS: usize = 10;
+    /// An index has a term beside each link, but no text has this many.
+    const LINKS_OF_INDEX: usize = 200;
+    let letters = |node: &Node| {
+        node.text
+            .chars()
+            .filter(|letter| letter.is_alphanumeric())
+            .count()
+    };
+    let is_to_page = |address: &str| !address.starts_with('#') && !address.contains("://");
+    let (mut links, mut in_links, mut outside) = (0, 0, 0);
+    let mut waiting = content.to_vec();
+    while let Some(node) = waiting.pop() {
+        if node.is("a") && node.attribute("href").is_some_and(is_to_page) {
+            links += 1;
+            in_links += node.descendants().map(letters).sum::<usize>();
+        } else {
+            outside += letters(node);
+            waiting.extend(node.children.iter().filter(|child| !is_furniture(child)));
+        }
+    }
+    (links >= FEWEST_LINKS && in_links > 2 * outside)
+        || (links >= LINKS_OF_INDEX && in_links > outside)
+}
+
 pub fn is_surrounding(node: &Node) -> bool {
     let is_banner = node.is("header")
         && !node
@@ -155,7 +186,7 @@ pub fn is_furniture(node: &Node) -> bool {
             attribute("role"),
             "navigation" | "search" | "banner" | "contentinfo" | "menu" | "tablist"
         )
-        || node.attribute("data-pagefind-ignore").is_some()
+        || is_ignored(node)
         || has_class(node, FURNITURE)
 }
 

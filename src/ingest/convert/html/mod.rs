@@ -4,7 +4,11 @@
 //! a heading's anchor; a readability score also drops short sections of reference pages.
 
 mod content;
+mod owner;
 mod parse;
+#[cfg(feature = "command")]
+pub mod select;
+mod tabs;
 
 use super::{
     Converted,
@@ -20,13 +24,20 @@ use std::mem::take;
 const WIDEST_SPAN: usize = 32;
 
 pub fn read(path: &str, html: &str) -> Result<Converted> {
-    let page = parse::parse(html)?;
-    let main = content::main(&page);
+    read_page(path, parse::parse(html)?)
+}
+
+fn read_page(path: &str, mut page: Node) -> Result<Converted> {
+    tabs::rearrange(&mut page);
+    let mut bodies = owner::bodies(&page);
+    if bodies.is_empty() {
+        bodies.push(content::main(&page).unwrap_or(&page));
+    }
     let mut reader = Reader {
-        is_whole_page: main.is_none(),
+        is_whole_page: std::ptr::eq(bodies[0], &page),
         ..Reader::default()
     };
-    let blocks = reader.blocks_of(main.unwrap_or(&page));
+    let blocks: Vec<_> = bodies.iter().flat_map(|body| reader.body(body)).collect();
     refusal::check_text_size(reader.repeated)?;
     let mut text = String::new();
     blocks::write(&blocks, &mut text);
@@ -59,7 +70,10 @@ pub fn read(path: &str, html: &str) -> Result<Converted> {
         .find("title")
         .filter(|_| !is_titled)
         .map(Node::all_text);
-    Ok(Converted::one(written(path, title, text)?, Vec::new()))
+    let mut document = written(path, title, text)?;
+    document.details.is_contents = content::is_list_of_links(&bodies);
+    let warning = owner::describe(&page, &mut document.details);
+    Ok(Converted::one(document, Vec::from_iter(warning)))
 }
 
 #[derive(Default)]
@@ -81,6 +95,13 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    /// An owner may mark a heading or a table as a body, and it is then still that.
+    fn body(&mut self, node: &'a Node) -> Vec<Block> {
+        self.block(node);
+        self.end_paragraph();
+        take(&mut self.blocks)
+    }
+
     fn blocks_of(&mut self, node: &'a Node) -> Vec<Block> {
         let outer = (
             take(&mut self.blocks),
@@ -160,8 +181,10 @@ impl<'a> Reader<'a> {
     fn block(&mut self, node: &'a Node) {
         match &*node.name {
             name if let Some(level) = parse::heading_level(name) => self.heading(node, level),
-            // Sphinx writes the signatures of an API as terms.
-            "dt" if has_class(node, &["sig"]) && node.attribute("id").is_some() => {
+            // Sphinx writes the signatures of an API as terms. The first of an entry has an id, or follows one.
+            "dt" if has_class(node, &["sig"]) && self.anchor.is_some() => self.heading(node, 6),
+            // So is any term that can be linked to, as in a glossary or a list of settings. A footnote's number is none.
+            "dt" if node.attribute("id").is_some() && is_term(&node.all_text()) => {
                 self.heading(node, 6)
             }
             "pre" => {
@@ -319,6 +342,10 @@ impl<'a> Reader<'a> {
             }
         }
     }
+}
+
+fn is_term(text: &str) -> bool {
+    text.len() < 200 && text.contains(char::is_alphabetic) && !text.trim_start().starts_with('[')
 }
 
 fn own_anchor(node: &Node) -> Option<&str> {

@@ -90,23 +90,28 @@ pub fn parse(html: &str) -> Result<Node> {
     emitter.naively_switch_states(true);
     let mut builder = Builder::new();
     let mut in_code = false;
+    let mut roots = 0;
     for Ok(token) in Tokenizer::new_with_emitter(&*without_empty_scripts(html), emitter) {
         match token {
             Token::StartTag(tag) => {
                 let name = String::from_utf8_lossy(&tag.name);
                 in_code = matches!(&*name, "script" | "style" | "noscript" | "iframe");
+                let text = |bytes: &[u8]| Box::<str>::from(String::from_utf8_lossy(bytes));
+                let attributes = tag
+                    .attributes
+                    .iter()
+                    .map(|(key, value)| (text(key), text(value)));
+                // The root stands for both. Later copies of them say nothing of the page.
+                if matches!(&*name, "html" | "body") && roots < 2 {
+                    roots += 1;
+                    builder.open[0].add_attributes(attributes);
+                    continue;
+                }
                 if is_ignored(&name) {
                     continue;
                 }
                 close_implied(&mut builder, &name);
-                let text = |bytes: &[u8]| Box::<str>::from(String::from_utf8_lossy(bytes));
-                builder.open(
-                    &name,
-                    tag.attributes
-                        .iter()
-                        .map(|(key, value)| (text(key), text(value)))
-                        .collect(),
-                )?;
+                builder.open(&name, attributes.collect())?;
                 if builder.flattened > 0 && (is_block(&name) || name == "br") {
                     builder.text(" ");
                 }

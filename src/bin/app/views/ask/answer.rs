@@ -9,11 +9,28 @@ use crate::{
     },
 };
 use leptos::{html, prelude::*};
-use limpid::browser::sleep;
+use limpid::{browser::sleep, trace::Run};
+use std::sync::Arc;
 
 /// Drawing may take one part in this many of the page's time, however long the answer grows.
 const REST_FACTOR: f64 = 5.0;
 const SHORTEST_REST_MS: f64 = 30.0;
+
+/// Writes a run's text with its citations, and marks what its sources do not support.
+pub fn draw(root: &web_sys::Element, text: &str, run: &Run, history: &[Arc<Run>]) {
+    let citable: Vec<_> = run
+        .citable(history)
+        .iter()
+        .map(|(number, hit)| (*number, place(&hit.passage)))
+        .collect();
+    let claims = run.claims(history).into_iter();
+    let notes = markdown::Notes {
+        citations: &run.read_prose(text).citations,
+        citable: &citable,
+        faults: &claims.flat_map(|claim| claim.faults).collect::<Vec<_>>(),
+    };
+    markdown::write_answer(root, text, &notes);
+}
 
 pub fn answer(turn: StoredValue<Turn>, stage: Stage) -> AnyView {
     let OpenPassage(open) = expect_context();
@@ -42,18 +59,7 @@ pub fn answer(turn: StoredValue<Turn>, stage: Stage) -> AnyView {
             None => partial.with(|partial| partial.text.clone()),
         };
         let started = js_sys::Date::now();
-        let citable: Vec<_> = run
-            .citable(&history)
-            .iter()
-            .map(|(number, hit)| (*number, place(&hit.passage)))
-            .collect();
-        let claims = run.claims(&history).into_iter();
-        let notes = markdown::Notes {
-            citations: &run.read_prose(&text).citations,
-            citable: &citable,
-            faults: &claims.flat_map(|claim| claim.faults).collect::<Vec<_>>(),
-        };
-        markdown::write_answer(&root, &text, &notes);
+        draw(&root, &text, &run, &history);
         stage.after_growth();
         if run.ending().is_none() && !text.is_empty() {
             // Reading the height makes the browser lay the text out now, so that this is counted too.

@@ -1,6 +1,6 @@
 //! The conversation, with the trace beside it.
 
-mod answer;
+pub(super) mod answer;
 mod approval;
 mod checked;
 mod composer;

@@ -171,7 +171,7 @@ fn section(hit: Hit, current: Option<usize>, query: String) -> AnyView {
     let section = NodeRef::<html::Div>::new();
     let is_current = current == Some(hit.passage.index);
     if is_current {
-        section.on_load(|section| request_animation_frame(move || section.scroll_into_view()));
+        section.on_load(|section| request_animation_frame(move || show(&section)));
     }
     let document = hit.passage.document_id.clone();
     let index = hit.passage.index;
@@ -191,4 +191,24 @@ fn section(hit: Hit, current: Option<usize>, query: String) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+/// Scrolls to a passage, or to the row of its table that has most of the match.
+fn show(passage: &web_sys::Element) {
+    let marked = |row: &web_sys::Element| {
+        let marks = row.get_elements_by_tag_name("mark");
+        let texts = (0..marks.length()).filter_map(|at| marks.item(at)?.text_content());
+        texts.map(|text| text.len()).sum::<usize>()
+    };
+    let rows = passage.get_elements_by_tag_name("tr");
+    let rows = (0..rows.length()).rev().filter_map(|at| rows.item(at));
+    match rows.max_by_key(marked).filter(|row| marked(row) > 0) {
+        Some(row) => {
+            row.set_class_name("current");
+            let options = web_sys::ScrollIntoViewOptions::new();
+            options.set_block(web_sys::ScrollLogicalPosition::Center);
+            row.scroll_into_view_with_scroll_into_view_options(&options);
+        }
+        None => passage.scroll_into_view(),
+    }
 }

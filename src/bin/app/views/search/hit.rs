@@ -1,6 +1,6 @@
 //! One hit, with a picture of its score.
 
-use crate::views::passage::link_to;
+use crate::{language::say, views::passage::link_to};
 use leptos::prelude::*;
 use limpid::{
     base::phrase::shortened,
@@ -43,7 +43,7 @@ pub fn two_places(value: f32) -> String {
     )
 }
 
-/// A bar as long as the score, against the `top` one, with a stretch for each term and one for the cosine.
+/// A bar as long as the score, against the `top` one, with a stretch for each term and boost, and one for the cosine.
 pub fn score(explanation: &Explanation, top: f32) -> AnyView {
     let Explanation {
         keyword,
@@ -51,18 +51,28 @@ pub fn score(explanation: &Explanation, top: f32) -> AnyView {
         cosine,
         terms,
         reranked,
+        boosts,
+        page_weight,
         ..
     } = explanation;
     let percent = |share: f32| (share * 100.0).round() as u32;
     let stretch = |class: &'static str, title: String, points: f32| {
         view! { <span class=class title=title style:width=format!("{}%", percent(points / top))></span> }
     };
+    let for_terms = boosts
+        .iter()
+        .fold(*keyword, |rest, boost| rest - boost.points);
     let mut terms = terms.clone();
     terms.sort_by_key(|term| u32::MAX - percent(term.share));
     let stretches = terms
         .iter()
-        .map(|term| stretch("by-keyword", term.term.clone(), keyword * term.share));
+        .map(|term| stretch("by-keyword", term.term.clone(), for_terms * term.share));
     let stretches = stretches
+        .chain(
+            boosts
+                .iter()
+                .map(|boost| stretch("by-boost", say(&boost.cause.label()), boost.points)),
+        )
         .chain([stretch("by-meaning", t!("Meaning"), *semantic)])
         .collect_view();
     let shares: Vec<_> = terms
@@ -73,8 +83,18 @@ pub fn score(explanation: &Explanation, top: f32) -> AnyView {
     let by_keyword = (!terms.is_empty()).then(|| {
         t!(
             "Keywords {points}: {terms}",
-            points = two_places(*keyword),
+            points = two_places(for_terms),
             terms = shares.join(", ")
+        )
+    });
+    let by_boost = boosts.iter().map(|boost| {
+        let text = format!("{} {}", say(&boost.cause.label()), two_places(boost.points));
+        view! { <span class="legend by-boost">{text}</span> }
+    });
+    let by_page = page_weight.map(|weight| {
+        t!(
+            "All times its page’s weight, {weight}",
+            weight = two_places(weight)
         )
     });
     let by_meaning = cosine.map(|cosine| {
@@ -98,7 +118,9 @@ pub fn score(explanation: &Explanation, top: f32) -> AnyView {
                 {stretches}
             </span>
             {by_keyword.map(|text| view! { <span class="legend by-keyword">{text}</span> })}
+            {by_boost.collect_view()}
             {by_meaning.map(|text| view! { <span class="legend by-meaning">{text}</span> })}
+            {by_page.map(|text| view! { <span>{text}</span> })}
             {by_reranker.map(|text| view! { <span class="legend by-reranker">{text}</span> })}
         </div>
     }

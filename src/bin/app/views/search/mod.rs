@@ -22,6 +22,7 @@ use limpid::{
     browser::sleep,
     library::Knowledge,
     search::{Filter, SearchRequest, SearchResults, Stage},
+    workspace::search::with_likely_spelling,
 };
 
 const PAGE: usize = 10;
@@ -40,6 +41,8 @@ fn page() -> AnyView {
     let limit = RwSignal::new(PAGE);
     // A reranker is too slow for every key, so it waits for Enter.
     let entered = RwSignal::new(String::new());
+    // The query whose likely spelling has been turned down.
+    let as_typed = RwSignal::new(String::new());
     let search = move |text: String| {
         typed.set(text.clone());
         wasm_bindgen_futures::spawn_local(async move {
@@ -69,6 +72,7 @@ fn page() -> AnyView {
         follow(weights);
         app().stats.track();
         let is_entered = entered.get() == query.get();
+        let is_meant = as_typed.get() == query.get();
         let request = SearchRequest {
             stage: if is_entered {
                 Stage::Reranking
@@ -88,12 +92,15 @@ fn page() -> AnyView {
             why_not::LAST_SEARCH.set((request.query.clone(), request.filter.clone()));
             let started = js_sys::Date::now();
             let asked = request.clone();
-            let found = knowledge().search(request).await?;
+            let found = match is_meant {
+                true => knowledge().search(request).await?,
+                false => with_likely_spelling(&knowledge(), request).await?,
+            };
             Ok(Some((asked, found, (js_sys::Date::now() - started) as u64)))
         }
     });
     let show = move |found: Option<(SearchRequest, SearchResults, u64)>| match found {
-        Some((request, found, elapsed)) => results(request, found, elapsed, limit, search),
+        Some((request, found, elapsed)) => results(request, found, elapsed, limit, as_typed),
         None => empty_state(
             Glyph::Search,
             t!("Search as the agent does"),
@@ -152,7 +159,7 @@ fn results(
     found: SearchResults,
     elapsed: u64,
     limit: RwSignal<usize>,
-    search: impl Fn(String) + 'static,
+    as_typed: RwSignal<String>,
 ) -> AnyView {
     let SearchResults {
         hits,
@@ -163,12 +170,28 @@ fn results(
         ..
     } = found;
     let mut snippets = snippets.into_iter();
-    let suggestion = suggestion.map(|query| {
-        button(
+    let typed = request.query.clone();
+    let is_meant = as_typed.get_untracked() == typed;
+    let searched = suggestion
+        .clone()
+        .filter(|_| !is_meant)
+        .unwrap_or(typed.clone());
+    let spelling = suggestion.map(|likely| match is_meant {
+        true => button(
             "link",
-            t!("Search for “{query}”", query = query),
-            move || search(query.clone()),
-        )
+            t!("Search for “{query}”", query = likely),
+            move || as_typed.set(String::new()),
+        ),
+        false => {
+            let back = t!("Search for “{query}” instead", query = typed);
+            view! {
+                <p class="respelled">
+                    {t!("Showing results for “{query}”.", query = likely)} " "
+                    {button("link", back, move || as_typed.set(typed.clone()))}
+                </p>
+            }
+            .into_any()
+        }
     });
     let top = hits
         .iter()
@@ -186,11 +209,11 @@ fn results(
             {term_counts(&terms)}
         </div>
         {findings(causes)}
-        {suggestion}
+        {spelling}
         <ol class="hits">
             {hits
                 .iter()
-                .map(|found| hit::hit(found, snippets.next(), &request.query, top))
+                .map(|found| hit::hit(found, snippets.next(), &searched, top))
                 .collect_view()}
         </ol>
         {more}

@@ -121,7 +121,7 @@ pub fn findings(findings: Vec<Finding>) -> AnyView {
 
 /// Each term of a query, with the number of passages that have it.
 pub fn term_counts(terms: &[TermCount]) -> AnyView {
-    let chip = |TermCount { term, passages }: &TermCount| {
+    let chip = |TermCount { term, passages, .. }: &TermCount| {
         let title = t!("{count|passage|passages}", count = passages);
         view! {
             <span class="chip" class:absent=*passages == 0 title=title>

@@ -1,0 +1,504 @@
+//! Short queries: names, titles, exact forms and slips, and how a visitor's list is made of their hits.
+
+use crate::support::*;
+use futures::{executor::block_on, future::LocalBoxFuture};
+use limpid::{
+    base::{
+        finding::{Code, Result},
+        store::{Bytes, Host},
+    },
+    ingest::{
+        Document, Format,
+        convert::{Converted, convert},
+        text::to_document,
+    },
+    library::Library,
+    publish::listing::{Wanted, list},
+    search::{Cause, SearchRequest, snippet::snippet},
+};
+use proptest::prelude::*;
+use serde_json::{Value, json};
+use std::{cell::RefCell, fs, path::PathBuf, rc::Rc};
+
+fn pages(pages: &[(&str, &str)]) -> Library {
+    library_of(
+        pages
+            .iter()
+            .map(|(id, text)| to_document(id, text, Format::Markdown).unwrap()),
+    )
+}
+
+fn first(library: &Library, query: &str) -> String {
+    ids(&search(library, query))
+        .first()
+        .copied()
+        .unwrap_or_default()
+        .to_owned()
+}
+
+fn listed(library: &Library, query: &str) -> Value {
+    let wanted = Wanted {
+        query: query.into(),
+        limit: 10,
+        ..Wanted::default()
+    };
+    json!(block_on(list(library, wanted)).unwrap())
+}
+
+fn converted(name: &str, bytes: &[u8]) -> Vec<Document> {
+    match convert(name, bytes, &Default::default()).unwrap() {
+        Converted::Documents { documents, .. } => documents,
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn the_search_cases_among_the_files_pass() {
+    let folder = in_project("tests/documents-fidelity");
+    let cases: Vec<Value> =
+        serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
+    let mut names: Vec<_> = cases
+        .iter()
+        .map(|case| case["file"].as_str().unwrap())
+        .collect();
+    names.dedup();
+    let library = library_of(
+        names
+            .iter()
+            .flat_map(|name| converted(name, &fs::read(folder.join(name)).unwrap())),
+    );
+    for case in &cases {
+        let found = search(&library, case["query"].as_str().unwrap());
+        for part in case["top_passage_includes"].as_array().unwrap() {
+            assert!(
+                found.hits[0].passage.text.contains(part.as_str().unwrap()),
+                "{case}"
+            );
+        }
+        assert_eq!(found.findings, [], "{case}");
+    }
+}
+
+fn manual() -> Library {
+    let chatter = "Call moor, and moor again. See boat.moor and `__hull__`: a hull is moored. A spring tide, spring tide. Tides, tides. 潮汐，潮汐表，潮汐。";
+    pages(&[
+        (
+            "news",
+            &format!("# News\n\n## Changes to moor()\n\n{chatter}\n\n## Tides again\n\n{chatter}"),
+        ),
+        (
+            "builtins",
+            "# Built-ins\n\n## moor(rope, post) {#moor}\n\nTies up.",
+        ),
+        (
+            "boat",
+            "# boat — Small craft\n\n## moor(rope) {#boat.Dinghy.moor}\n\nTies a dinghy up.\n\n## bail() {#boat.Dinghy.bail}\n\nEmpties it.",
+        ),
+        (
+            "model",
+            "# 3. Data model\n\n## object.\\_\\_hull\\_\\_ {#object.__hull__}\n\nWhat it is made of.",
+        ),
+        (
+            "tides",
+            "# Tides\n\nThe sea rises twice a day.\n\n## 2.1. The spring tides\n\nTwice a month.",
+        ),
+        ("潮汐", "# 第 2 章 潮汐\n\n海水每天涨两次。"),
+    ])
+}
+
+#[test]
+fn a_title_or_a_defined_name_beats_any_number_of_mentions() {
+    let library = manual();
+    for (query, page) in [
+        ("moor", "builtins"),
+        ("moor()", "builtins"),
+        ("Dinghy.moor", "boat"),
+        ("boat dinghy moor", "boat"),
+        ("bail", "boat"),
+        ("boat", "boat"),
+        ("small craft", "boat"),
+        ("__hull__", "model"),
+        ("Data model", "model"),
+        ("tides", "tides"),
+        ("潮汐", "潮汐"),
+        ("spring tide", "tides"),
+    ] {
+        assert_eq!(first(&library, query), page, "{query}");
+    }
+    assert_eq!(ids(&search(&library, "moor"))[..2], ["builtins", "boat"]);
+    let causes = |query| -> Vec<_> {
+        let boosts = search(&library, query)
+            .hits
+            .swap_remove(0)
+            .explanation
+            .boosts;
+        boosts.iter().map(|boost| boost.cause).collect()
+    };
+    assert_eq!(
+        causes("tides"),
+        [Cause::Title, Cause::WordsInHeading, Cause::ExactForm]
+    );
+    assert_eq!(causes("How often does the sea rise?"), []);
+}
+
+#[test]
+fn the_exact_form_near_words_and_the_short_word_decide() {
+    for (query, wanted, other) in [
+        ("firing", "Firing takes long.", "Fired pots, fired tiles."),
+        (
+            "salt glaze",
+            "A salt glaze is rough to touch.",
+            "Salt is cheap; rough pots lack glaze.",
+        ),
+        (
+            "dpkg -S",
+            "Run dpkg -S to find the owner.",
+            "Run dpkg -s, or dpkg -l, with dpkg.",
+        ),
+        (
+            "dpkg -s",
+            "Run dpkg -s to see the status.",
+            "Run dpkg -S, or dpkg -l, with dpkg.",
+        ),
+        (
+            "dpkg -S",
+            "用dpkg -S查找所属的软件包。",
+            "用dpkg -s查看状态，dpkg很快。",
+        ),
+        (
+            "for loop",
+            "A for loop repeats its body once per item.",
+            "The event loop: a loop to loop for ever.",
+        ),
+        (
+            "with statement",
+            "The `with` statement closes the file at its end.",
+            "A statement ends with a statement.",
+        ),
+        (
+            "IT desk",
+            "Ask IT at their desk on the third floor.",
+            "The desk: it is the desk by a desk.",
+        ),
+        (
+            "v3.7",
+            "Release 3.7.0 drops the cable.",
+            "Release 3.70.1, and 13.7.",
+        ),
+        (
+            "3.7",
+            "Release v3.7.2 drops the cable.",
+            "Release 4.3.7 and 37.",
+        ),
+        (
+            "server",
+            "Start an HTTPServer here.",
+            "The APIs observe nothing.",
+        ),
+    ] {
+        let library = library_of_texts(&[other, wanted, "Something else.", "And more of it."]);
+        assert_eq!(first(&library, query), wanted, "{query}");
+    }
+}
+
+fn parts() -> Library {
+    let table = |ends: &str| {
+        let rows = ends.chars().map(|end| {
+            format!(
+                "| HX-4417-{end} | Bolt of kind {} | {}.50 |\n",
+                end as u8,
+                end as u8 - 60
+            )
+        });
+        format!(
+            "| Part | What | Price |\n|---|---|---|\n{}",
+            rows.collect::<String>()
+        )
+    };
+    pages(&[
+        ("few", &table("B")),
+        ("many", &table("DEFGHIJKLMNCOP")),
+        ("note", "Grade C of HX is for 4417 hours."),
+    ])
+}
+
+#[test]
+fn a_part_number_shows_its_own_row_or_is_said_not_to_exist() {
+    let library = parts();
+    let found = search(&library, "HX-4417-C");
+    assert_eq!((ids(&found)[0], &found.findings[..]), ("many", &[][..]));
+    assert_eq!(
+        snippet(&found.hits[0]),
+        [
+            ("…", false),
+            ("HX-4417-C", true),
+            (" · Bolt of kind 67 · 7.50…", false)
+        ]
+        .map(|(text, is_marked)| (text.to_owned(), is_marked))
+    );
+    assert_eq!(
+        listed(&library, "hx-4417-c")["pages"][0][0]["row"],
+        json!(["HX-4417-C", "Bolt of kind 67", "7.50"])
+    );
+    for absent in ["HX-4417-Z", "price of hx-4418-c"] {
+        let findings = search(&library, absent).findings;
+        assert_eq!(findings[0].code, Code::WeakMatch);
+        assert!(
+            findings[0].to_string().to_lowercase().contains("“hx-441"),
+            "{}",
+            findings[0]
+        );
+    }
+    assert_eq!(search(&library, "HX-4417").findings, []);
+}
+
+#[test]
+fn a_term_that_can_be_linked_to_is_found_as_a_heading() {
+    let html = "<h1>Settings</h1><dl><dt id=MEM>work_mem (integer)<dd>For a sort.<dt id=HASH>hash_mem<dd>Times work_mem, if work_mem is set.<dt id=n1>[1]<dd>A note.</dl>";
+    let library = library_of(converted("settings.html", html.as_bytes()));
+    assert_eq!(
+        search(&library, "work_mem").hits[0].passage.headings,
+        ["work_mem (integer)"]
+    );
+    assert_eq!(
+        search(&library, "note").hits[0].passage.headings,
+        ["hash_mem"]
+    );
+}
+
+#[test]
+fn a_list_of_links_comes_last_unless_it_is_named() {
+    let links = |write: fn(usize) -> String| (0..12).map(write).collect::<String>();
+    let html = format!(
+        "<h1>All pages</h1><ul>{}</ul>",
+        links(|at| format!("<li><a href='{at}.html'>Rope knots {at}</a>"))
+    );
+    let markdown = format!(
+        "# Summary\n\n{}",
+        links(|at| format!("- [Rope knots {at}]({at}.md)\n"))
+    );
+    let prose =
+        "# Mooring\n\nAmong many other things on a boat, there is a rope, and it may have knots.";
+    let files = [
+        ("all.html", &*html),
+        ("SUMMARY.md", &*markdown),
+        ("mooring.md", prose),
+    ];
+    let library = library_of(
+        files
+            .iter()
+            .flat_map(|(name, text)| converted(name, text.as_bytes())),
+    );
+    let found = search(&library, "rope knots");
+    assert_eq!((ids(&found)[0], found.hits.len()), ("mooring.md", 3));
+    assert_eq!(found.hits[1].explanation.page_weight, Some(0.02));
+    assert_eq!(first(&library, "all pages"), "all.html");
+}
+
+#[test]
+fn a_visitor_gets_the_hits_of_the_likely_spelling_unless_they_refuse_it() {
+    let library = manual();
+    for (typed, meant, page) in [
+        ("itdes", "tides", "tides"),
+        ("Dinghy.bial", "Dinghy.bail", "boat"),
+        ("dinhgy ties", "dinghy ties", "boat"),
+    ] {
+        let listing = listed(&library, typed);
+        assert_eq!(
+            (&listing["respelled"], &listing["pages"][0][0]["document"]),
+            (&json!(meant), &json!(page))
+        );
+    }
+    let as_typed = Wanted {
+        query: "itdes".into(),
+        limit: 10,
+        as_typed: true,
+        ..Wanted::default()
+    };
+    let listing = block_on(list(&library, as_typed)).unwrap();
+    assert!(listing.pages.is_empty() && listing.respelled.is_none());
+    assert_eq!(search(&library, "itdes").hits, []);
+}
+
+#[test]
+fn no_page_fills_a_visitors_list_and_a_question_is_told_from_a_title() {
+    let sections: String = (0..30)
+        .map(|at| format!("## Part {at}\n\nRope, rope.\n\n"))
+        .collect();
+    let library = pages(&[
+        ("long", &sections),
+        (
+            "short",
+            "# How to coil a rope well\n\nSlowly, and in the sun.",
+        ),
+    ]);
+    let listing = listed(&library, "rope");
+    let sizes: Vec<_> = listing["pages"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|page| page.as_array().unwrap().len())
+        .collect();
+    assert_eq!((sizes.len(), sizes.iter().sum::<usize>()), (2, 4));
+    for (query, is_question) in [
+        ("rope", false),
+        ("How to coil a rope well", false),
+        ("rope?", true),
+        ("绳子怎么卷", true),
+        ("where should a rope be coiled", true),
+    ] {
+        assert_eq!(
+            listed(&library, query)["isQuestion"],
+            is_question,
+            "{query}"
+        );
+    }
+}
+
+#[test]
+fn synonyms_find_each_other_in_any_number_of_words() {
+    let library = pages(&[
+        ("a", "Kubernetes runs it."),
+        ("b", "# Single sign-on\n\nOne password."),
+        ("c", "A single file."),
+        ("d", "请先登录。"),
+    ]);
+    let groups = [
+        &["k8s", "Kubernetes"][..],
+        &["SSO", "single sign-on"],
+        &["登陆", "登录", "login"],
+    ];
+    let groups = groups.map(|group| group.iter().map(|&word| word.to_owned()).collect());
+    block_on(library.declare_synonyms(&groups)).unwrap();
+    for (query, page) in [("k8s", "a"), ("sso", "b"), ("登陆", "d"), ("login", "d")] {
+        let found = search(&library, query);
+        assert_eq!(
+            (ids(&found), &found.findings[..]),
+            (vec![page], &[][..]),
+            "{query}"
+        );
+        assert!(!found.hits[0].marks.is_empty(), "{query}");
+    }
+}
+
+struct Folder(PathBuf, RefCell<Vec<String>>);
+
+impl Host for Folder {
+    fn fetch<'a>(&'a self, url: &'a str, _: bool) -> LocalBoxFuture<'a, Result<Bytes>> {
+        self.1.borrow_mut().push(url.to_owned());
+        Box::pin(async move { Ok(fs::read(self.0.join(url)).unwrap().into()) })
+    }
+}
+
+#[test]
+fn a_site_of_the_first_analyzer_is_searched_as_it_is_and_exported_anew() {
+    let host = Rc::new(Folder(
+        in_project("tests/formats/v1/site"),
+        RefCell::default(),
+    ));
+    let library = library_in(&Rc::default()).with_host(host.clone());
+    block_on(library.follow("pack/pack.json")).unwrap();
+    let title = block_on(library.list("", 0..1))
+        .unwrap()
+        .documents
+        .remove(0)
+        .title;
+    // Rebuilding would have fetched its text.
+    assert_eq!(host.1.borrow().len(), 2);
+    let is_by_title = |library: &Library| {
+        search(library, &title).hits[0]
+            .explanation
+            .boosts
+            .iter()
+            .any(|boost| boost.cause == Cause::Title)
+    };
+    assert!(!is_by_title(&library));
+    let copy = library_in(&Rc::default());
+    block_on(copy.import(&block_on(library.export(true)).unwrap())).unwrap();
+    assert!(is_by_title(&copy));
+}
+
+#[test]
+fn a_site_of_the_second_analyzer_keeps_its_names_weights_facets_and_synonyms() {
+    let host = Folder(
+        in_project("tests/formats/v1/analyzer-2"),
+        RefCell::default(),
+    );
+    let (library, questions) =
+        block_on(Library::of_site(Rc::new(host), "pack/pack.json".into())).unwrap();
+    assert_eq!(questions, ["How do I moor?"]);
+    assert_eq!(
+        json!(block_on(library.facets()).unwrap()),
+        json!([{"name": "version", "values": ["1", "2"]}])
+    );
+    for query in ["boat.moor", "-S", "slow", "line"] {
+        assert_eq!(
+            ids(&search(&library, query)),
+            ["new/boats.md", "old/boats.md"],
+            "{query}"
+        );
+    }
+    let old = search(&library, "moor").hits.remove(1).explanation;
+    assert_eq!(
+        (old.boosts[0].cause, old.page_weight),
+        (Cause::DefinedName, Some(0.5))
+    );
+}
+
+#[test]
+fn a_snippet_has_no_markup_but_keeps_what_only_looks_like_it() {
+    for (markdown, plain) in [
+        (
+            "Title\n=====\n\n> - A **rope**, _coiled_ ~~well~~ &amp; [tied](https://a.b/c) ![up](x.png).",
+            "A rope, coiled well & tied up.",
+        ),
+        (
+            "1. rope `a_b *c*` \\*d\\* snake_case_name 2 * 3 * 4 a[1] C#",
+            "rope a_b *c* *d* snake_case_name 2 * 3 * 4 a[1] C#",
+        ),
+        (
+            "## Use {#use}\n\n```sh\n# rope | **x**\n```\n\n---\n这是**粗体**。",
+            "# rope | **x** 这是粗体。",
+        ),
+        ("a | b\n--|--\nrope | x \\| y", "…rope · x | y"),
+    ] {
+        let found = search(&library_of_texts(&[markdown]), "rope");
+        let shown: String = snippet(&found.hits[0])
+            .into_iter()
+            .map(|(text, _)| text)
+            .collect();
+        assert_eq!(shown, plain);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn any_markup_gives_a_snippet(markdown in "([-#*_~`\\\\|!&=>{}()é潮 \n\\[\\]]|rope|```|1. |\\]\\(| \\{#a\\}){0,40}") {
+        let listing = listed(&library_of_texts(&[&format!("{markdown} rope")]), "rope");
+        prop_assert!(listing["pages"][0][0]["snippet"].is_array());
+    }
+
+    /// The scores that all passages are ranked by are worked out apart from the explanations.
+    #[test]
+    fn hits_are_in_the_order_of_their_explanations_whatever_the_limit(
+        texts in prop::collection::vec(("(# |## )?((moor|Tides|for|`for`|-S|aBoat|v1.2.3|潮汐|_x|\\||\n|\n## )[ .(]){1,12}", prop::option::of(0.01_f32..3.0)), 1..25),
+        query in "((moor|tide|for|-S|boat|1.2|潮汐|_x|\"|é)[ .]?){1,4}",
+    ) {
+        let library = library_of(texts.iter().enumerate().map(|(at, (text, weight))| {
+            let mut page = to_document(&at.to_string(), &format!("{text}."), Format::Markdown).unwrap();
+            page.details.weight = *weight;
+            page
+        }));
+        let hits = |limit| block_on(library.search(&SearchRequest { limit, with_snippets: true, ..SearchRequest::new(&query) })).unwrap().hits;
+        let all = hits(500);
+        prop_assert!(all.is_sorted_by(|a, b| a.explanation.score() >= b.explanation.score() * 0.9999));
+        prop_assert_eq!(&hits(3)[..], &all[..all.len().min(3)]);
+        listed(&library, &query);
+        let request = SearchRequest::new(&query);
+        if let Some(plain) = block_on(library.search_plainly(&request)).unwrap() {
+            prop_assert_eq!(plain, search(&library, &query));
+        }
+    }
+}
