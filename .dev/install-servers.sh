@@ -1,9 +1,12 @@
 # shellcheck shell=bash
-# Installs the real servers that the browser tests talk to. Source .dev/install.sh first.
+# Installs the real servers and site generators that the browser tests use. Source .dev/install.sh first.
 
 MCP_EVERYTHING_VERSION=2026.8.31
 MCP_PYTHON_VERSION=2.4.1
 OPENSEARCH_VERSION=3.5
+MDBOOK_VERSION=0.5.2
+MKDOCS_MATERIAL_VERSION=9.7.6
+VITEPRESS_VERSION=1.6.4
 
 # One MCP server of the handshake revisions (TypeScript), and one of the stateless revision (Python).
 need_mcp_servers() {
@@ -42,4 +45,25 @@ need_opensearch() {
   export OPENSEARCH_HOME=$CACHE/opensearch-$OPENSEARCH_VERSION/libexec/opensearch
   export OPENSEARCH_JAVA_HOME=$CACHE/opensearch-$OPENSEARCH_VERSION/lib/jvm
   mkdir -p "$OPENSEARCH_HOME/plugins" "$OPENSEARCH_HOME/logs"
+}
+
+need_site_generators() {
+  need_node
+  local folder=$CACHE/vitepress-$VITEPRESS_VERSION
+  if [[ ! -f $folder/.complete ]]; then
+    say "Installing VitePress from npm"
+    mkdir -p "$folder"
+    npm install --prefix "$folder" --ignore-scripts --no-audit --no-fund --loglevel=error "vitepress@$VITEPRESS_VERSION" >&2 ||
+      fail "npm could not install VitePress. Check the network."
+    touch "$folder/.complete"
+  fi
+  export VITEPRESS_MODULES=$folder/node_modules
+
+  folder=generators-$MDBOOK_VERSION-$MKDOCS_MATERIAL_VERSION
+  if conda_env "$folder" "mdbook=$MDBOOK_VERSION" "mkdocs-material=$MKDOCS_MATERIAL_VERSION" 'python=3.12'; then
+    export MDBOOK=$CACHE/$folder/bin/mdbook MKDOCS=$CACHE/$folder/bin/mkdocs
+  else
+    { have mdbook && have mkdocs; } || fail "mdBook and MkDocs Material are needed. Install them, or micromamba."
+    export MDBOOK=mdbook MKDOCS=mkdocs
+  fi
 }
