@@ -7,6 +7,9 @@ import { generatedPassages, median, readSet, round } from "./support.mjs";
 
 /** @typedef {import("./support.mjs").Bench} Bench */
 
+/** The first queries are slower, since the browser is still compiling and storing. @param {number[]} times */
+const medians = (times) => ({ first: median(times.slice(0, 100)), query: median(times) });
+
 /** @param {Bench} bench @param {string[]} queries @param {number} count */
 function ours(bench, queries, count) {
   return bench.inLimpid(async (page) => {
@@ -32,7 +35,7 @@ function ours(bench, queries, count) {
       (query) => limpid.search(query).then(({ hits }) => (hits.length ? performance.now() : NaN)),
       queries[0],
     );
-    return { add, query: median(times), bytes: stats.indexBytes, reopen };
+    return { add, ...medians(times), bytes: stats.indexBytes, reopen };
   });
 }
 
@@ -63,7 +66,7 @@ function flexSearch(bench, queries) {
       },
       { documents, queries, module: "/peers/flexsearch/dist/flexsearch.bundle.module.min.mjs" },
     );
-    return { add, query: median(times), bytes: (await heap()).usedSize - before.usedSize };
+    return { add, ...medians(times), bytes: (await heap()).usedSize - before.usedSize };
   });
 }
 
@@ -79,7 +82,7 @@ export async function scale(bench) {
     await ours(bench, queries, 100_000),
     await flexSearch(bench, queries),
   ];
-  /** @param {string} measure @param {"add" | "query" | "bytes"} name @param {number} unit */
+  /** @param {string} measure @param {"add" | "first" | "query" | "bytes"} name @param {number} unit */
   const row = (measure, name, unit) => ({
     measure,
     "10,000": round(small[name] / unit),
@@ -90,7 +93,8 @@ export async function scale(bench) {
   });
   return [
     row("add, s", "add", 1000),
-    row("median query, ms", "query", 1),
+    row("median of the first 100 queries, ms", "first", 1),
+    row("median of all 300, ms", "query", 1),
     row("index, MB", "bytes", 1e6),
     {
       measure: "reload to first hit, s",
