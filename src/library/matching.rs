@@ -20,6 +20,8 @@ pub(super) struct Matched {
     pub query: Query,
     pub postings: Vec<Vec<Posting>>,
     pub idfs: Vec<f32>,
+    /// That of the part of a Chinese question which only asks.
+    asking_idf: f32,
     /// The passages that go by the whole query as their name.
     pub named: Vec<Posting>,
     /// Those that define a name which is only a part of the query.
@@ -34,6 +36,13 @@ impl Matched {
     /// Each term's share of the query's IDF.
     pub fn weights(&self) -> impl Iterator<Item = f32> {
         let total: f32 = self.idfs.iter().sum();
+        self.idfs.iter().map(move |idf| idf / total)
+    }
+
+    /// The same for scoring, where what only asks counts as absent. Otherwise a passage that shares a few characters with
+    /// a question would outweigh its answer in another language.
+    pub fn score_weights(&self) -> impl Iterator<Item = f32> {
+        let total = self.idfs.iter().sum::<f32>() + self.asking_idf;
         self.idfs.iter().map(move |idf| idf / total)
     }
 }
@@ -82,6 +91,7 @@ impl Library {
             .flat_map(|term| &term.keys)
             .chain(&names)
             .chain(&codes)
+            .chain(&query.asking)
             .collect();
         let dictionary = self.dictionary(snapshot, &keys).await?;
         let mut postings: Vec<_> = query
@@ -128,6 +138,11 @@ impl Library {
                 .iter()
                 .map(|postings| idf(postings.len(), snapshot.passages))
                 .collect(),
+            asking_idf: query
+                .asking
+                .chunks(1)
+                .map(|key| idf(dictionary.postings(key).len(), snapshot.passages))
+                .sum(),
             named: dictionary.postings(&names),
             defining: dictionary.postings(&codes),
             synonyms: words,

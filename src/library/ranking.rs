@@ -141,12 +141,10 @@ impl Ranking<'_> {
         } = self;
         let mut scores = vec![0.0; self.length_norms.len()];
         if weights.keyword > 0.0 {
-            for (postings, weight) in matched.postings.iter().zip(matched.weights()) {
+            for (postings, weight) in matched.postings.iter().zip(matched.score_weights()) {
                 add_term(&mut scores, postings, weight, self.length_norms);
             }
-            for coverage in scores.iter_mut() {
-                *coverage = keyword_part(*weights, *coverage);
-            }
+            to_points(&mut scores, *weights);
         }
         for (score, &cosine) in scores.iter_mut().zip(&self.cosines) {
             *score += semantic_part(*weights, cosine);
@@ -171,7 +169,11 @@ impl Ranking<'_> {
     /// Each term's part of a passage's coverage.
     fn parts(&self, passage: u32) -> impl Iterator<Item = f32> {
         let norm = self.length_norms[passage as usize];
-        let terms = self.matched.postings.iter().zip(self.matched.weights());
+        let terms = self
+            .matched
+            .postings
+            .iter()
+            .zip(self.matched.score_weights());
         terms.map(move |(postings, weight)| {
             frequency_in(postings, passage).map_or(0.0, |frequency| bm25(weight, frequency, norm))
         })
@@ -269,5 +271,28 @@ impl Ranking<'_> {
 fn add_term(coverages: &mut [f32], postings: &[Posting], weight: f32, length_norms: &[f32]) {
     for &Posting { passage, frequency } in postings {
         coverages[passage as usize] += bm25(weight, frequency, length_norms[passage as usize]);
+    }
+}
+
+/// Eight at a time, since the worker is optimised for size and its loops are not unrolled.
+#[inline(never)]
+fn to_points(coverages: &mut [f32], weights: Weights) {
+    let (eights, rest) = coverages.as_chunks_mut::<8>();
+    let points = |coverage| keyword_part(weights, coverage);
+    for eight in eights {
+        let [a, b, c, d, e, f, g, h] = *eight;
+        *eight = [
+            points(a),
+            points(b),
+            points(c),
+            points(d),
+            points(e),
+            points(f),
+            points(g),
+            points(h),
+        ];
+    }
+    for coverage in rest {
+        *coverage = points(*coverage);
     }
 }

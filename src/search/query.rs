@@ -58,6 +58,8 @@ pub struct Query {
     pub phrases: Vec<QuotedPhrase>,
     /// The term that may be an unfinished word.
     pub unfinished: Option<usize>,
+    /// The keys of the characters and pairs that only ask. No passage need have them.
+    pub(crate) asking: Vec<String>,
 }
 
 pub struct Term {
@@ -118,8 +120,15 @@ impl Query {
 
         let mut terms: Vec<Term> = Vec::new();
         let mut unfinished = None;
+        let mut left_out = Vec::new();
         for (folded, range, kind) in tokens {
-            if terms.len() == MOST_TERMS || !(keep_all || is_telling(&folded, &range)) {
+            if terms.len() + left_out.len() == MOST_TERMS {
+                break;
+            }
+            if !(keep_all || is_telling(&folded, &range)) {
+                if !language.is_stop_word(&folded) {
+                    left_out.push(key::for_token(&folded, language, Space::Searchable));
+                }
                 continue;
             }
             let is_quoted = quotes.iter().any(|quote| quote.contains(&range.start));
@@ -160,6 +169,7 @@ impl Query {
             terms,
             phrases: phrases.filter(|phrase| !phrase.words.is_empty()).collect(),
             unfinished,
+            asking: left_out,
         }
     }
 }

@@ -502,3 +502,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_words_that_only_ask_lower_a_chinese_questions_coverage_but_are_not_missed() {
+    let library = library_of_texts(&["渡轮票价四十克朗", "电车停在山上"]);
+    let coverage = |query| search(&library, query).hits[0].explanation.coverage;
+    assert!(coverage("渡轮票价多少") < coverage("渡轮票价"));
+    assert_eq!(search(&library, "渡轮票价多少").findings, []);
+}
