@@ -73,17 +73,26 @@ pub fn best(scores: &[f32], floor: f32, limit: usize) -> Vec<u32> {
     };
     let mut kept = Vec::new();
     let mut to_beat = floor;
-    for (position, &score) in scores.iter().enumerate() {
-        if score > to_beat {
-            kept.push(position as u32);
-            if kept.len() > limit.saturating_mul(2) {
-                keep_best(&mut kept);
-                to_beat = kept
-                    .last()
-                    .map_or(f32::INFINITY, |&last| scores[last as usize]);
-            }
+    let mut position = 0;
+    while let Some(ahead) = first_above(&scores[position..], to_beat) {
+        kept.push((position + ahead) as u32);
+        position += ahead + 1;
+        if kept.len() > limit.saturating_mul(2) {
+            keep_best(&mut kept);
+            to_beat = kept
+                .last()
+                .map_or(f32::INFINITY, |&last| scores[last as usize]);
         }
     }
     keep_best(&mut kept);
     kept
+}
+
+/// Nearly all scores are passed over, so they are looked at four to a branch.
+#[inline(never)]
+fn first_above(scores: &[f32], floor: f32) -> Option<usize> {
+    let is_below =
+        |&&[a, b, c, d]: &&[f32; 4]| !((a > floor) | (b > floor) | (c > floor) | (d > floor));
+    let passed = 4 * scores.as_chunks().0.iter().take_while(is_below).count();
+    Some(passed + scores[passed..].iter().position(|&score| score > floor)?)
 }

@@ -124,7 +124,10 @@ pub async fn search(query: JsValue, options: JsValue) -> Result<JsValue> {
     if member(&options, "rerank")?.unwrap_or(!request.prefix) {
         request.stage = Stage::Reranking;
     }
-    Ok(to_js(&shapes::found(&knowledge().search(request).await?)))
+    // A program may search on every key. The browser's own parser makes the many small strings of the hits sooner.
+    Ok(js::to_js(&shapes::found(
+        &knowledge().search(request).await?,
+    )))
 }
 
 pub async fn idle() -> Result<JsValue> {
