@@ -14,7 +14,7 @@ use crate::{
         analyzer::{Folded, Kind, Language},
         key::Space,
         marks::matches,
-        query::{Term, is_lookup, keys_of, words},
+        query::{QuotedPhrase, Term, is_lookup, keys_of, words},
         segment::words_among,
     },
     text::script::Script,
@@ -198,17 +198,9 @@ impl Matched {
 
 /// Whether one of the first hits has the pieces of a joined term in their order.
 fn is_written_apart(term: &Term, found: &SearchResults) -> bool {
-    let pieces = words(&term.word);
-    let mut texts = found
-        .hits
-        .iter()
-        .take(HITS_JUDGED)
-        .map(|hit| words(&hit.passage.text));
-    term.kind == Kind::Joined
-        && texts.any(|text| {
-            text.windows(pieces.len().max(1))
-                .any(|window| window == pieces)
-        })
+    let pieces = QuotedPhrase::new(&term.word);
+    let mut first = found.hits.iter().take(HITS_JUDGED);
+    term.kind == Kind::Joined && first.any(|hit| pieces.is_in(&words(&hit.passage.text)))
 }
 
 /// The finding for a part number that no passage has, though the hits have its like.

@@ -6,7 +6,7 @@ use crate::{
     search::{
         Hit, SearchResults,
         lines::{Section, sections},
-        snippet::{row, snippet},
+        snippet::snippet_and_row,
     },
 };
 use serde::Serialize;
@@ -60,11 +60,7 @@ impl Link {
         let passage = &hit.passage;
         let mut path = passage.path();
         let mut url = passage.url.clone();
-        let title = if passage.title.is_empty() {
-            &passage.document_id
-        } else {
-            &passage.title
-        };
+        let title = passage.name();
         let sections = if passage.format == Format::Markdown {
             sections(&passage.text)
         } else {
@@ -105,6 +101,7 @@ impl Link {
             .1
             .map(|section| &section.heading)
             .or(passage.headings.last());
+        let (snippet, row) = snippet_and_row(hit);
         let mut words = Vec::new();
         for mark in &hit.marks {
             let word = passage
@@ -125,12 +122,12 @@ impl Link {
                 .and_then(|version| version.as_str())
                 .map(str::to_owned),
             words,
-            row: row(hit),
+            row,
             document: passage.document_id.clone(),
             passage: passage.index,
             path,
             url,
-            snippet: snippet(hit),
+            snippet,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A query as the terms to look up.
 
 use super::{
-    analyzer::{Folded, Form, Kind, Language, forms, tokenize},
+    analyzer::{Folded, Form, Kind, Language, forms, tokenize, version},
     key::{self, Space},
 };
 use crate::text::{cues::Cues, words::is_unspaced};
@@ -96,8 +96,9 @@ impl Query {
         let mut tokens = Vec::new();
         tokenize(&folded.text, &mut |token| {
             if token.kind != Kind::Half {
+                // `v3.7` is searched as `3.7`, which documents have whichever way they write it.
                 tokens.push((
-                    without_v(token.text).to_owned(),
+                    version(token.text).unwrap_or(token.text).to_owned(),
                     folded.original(token.range),
                     token.kind,
                 ));
@@ -174,17 +175,6 @@ impl Query {
     }
 }
 
-/// `v3.7` is searched as `3.7`, which documents have whichever way they write it.
-fn without_v(token: &str) -> &str {
-    let is_version = |rest: &&str| {
-        rest.contains('.')
-            && rest
-                .bytes()
-                .all(|byte| byte.is_ascii_digit() || byte == b'.')
-    };
-    token.strip_prefix('v').filter(is_version).unwrap_or(token)
-}
-
 /// Whether a query is a few words that name something, and no question. Two Chinese characters count as a word.
 pub(crate) fn is_lookup(text: &str) -> bool {
     let spaced = text.split(|character: char| character.is_whitespace() || is_unspaced(character));
@@ -246,7 +236,7 @@ fn quoted_ranges(text: &str) -> Vec<Range<usize>> {
 }
 
 impl QuotedPhrase {
-    fn new(text: &str) -> Self {
+    pub fn new(text: &str) -> Self {
         Self {
             text: text.to_owned(),
             words: words(text),
@@ -255,9 +245,10 @@ impl QuotedPhrase {
 
     /// Whether its words stand together, in order and unstemmed, among [`words`] of a text.
     pub fn is_in(&self, words: &[String]) -> bool {
-        words
-            .windows(self.words.len())
-            .any(|window| window == self.words)
+        !self.words.is_empty()
+            && words
+                .windows(self.words.len())
+                .any(|window| window == self.words)
     }
 }
 

@@ -128,16 +128,20 @@ pub struct Passage {
 }
 
 impl Passage {
-    /// The title and the headings above the passage.
-    pub fn path(&self) -> String {
-        let title = if self.title.is_empty() {
+    /// Its title, or else its document's id.
+    pub(crate) fn name(&self) -> &String {
+        if self.title.is_empty() {
             &self.document_id
         } else {
             &self.title
-        };
+        }
+    }
+
+    /// The title and the headings above the passage.
+    pub fn path(&self) -> String {
         self.headings
             .iter()
-            .fold(title.clone(), |path, heading| path + " › " + heading)
+            .fold(self.name().clone(), |path, heading| path + " › " + heading)
     }
 }
 

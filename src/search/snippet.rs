@@ -84,24 +84,19 @@ impl Flat {
     }
 }
 
-/// The text of each cell of the table's row that the snippet shows, if it shows one.
-pub(crate) fn row(hit: &Hit) -> Vec<String> {
-    let flat = flattened(hit);
-    let row = flat
-        .focus()
-        .and_then(|focus| flat.row_at(focus))
-        .filter(|_| !hit.explanation.is_named());
-    let cells = row
-        .into_iter()
-        .flat_map(|row| flat.text[row].split(CELL_BREAK.trim()));
-    cells.map(|cell| cell.trim().to_owned()).collect()
-}
-
 /// Pieces of text, each with whether it matched.
 pub fn snippet(hit: &Hit) -> Vec<(String, bool)> {
+    snippet_and_row(hit).0
+}
+
+/// With the text of each cell of the table's row that it shows, if it shows one.
+pub(crate) fn snippet_and_row(hit: &Hit) -> (Vec<(String, bool)>, Vec<String>) {
     let flat = flattened(hit);
     // What was asked for by name is best told by its opening.
     let focus = flat.focus().filter(|_| !hit.explanation.is_named());
+    let row = focus.and_then(|focus| flat.row_at(focus)).into_iter();
+    let cells = row.flat_map(|row| flat.text[row].split(CELL_BREAK.trim()));
+    let cells = cells.map(|cell| cell.trim().to_owned()).collect();
     let Range { start, end } = flat.stretch(focus.unwrap_or(0));
     let Flat { text, marked, .. } = flat;
 
@@ -119,7 +114,7 @@ pub fn snippet(hit: &Hit) -> Vec<(String, bool)> {
         }
     }
     pieces.retain(|(piece, _)| !piece.is_empty());
-    pieces
+    (pieces, cells)
 }
 
 fn flattened(Hit { passage, marks, .. }: &Hit) -> Flat {

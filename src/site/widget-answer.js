@@ -29,6 +29,10 @@ function drawn(tree, cite) {
   );
 }
 
+/** The list needs the app only for the models that run on the device. @param {Offer[]} offers */
+const followChoices = (offers) =>
+  searchThroughApp(offers.some(({ offer, isOn }) => isOn && offer !== "endpoint"));
+
 /**
  * `onSearched` is told what to list under the answer.
  * @param {{root: ShadowRoot, panel: HTMLElement, language: string, app: import("./widget-search.js").Line, filter: () => object, onSearched: (query: string, question: string) => void}} parts
@@ -77,7 +81,7 @@ export function create({ root, panel, language, app, filter, onSearched }) {
 
   /** @param {Offer[]} offers @param {() => void} askAgain */
   function offered(offers, askAgain) {
-    searchThroughApp(offers.some(({ offer, isOn }) => isOn && offer !== "endpoint"));
+    followChoices(offers);
     return offers.map(({ offer, isOn, text, label }) => {
       const said = element("span", {}, text);
       const control = button(isOn ? "plain" : "quiet", label, async () => {
@@ -90,7 +94,7 @@ export function create({ root, panel, language, app, filter, onSearched }) {
             { Switch: { offer, on: !isOn } },
             (share) => (progress.value = share),
           );
-          offered(now, askAgain);
+          followChoices(now);
           if (own === turn) askAgain();
         } catch (finding) {
           said.replaceChildren(

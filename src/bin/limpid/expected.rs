@@ -9,7 +9,7 @@ use limpid::{
         finding::{Code, Result},
         phrase::{quoted, shortened},
     },
-    search::query::words,
+    search::query::{QuotedPhrase, words},
     trace::Run,
     workspace::{
         questions::{Outcome, Question, QuestionSet, Target},
@@ -141,12 +141,10 @@ impl Expected {
             misses.push("It was declined.".to_owned());
         } else {
             let said = words(&said);
-            let is_said =
-                |phrase: &Vec<String>| said.windows(phrase.len()).any(|window| window == phrase);
             let lacking: Vec<_> = self
                 .answer
                 .iter()
-                .filter(|phrase| !is_said(&words(phrase)))
+                .filter(|phrase| !QuotedPhrase::new(phrase).is_in(&said))
                 .collect();
             if !lacking.is_empty() {
                 misses.push(format!("The answer lacks {}: “{opening}”", quoted(lacking)));

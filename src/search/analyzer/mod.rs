@@ -11,6 +11,7 @@ pub use crate::compat::analyzer::*;
 pub use fold::Folded;
 pub(crate) use forms::{Form, forms};
 pub use language::Language;
+pub(crate) use tokens::version;
 pub use tokens::{Kind, Token, tokenize};
 
 use std::borrow::Cow;

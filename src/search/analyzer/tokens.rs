@@ -160,6 +160,16 @@ fn word_end(text: &str, start: usize) -> (usize, bool) {
     (at, has_digit)
 }
 
+/// The numbers of `3.7.0` or `v3.7`.
+pub fn version(word: &str) -> Option<&str> {
+    let numbers = word.strip_prefix('v').unwrap_or(word);
+    let is_dotted = numbers.contains('.')
+        && numbers
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b'.');
+    is_dotted.then_some(numbers)
+}
+
 fn number_or_code(word: &str, start: usize, emit: &mut dyn FnMut(Token)) {
     let end = start + word.len();
     if word.contains(',') {
@@ -167,10 +177,7 @@ fn number_or_code(word: &str, start: usize, emit: &mut dyn FnMut(Token)) {
     } else {
         emit(token(word, start..end, Kind::Word));
     }
-    let version = word.strip_prefix('v').unwrap_or(word);
-    if version
-        .bytes()
-        .all(|byte| byte.is_ascii_digit() || byte == b'.')
+    if let Some(version) = version(word)
         && let Some((second_dot, _)) = version.match_indices('.').nth(1)
     {
         let from = end - version.len();
