@@ -1,26 +1,22 @@
-//! Short queries: names, titles, exact forms and slips, and how a visitor's list is made of their hits.
+//! How names, titles, exact forms and synonyms rank.
 
-use crate::support::*;
-use futures::{executor::block_on, future::LocalBoxFuture};
+use crate::{listing::listed, support::*};
+use futures::executor::block_on;
 use limpid::{
-    base::{
-        finding::{Code, Result},
-        store::{Bytes, Host},
-    },
+    base::finding::Code,
     ingest::{
         Document, Format,
         convert::{Converted, convert},
         text::to_document,
     },
     library::Library,
-    publish::listing::{Wanted, list},
     search::{Cause, SearchRequest, snippet::snippet},
 };
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use std::{cell::RefCell, fs, path::PathBuf, rc::Rc};
+use std::fs;
 
-fn pages(pages: &[(&str, &str)]) -> Library {
+pub fn pages(pages: &[(&str, &str)]) -> Library {
     library_of(
         pages
             .iter()
@@ -34,15 +30,6 @@ fn first(library: &Library, query: &str) -> String {
         .copied()
         .unwrap_or_default()
         .to_owned()
-}
-
-fn listed(library: &Library, query: &str) -> Value {
-    let wanted = Wanted {
-        query: query.into(),
-        limit: 10,
-        ..Wanted::default()
-    };
-    json!(block_on(list(library, wanted)).unwrap())
 }
 
 fn converted(name: &str, bytes: &[u8]) -> Vec<Document> {
@@ -79,7 +66,7 @@ fn the_search_cases_among_the_files_pass() {
     }
 }
 
-fn manual() -> Library {
+pub fn manual() -> Library {
     let chatter = "Call moor, and moor again. See boat.moor and `__hull__`: a hull is moored. A spring tide, spring tide. Tides, tides. 潮汐，潮汐表，潮汐。";
     pages(&[
         (
@@ -296,66 +283,6 @@ fn a_list_of_links_comes_last_unless_it_is_named() {
 }
 
 #[test]
-fn a_visitor_gets_the_hits_of_the_likely_spelling_unless_they_refuse_it() {
-    let library = manual();
-    for (typed, meant, page) in [
-        ("itdes", "tides", "tides"),
-        ("Dinghy.bial", "Dinghy.bail", "boat"),
-        ("dinhgy ties", "dinghy ties", "boat"),
-    ] {
-        let listing = listed(&library, typed);
-        assert_eq!(
-            (&listing["respelled"], &listing["pages"][0][0]["document"]),
-            (&json!(meant), &json!(page))
-        );
-    }
-    let as_typed = Wanted {
-        query: "itdes".into(),
-        limit: 10,
-        as_typed: true,
-        ..Wanted::default()
-    };
-    let listing = block_on(list(&library, as_typed)).unwrap();
-    assert!(listing.pages.is_empty() && listing.respelled.is_none());
-    assert_eq!(search(&library, "itdes").hits, []);
-}
-
-#[test]
-fn no_page_fills_a_visitors_list_and_a_question_is_told_from_a_title() {
-    let sections: String = (0..30)
-        .map(|at| format!("## Part {at}\n\nRope, rope.\n\n"))
-        .collect();
-    let library = pages(&[
-        ("long", &sections),
-        (
-            "short",
-            "# How to coil a rope well\n\nSlowly, and in the sun.",
-        ),
-    ]);
-    let listing = listed(&library, "rope");
-    let sizes: Vec<_> = listing["pages"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|page| page.as_array().unwrap().len())
-        .collect();
-    assert_eq!((sizes.len(), sizes.iter().sum::<usize>()), (2, 4));
-    for (query, is_question) in [
-        ("rope", false),
-        ("How to coil a rope well", false),
-        ("rope?", true),
-        ("绳子怎么卷", true),
-        ("where should a rope be coiled", true),
-    ] {
-        assert_eq!(
-            listed(&library, query)["isQuestion"],
-            is_question,
-            "{query}"
-        );
-    }
-}
-
-#[test]
 fn synonyms_find_each_other_in_any_number_of_words() {
     let library = pages(&[
         ("a", "Kubernetes runs it."),
@@ -381,104 +308,8 @@ fn synonyms_find_each_other_in_any_number_of_words() {
     }
 }
 
-struct Folder(PathBuf, RefCell<Vec<String>>);
-
-impl Host for Folder {
-    fn fetch<'a>(&'a self, url: &'a str, _: bool) -> LocalBoxFuture<'a, Result<Bytes>> {
-        self.1.borrow_mut().push(url.to_owned());
-        Box::pin(async move { Ok(fs::read(self.0.join(url)).unwrap().into()) })
-    }
-}
-
-#[test]
-fn a_site_of_the_first_analyzer_is_searched_as_it_is_and_exported_anew() {
-    let host = Rc::new(Folder(
-        in_project("tests/formats/v1/site"),
-        RefCell::default(),
-    ));
-    let library = library_in(&Rc::default()).with_host(host.clone());
-    block_on(library.follow("pack/pack.json")).unwrap();
-    let title = block_on(library.list("", 0..1))
-        .unwrap()
-        .documents
-        .remove(0)
-        .title;
-    // Rebuilding would have fetched its text.
-    assert_eq!(host.1.borrow().len(), 2);
-    let is_by_title = |library: &Library| {
-        search(library, &title).hits[0]
-            .explanation
-            .boosts
-            .iter()
-            .any(|boost| boost.cause == Cause::Title)
-    };
-    assert!(!is_by_title(&library));
-    let copy = library_in(&Rc::default());
-    block_on(copy.import(&block_on(library.export(true)).unwrap())).unwrap();
-    assert!(is_by_title(&copy));
-}
-
-#[test]
-fn a_site_of_the_second_analyzer_keeps_its_names_weights_facets_and_synonyms() {
-    let host = Folder(
-        in_project("tests/formats/v1/analyzer-2"),
-        RefCell::default(),
-    );
-    let (library, questions) =
-        block_on(Library::of_site(Rc::new(host), "pack/pack.json".into())).unwrap();
-    assert_eq!(questions, ["How do I moor?"]);
-    assert_eq!(
-        json!(block_on(library.facets()).unwrap()),
-        json!([{"name": "version", "values": ["1", "2"]}])
-    );
-    for query in ["boat.moor", "-S", "slow", "line"] {
-        assert_eq!(
-            ids(&search(&library, query)),
-            ["new/boats.md", "old/boats.md"],
-            "{query}"
-        );
-    }
-    let old = search(&library, "moor").hits.remove(1).explanation;
-    assert_eq!(
-        (old.boosts[0].cause, old.page_weight),
-        (Cause::DefinedName, Some(0.5))
-    );
-}
-
-#[test]
-fn a_snippet_has_no_markup_but_keeps_what_only_looks_like_it() {
-    for (markdown, plain) in [
-        (
-            "Title\n=====\n\n> - A **rope**, _coiled_ ~~well~~ &amp; [tied](https://a.b/c) ![up](x.png).",
-            "A rope, coiled well & tied up.",
-        ),
-        (
-            "1. rope `a_b *c*` \\*d\\* snake_case_name 2 * 3 * 4 a[1] C#",
-            "rope a_b *c* *d* snake_case_name 2 * 3 * 4 a[1] C#",
-        ),
-        (
-            "## Use {#use}\n\n```sh\n# rope | **x**\n```\n\n---\n这是**粗体**。",
-            "# rope | **x** 这是粗体。",
-        ),
-        ("a | b\n--|--\nrope | x \\| y", "…rope · x | y"),
-    ] {
-        let found = search(&library_of_texts(&[markdown]), "rope");
-        let shown: String = snippet(&found.hits[0])
-            .into_iter()
-            .map(|(text, _)| text)
-            .collect();
-        assert_eq!(shown, plain);
-    }
-}
-
 proptest! {
     #![proptest_config(seeded(150))]
-
-    #[test]
-    fn any_markup_gives_a_snippet(markdown in "([-#*_~`\\\\|!&=>{}()é潮 \n\\[\\]]|rope|```|1. |\\]\\(| \\{#a\\}){0,40}") {
-        let listing = listed(&library_of_texts(&[&format!("{markdown} rope")]), "rope");
-        prop_assert!(listing["pages"][0][0]["snippet"].is_array());
-    }
 
     /// The scores that all passages are ranked by are worked out apart from the explanations.
     #[test]
