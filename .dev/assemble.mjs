@@ -15,9 +15,16 @@ import {
 import { basename, join } from "node:path";
 
 const MODELS = ["model", "reranker"];
+const OCR_LANGUAGES = ["eng", "chi_sim", "chi_tra"];
 const AT_ROOT = ["service-worker.js", "widget.js"];
 /** The heavy files, which are cached for offline use only once they are needed. All others are the core. */
-const GROUPS = { converter: /^convert_worker/, pdf: /^pdf/, embedder: /^embed_worker/ };
+const GROUPS = {
+  converter: /^convert_worker/,
+  pdf: /^pdf|^package.json/,
+  embedder: /^embed_worker/,
+  ...Object.fromEntries(OCR_LANGUAGES.map((code) => [`ocr-${code}`, new RegExp(`^ocr/${code}`)])),
+  ocr: /^ocr/,
+};
 
 /** The files below a folder, as sorted relative URLs. @param {string} folder */
 function filesIn(folder) {
@@ -42,6 +49,23 @@ function script(source) {
   return transformSync(filled, { minify: true, charset: "utf8" }).code;
 }
 
+/** As `digest` in src/base/phrase.rs. @param {string} template */
+const digest = (template) =>
+  Buffer.from(template).reduce(
+    (hash, byte) => Math.imul(hash ^ byte, 16_777_619) >>> 0,
+    2_166_136_261,
+  );
+
+/** A catalog, and beside it the same by digest, which is a third smaller. @param {string} file */
+function writeCatalogs(file) {
+  const catalog = JSON.parse(read(file));
+  const short = new Map(Object.entries(catalog).map(([english, own]) => [digest(english), own]));
+  if (short.size < Object.keys(catalog).length)
+    throw new Error(`Two phrases in ${file} have one digest. Reword one.`);
+  writeFileSync(file, JSON.stringify(catalog));
+  writeFileSync(file.replace(".json", ".short.json"), JSON.stringify(Object.fromEntries(short)));
+}
+
 /** @param {string[]} programs @param {string} folder */
 function gather(programs, folder) {
   for (const source of [...programs, "public"]) cpSync(source, folder, { recursive: true });
@@ -52,9 +76,13 @@ function gather(programs, folder) {
   for (const path of filesIn(folder)) {
     const file = join(folder, path);
     if (path.endsWith(".js")) writeFileSync(file, script(read(file)));
-    if (path.startsWith("locales")) writeFileSync(file, JSON.stringify(JSON.parse(read(file))));
+    if (path.startsWith("locales")) writeCatalogs(file);
   }
-  const entryPoints = { style: "src/site/styles/index.css", widget: "src/site/widget.css" };
+  const entryPoints = {
+    style: "src/site/styles/index.css",
+    widget: "src/site/widget.css",
+    "pdf-view": "src/site/pdf-view.css",
+  };
   buildSync({ entryPoints, outdir: folder, bundle: true, minify: true, charset: "utf8" });
 
   // Some hosts do not know .mjs as JavaScript. The legacy build is the one for browsers more than a few months old.
@@ -72,6 +100,23 @@ function gather(programs, folder) {
       filter: (file) => !/quickjs|nowasm/.test(file),
     });
   }
+  // The command runs pdf-node.js, which Node takes for a module only by this.
+  writeFileSync(join(folder, "package.json"), '{"type":"module"}');
+
+  const core = "tesseract-core-simd-lstm";
+  /** @type {Record<string, string>} */
+  const tesseract = {
+    "tesseract.js": "tesseract.js/dist/tesseract.esm.min.js",
+    "worker.js": "tesseract.js/dist/worker.min.js",
+    [`${core}.js`]: `tesseract.js-core/${core}.js`,
+    [`${core}.wasm`]: `tesseract.js-core/${core}.wasm`,
+    LICENSE: "tesseract.js-core/LICENSE",
+  };
+  for (const code of OCR_LANGUAGES)
+    tesseract[`${code}.traineddata.gz`] =
+      `@tesseract.js-data/${code}/4.0.0_best_int/${code}.traineddata.gz`;
+  for (const [name, path] of Object.entries(tesseract))
+    cpSync(join("node_modules", path), join(folder, "ocr", name));
 }
 
 /** @param {string} folder */

@@ -5,6 +5,7 @@ import { cluster } from "./cluster.mjs";
 import { embedding } from "./embedding.mjs";
 import { claims, hybrid, keywords } from "./quality.mjs";
 import { importing, scale } from "./scale.mjs";
+import { scans } from "./scans.mjs";
 import { smallModel } from "./small-model.mjs";
 import { strain } from "./strain.mjs";
 import { startBench } from "./support.mjs";
@@ -20,6 +21,7 @@ const ALL = {
   keywords,
   scale,
   importing,
+  scans,
   strain,
   vectors,
   embedding,

@@ -20,8 +20,14 @@ pub struct Phrase {
     values: Vec<(Cow<'static, str>, String)>,
 }
 
-/// Translations by English template.
+/// Translations by English template, or by its digest.
 pub type Catalog = BTreeMap<String, String>;
+
+/// The page has the English already, so `.dev/assemble.mjs` gives it a catalog with these for keys: 32 bits of FNV-1a.
+fn digest(template: &str) -> String {
+    let mix = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(16_777_619);
+    template.bytes().fold(2_166_136_261, mix).to_string()
+}
 
 impl Phrase {
     pub const fn new(template: &'static str) -> Self {
@@ -62,11 +68,10 @@ impl Phrase {
     }
 
     pub fn translate(&self, catalog: &Catalog) -> String {
-        self.fill(
-            catalog
-                .get(&*self.template)
-                .map_or(&*self.template, String::as_str),
-        )
+        let translation = catalog
+            .get(&*self.template)
+            .or_else(|| catalog.get(&digest(&self.template)));
+        self.fill(translation.map_or(&*self.template, String::as_str))
     }
 
     fn fill(&self, mut template: &str) -> String {

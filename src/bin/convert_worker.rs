@@ -31,6 +31,21 @@ fn main() {
                 pdf::document(&path, &payload.as_string().unwrap_or_default())?,
                 url,
             ),
+            Call::LayOutPages {
+                path,
+                url,
+                recognised,
+            } => {
+                let mut readings = Array::from(&payload)
+                    .into_iter()
+                    .map(|json| json.as_string().unwrap_or_default());
+                let reading = readings.next().unwrap_or_default();
+                let recognised: Vec<_> = recognised.into_iter().zip(readings).collect();
+                answer(pdf::with_recognised(&path, &reading, &recognised)?, url)
+            }
+            Call::PagesToRecognise => Answer::of(pdf::pages_to_recognise(
+                &payload.as_string().unwrap_or_default(),
+            )?),
             Call::ZipSite { site } => {
                 let pack = read_pack(payload.unchecked_ref()).await?;
                 let model = StaticHost(format!("{site}model/"));

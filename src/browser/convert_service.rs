@@ -14,6 +14,14 @@ pub enum Call {
     },
     /// Takes what `pdf-text.js` read from a PDF.
     LayOutPdf { path: String, url: Option<String> },
+    /// The same for a list of that and then what `ocr_worker.js` read on each of the pages `recognised`.
+    LayOutPages {
+        path: String,
+        url: Option<String>,
+        recognised: Vec<usize>,
+    },
+    /// Takes what `pdf-text.js` read, and gives the numbers of the pages that lack text.
+    PagesToRecognise,
     /// Takes a pack, and returns it as a ZIP with the web files of the site at this URL.
     ZipSite { site: String },
 }

@@ -53,6 +53,12 @@ pub struct Details {
     /// Whether it is mostly links to other pages, as a table of contents or an index is.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_contents: bool,
+    /// Those of its pages that are such a list, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub contents_pages: Vec<u32>,
+    /// The pages whose text was recognised in a picture (OCR), in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub recognised_pages: Vec<u32>,
     /// Other titles that it is found by.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub synonyms: Vec<String>,

@@ -4,6 +4,8 @@ pub mod chunk;
 #[cfg(feature = "convert")]
 pub mod convert;
 mod document;
+#[doc(hidden)]
+pub mod recognition;
 pub mod record;
 mod sniff;
 pub mod text;

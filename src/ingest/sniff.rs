@@ -46,6 +46,24 @@ pub fn is_control(byte: &u8) -> bool {
     matches!(byte, 0..=8 | 0x0e..=0x1a | 0x1c..=0x1f)
 }
 
+/// Whether a text may hold a picture, a message, or HTML that the converter rewrites.
+pub fn embeds_more(text: &str) -> bool {
+    [
+        ";base64,",
+        "MIME-Version:",
+        "<?xml",
+        "</sup>",
+        "</sub>",
+        "</s>",
+        "</del>",
+        "</strike>",
+        "</math>",
+        "</table>",
+    ]
+    .iter()
+    .any(|sign| text.contains(sign))
+}
+
 pub fn look(text: &str) -> Option<Look> {
     let text = text.trim_start();
     let start = text[..text.floor_char_boundary(1024)].to_ascii_lowercase();

@@ -21,7 +21,9 @@ pub fn from_plain_file(path: &str, bytes: &[u8]) -> Option<Result<Document>> {
         _ => return None,
     };
     let text = str::from_utf8(bytes).ok()?.trim_start_matches('\u{feff}');
-    let is_plain = !bytes.iter().any(sniff::is_control) && sniff::look(text).is_none();
+    let is_plain = !bytes.iter().any(sniff::is_control)
+        && sniff::look(text).is_none()
+        && !sniff::embeds_more(text);
     is_plain.then(|| to_document(path, text, format))
 }
 

@@ -73,6 +73,12 @@ impl DocumentInfo {
         if let Some(version) = details.facet("version") {
             fields.insert("version".into(), version.into());
         }
+        if chunk
+            .page
+            .is_some_and(|page| details.recognised_pages.contains(&page))
+        {
+            fields.insert("ocr".into(), true.into());
+        }
         Passage {
             id: format!("{}#{index}", self.id),
             document_id: self.id.clone(),

@@ -17,8 +17,8 @@ use crate::{
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-/// Raise it when a converter improves, so that importing an unchanged file reads it again.
-const CONVERTERS: u64 = 1;
+/// Part of every stored hash.
+const SALT: u128 = 1;
 /// Small enough for any static host.
 const PIECE_BYTES: usize = 8_000_000;
 
@@ -52,7 +52,7 @@ pub struct Removed {
 
 impl Source {
     pub fn hash_of(bytes: &[u8]) -> PartId {
-        PartId::of(&(xxhash_rust::xxh3::xxh3_128(bytes) ^ u128::from(CONVERTERS)).to_le_bytes())
+        PartId::of(&(xxhash_rust::xxh3::xxh3_128(bytes) ^ SALT).to_le_bytes())
     }
 
     /// Whether each record is a document of its own, below the file's path.
@@ -201,6 +201,7 @@ impl Library {
                     .iter()
                     .flat_map(|bytes| bytes.chunks(PIECE_BYTES))
                     .map(|piece| draft.parts.add(piece));
+                draft.manifest.note_read(path);
                 draft.manifest.sources.insert(
                     path.clone(),
                     Source {

@@ -26,6 +26,12 @@ pub fn index_passage(indexer: &mut Indexer, document: &Chunked, index: usize) {
     if index == 0 {
         index_page(indexer, document);
     }
+    if document.chunks[index]
+        .page
+        .is_some_and(|page| document.details.contents_pages.contains(&page))
+    {
+        indexer.at_least(key::CONTENTS_PASSAGE.to_owned(), 1);
+    }
     index_headings(indexer, document, index);
     index_words(indexer, document, index);
     indexer.end_passage();

@@ -32,6 +32,11 @@ pub struct Manifest {
     /// Groups of words or phrases, each of which finds the others.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub synonyms: Vec<Vec<String>>,
+    /// The version of the converters that read the files, but for those that are `outdated`.
+    #[serde(default)]
+    pub(super) readers: u32,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) outdated: Vec<String>,
 }
 
 /// The publication that a library follows. Its parts are stored only once they have been needed.
@@ -78,6 +83,8 @@ impl Default for Manifest {
             sources: BTreeMap::new(),
             hosted: None,
             synonyms: Vec::new(),
+            readers: 0,
+            outdated: Vec::new(),
         }
     }
 }

@@ -21,6 +21,7 @@ mod parts;
 mod portable;
 mod ranking;
 mod read;
+mod readers;
 mod respell;
 mod search;
 mod segment;
@@ -40,6 +41,8 @@ pub use pages::Facet;
 pub use parts::PartId;
 pub use portable::Portable;
 pub use read::{Listing, Stats};
+#[doc(hidden)]
+pub use readers::Outdated;
 pub use vectors::{NewVectors, Unembedded};
 pub use why_not::Standing;
 pub use write::{ImportStatus, Imported};

@@ -24,17 +24,37 @@ impl Library {
         if let Some(known) = snapshot.weighted.get() {
             return Ok(known);
         }
-        let keys = [key::WEIGHT, key::CONTENTS].map(str::to_owned);
+        let keys = [key::WEIGHT, key::CONTENTS, key::CONTENTS_PASSAGE].map(str::to_owned);
         let all = self
-            .postings(snapshot, &[&keys, &keys[..1], &keys[1..]])
+            .postings(snapshot, &[&keys, &keys[..1], &keys[1..2], &keys[2..]])
             .await?;
-        let weighted = all[0].iter().map(|page| Weighted {
-            passages: snapshot.passages_of(snapshot.place_of(page.passage)),
-            weight: frequency_in(&all[1], page.passage)
-                .map_or(1.0, |hundredths| hundredths as f32 / 100.0),
-            is_contents: frequency_in(&all[2], page.passage).is_some(),
-        });
-        Ok(snapshot.weighted.get_or_init(|| weighted.collect()))
+        let mut weighted = Vec::<Weighted>::new();
+        for marked in all[0].iter() {
+            let page = snapshot.passages_of(snapshot.place_of(marked.passage));
+            let weight = frequency_in(&all[1], page.start)
+                .map_or(1.0, |hundredths| hundredths as f32 / 100.0);
+            let is_contents = frequency_in(&all[2], page.start).is_some();
+            // A passage of contents interrupts the page that it is in.
+            if let Some(last) = weighted.last_mut() {
+                last.passages.end = last.passages.end.min(marked.passage);
+            }
+            let mut start = marked.passage;
+            if frequency_in(&all[3], start).is_some() {
+                weighted.push(Weighted {
+                    passages: start..start + 1,
+                    weight,
+                    is_contents: true,
+                });
+                start += 1;
+            }
+            weighted.push(Weighted {
+                passages: start..page.end,
+                weight,
+                is_contents,
+            });
+        }
+        weighted.retain(|page| page.weight != 1.0 || page.is_contents);
+        Ok(snapshot.weighted.get_or_init(|| weighted))
     }
 
     /// Those that have more than one value. A filter names them among its fields.

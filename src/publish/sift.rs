@@ -5,9 +5,9 @@ use serde::Serialize;
 
 /// What is read, and what is refused with a remedy because somebody will miss it.
 const DOCUMENTS: &str = "md markdown mdx html htm xhtml txt text rst adoc asciidoc org tex csv tsv json jsonl ndjson ipynb \
-    docx pptx xlsx zip pdf doc ppt xls odt odp ods rtf epub pages limpid";
+    docx pptx xlsx zip pdf doc ppt xls odt odp ods rtf epub pages limpid eml mht mhtml xml fodt fods fodp";
 const ASSET_FOLDERS: &str = "_static _sources _images _next _astro _nuxt assets static.files pagefind fonts fontawesome css js";
-const ASSET_NAMES: &str = "robots.txt sitemap.txt llms.txt llms-full.txt package.json package-lock.json tsconfig.json \
+const ASSET_NAMES: &str = "robots.txt sitemap.txt sitemap.xml llms.txt llms-full.txt package.json package-lock.json tsconfig.json \
     _category_.json search_index.json";
 /// These are assets only beside built pages.
 const BUILT_NAMES: &str = "searchindex search-index search_index search-data search.json index.json manifest.json hashmap.json versions.json";
@@ -40,6 +40,7 @@ pub fn by_name(path: &str, is_built: bool) -> Option<Skip> {
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     let is_data = matches!(extension, "json" | "txt") && is_built;
     let is_asset = is_among(ASSET_NAMES, name)
+        || (is_built && extension == "xml")
         || (is_data && BUILT_NAMES.split(' ').any(|start| name.starts_with(start)))
         || (is_data
             && folders

@@ -11,6 +11,8 @@ const SPELLING: &str = "\0~";
 /// Its frequency is the page's weight, in hundredths.
 pub(crate) const WEIGHT: &str = "\u{2}weight\0!";
 pub(crate) const CONTENTS: &str = "\u{2}contents\0!";
+/// A passage of the contents or the index inside a document.
+pub(crate) const CONTENTS_PASSAGE: &str = "\u{2}entries\0!";
 pub(crate) const FACETS: &str = "\u{2}facet:";
 
 #[derive(Clone, Copy, PartialEq, Eq)]

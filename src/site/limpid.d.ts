@@ -48,6 +48,8 @@ export interface Settings {
   endpoint: null | ChatServer;
   embedder: null | { kind: "local"; url?: string } | EmbeddingServer;
   reranker: null | { kind: "local"; url?: string } | (Server & { kind: "endpoint" });
+  /** Belongs to the device. With null, scans and pictures are refused. */
+  ocr: null | { languages: string[] };
   weights: { keyword?: number; semantic?: number };
   fields: { name: string; key?: boolean; searchable?: boolean }[];
   instructions: string;

@@ -40,7 +40,7 @@ export async function start(onUpdate) {
 }
 
 const isKept = async (/** @type {string} */ name) =>
-  Boolean(await (await openCache()).match(`${root}kept/${name}`));
+  "caches" in self && Boolean(await (await openCache()).match(`${root}kept/${name}`));
 
 /** @param {string} name */
 export async function keep(name) {

@@ -1,69 +1,43 @@
-// Reads the text of a PDF and where it stands, with pdf.js. `ingest::convert::pdf` lays it out.
-// It needs no `document`, so it runs in a worker.
-import "./pdf-streams.js";
+// Reads the text of a PDF and where it stands. `src/ingest/convert/pdf/reading.rs` describes the result, and lays it out.
+import { annotationsOf } from "./pdf-annotations.js";
+import { drawingOf, rounded } from "./pdf-drawing.js";
+import { open } from "./pdf-open.js";
+import { structureOf } from "./pdf-structure.js";
 
 /**
- * Left edge, baseline from the top, width, font size and text, in points, with the page turned so that its text is upright.
- * @typedef {[number, number, number, number, string]} Item
- * @typedef {{height: number, items: Item[], turned: string[]} | {unreadable: true}} Page
- * @typedef {{title: string, pages: Page[]} | {error: "encrypted" | "damaged" | "assets"}} Reading
- * @typedef {{str?: string, dir: string, transform: number[], width: number, height: number}} TextItem
+ * @typedef {{type?: string, id?: string, str?: string, dir: string, transform: number[], width: number, height: number, fontName: string}} TextItem
+ * @typedef {Map<string, {name: string, isMonospace: boolean}>} Fonts
  */
 
 /**
- * @param {any} pdfjs The `pdfjs-dist` module.
- * @param {ArrayBuffer | Uint8Array} data pdf.js takes it over, so pass a copy if it is needed afterwards.
- * @param {string | URL} assetsUrl The full address of the folder that holds `cmaps/` and `standard_fonts/`.
- * @returns {Promise<Reading>} The error `assets` means that a character table could not be fetched.
+ * @param {any} pdfjs
+ * @param {Uint8Array} data
+ * @returns {Promise<object>} The error `assets` means that a character table could not be fetched.
  */
-export async function readPages(pdfjs, data, assetsUrl) {
-  const base = String(assetsUrl).replace(/\/?$/, "/");
-  let lacksTable = false;
-
-  // pdf.js's own loader asks `document` for its address, and drops a font's text in silence when a table is missing.
-  class Assets {
-    /** @param {{kind: string, filename: string}} asset */
-    async fetch({ kind, filename }) {
-      const isTable = kind === "cMapUrl";
-      try {
-        const response = await fetch(
-          `${base}${isTable ? "cmaps" : "standard_fonts"}/${encodeURIComponent(filename)}`,
-        );
-        if (!response.ok) throw new Error(`${filename}: ${response.status}`);
-        return new Uint8Array(await response.arrayBuffer());
-      } catch (error) {
-        lacksTable ||= isTable;
-        throw error;
-      }
-    }
-  }
-
-  const task = pdfjs.getDocument({
-    data:
-      data instanceof Uint8Array
-        ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength)
-        : data,
-    BinaryDataFactory: Assets,
-    useWorkerFetch: false,
+export async function readPages(pdfjs, data) {
+  // No picture is decoded.
+  const options = {
     useWasm: false,
-    useSystemFonts: false,
-    disableFontFace: true,
     isOffscreenCanvasSupported: false,
-    verbosity: 0,
-  });
+    maxImageSize: 0,
+    fontExtraProperties: true,
+  };
+  const { task, lacksTable } = open(pdfjs, data, options);
   try {
     const pdf = await task.promise;
-    /** @type {Page[]} */
+    /** @type {Fonts} */
+    const fonts = new Map();
     const pages = [];
-    for (let number = 1; number <= pdf.numPages; number++) {
-      pages.push(
-        await readPage(pdfjs, pdf, number).catch(() => /** @type {const} */ ({ unreadable: true })),
-      );
-    }
-    const title = (await pdf.getMetadata().catch(() => null))?.info?.Title;
-    return lacksTable
-      ? { error: "assets" }
-      : { title: typeof title === "string" ? title : "", pages };
+    for (let number = 1; number <= pdf.numPages; number++)
+      pages.push(await readPage(pdfjs, pdf, number, fonts).catch(() => ({ unreadable: true })));
+    const info = (await pdf.getMetadata().catch(() => null))?.info ?? {};
+    if (lacksTable()) return { error: "assets" };
+    return {
+      title: typeof info.Title === "string" ? info.Title : "",
+      hasDynamicForm: Boolean(info.IsXFAPresent && !info.IsAcroFormPresent),
+      fonts: [...fonts.values()],
+      pages,
+    };
   } catch (error) {
     return {
       error: /** @type {Error} */ (error)?.name === "PasswordException" ? "encrypted" : "damaged",
@@ -73,42 +47,77 @@ export async function readPages(pdfjs, data, assetsUrl) {
   }
 }
 
+/** As JSON that Rust can read, which has no half of a surrogate pair. @param {object} reading */
+export const written = (reading) =>
+  JSON.stringify(reading, (_, value) =>
+    typeof value === "string" ? value.replace(/\p{Cs}/gu, "\ufffd") : value,
+  );
+
 /**
- * @param {any} pdfjs
- * @param {any} pdf
- * @param {number} number
- * @returns {Promise<Page>}
+ * The page is turned so that most of its text is upright.
+ * @param {any} pdfjs @param {any} pdf @param {number} number @param {Fonts} fonts
  */
-async function readPage(pdfjs, pdf, number) {
+async function readPage(pdfjs, pdf, number, fonts) {
   const page = await pdf.getPage(number);
   /** @type {TextItem[]} */
-  const texts = (await page.getTextContent()).items.filter((/** @type {TextItem} */ item) =>
-    item.str?.trim(),
-  );
+  const content = (await page.getTextContent({ includeMarkedContent: true })).items;
   const weights = new Map([[0, 0]]);
-  for (const item of texts)
+  for (const item of content.filter((item) => item.str?.trim()))
     weights.set(direction(item), (weights.get(direction(item)) ?? 0) + (item.str?.length ?? 0));
   const [rotation] = [...weights]
     .filter(([angle]) => angle % 90 === 0)
     .reduce((a, b) => (b[1] > a[1] ? b : a));
   const viewport = page.getViewport({ scale: 1, rotation });
-  page.cleanup();
+  const operators = await page.getOperatorList({ annotationMode: pdfjs.AnnotationMode.DISABLE });
+  const { rules, boxes, isPictured } = drawingOf(pdfjs, operators, viewport);
+  const { fields, links, strikes, comments } = annotationsOf(await page.getAnnotations(), viewport);
+  const { elements, tables, descriptions, elementOf } = structureOf(
+    await page.getStructTree().catch(() => null),
+  );
 
-  /** @type {Item[]} */
-  const items = [];
-  /** @type {string[]} */
-  const turned = [];
-  for (const item of texts) {
-    const text = item.str ?? "";
+  const fontOf = (/** @type {string} */ id) => {
+    const font = page.commonObjs.has(id) ? page.commonObjs.get(id) : null;
+    const own = { name: String(font?.name ?? ""), isMonospace: Boolean(font?.isMonospace) };
+    const key = JSON.stringify(own);
+    return [...fonts.set(key, own).keys()].indexOf(key);
+  };
+  /** @type {Record<string, number>} */
+  const positions = {};
+  /** The element of each marked content that is open. @type {(number | null)[]} */
+  const marked = [];
+  const [items, turned] = [/** @type {unknown[]} */ ([]), /** @type {string[]} */ ([])];
+  for (const item of content) {
+    if (item.type === "endMarkedContent") marked.pop();
+    else if (item.type) marked.push(elementOf.get(item.id ?? "") ?? marked.at(-1) ?? null);
+    if (!item.str?.trim()) continue;
     if (direction(item) === rotation) {
       const [, , c, d, x, y] = pdfjs.Util.transform(viewport.transform, item.transform);
       const length = (item.dir === "ttb" ? item.height : item.width) * (viewport.userUnit ?? 1);
-      items.push([rounded(x), rounded(y), rounded(length), rounded(Math.hypot(c, d)), text]);
+      const font = (positions[item.fontName] ??= fontOf(item.fontName));
+      items.push([
+        ...[x, y, length, Math.hypot(c, d)].map(rounded),
+        item.str,
+        font,
+        marked.at(-1) ?? null,
+      ]);
     } else if (direction(item) % 90 === 0) {
-      turned.push(text);
+      turned.push(item.str);
     }
   }
-  return { height: rounded(viewport.height), items, turned };
+  page.cleanup();
+  return {
+    height: rounded(viewport.height),
+    items,
+    fields,
+    turned,
+    notes: [...descriptions, ...comments],
+    rules: [...rules, ...strikes],
+    boxes,
+    links,
+    elements,
+    tables,
+    isPictured,
+  };
 }
 
 /**
@@ -120,9 +129,4 @@ function direction({ transform: [a, b], dir }) {
   return Math.abs(quarters - Math.round(quarters)) < 0.2
     ? ((Math.round(quarters) + 4) % 4) * 90
     : 45;
-}
-
-/** @param {number} value */
-function rounded(value) {
-  return Number.isFinite(value) ? Math.round(value * 10) / 10 : 0;
 }

@@ -1,18 +1,12 @@
 // Reads the text of PDFs with pdf.js, as a program for worker.js. A call takes a file and returns JSON in its payload.
-import { readPages } from "./pdf-text.js";
-
-const folder = new URL("pdfjs/", import.meta.url).href;
+import { load } from "./pdf-open.js";
+import { readPages, written } from "./pdf-text.js";
 
 export default async function serve() {
-  // With its worker's code at hand, pdf.js runs in this thread.
-  const [pdfjs, pdfjsWorker] = await Promise.all([
-    import(`${folder}pdf.js`),
-    import(`${folder}pdf.worker.js`),
-  ]);
-  Object.assign(globalThis, { pdfjsWorker });
+  const pdfjs = await load();
   self.onmessage = async ({ data: [id, , file] }) => {
-    const pages = await readPages(pdfjs, new Uint8Array(await file.arrayBuffer()), folder);
-    self.postMessage([id, true, "null", JSON.stringify(pages)]);
+    const reading = await readPages(pdfjs, new Uint8Array(await file.arrayBuffer()));
+    self.postMessage([id, true, "null", written(reading)]);
   };
   self.postMessage([0, true, ""]);
 }

@@ -1,5 +1,7 @@
 //! What a user keeps, and how a search and a run are put together from it.
 
+#[doc(hidden)]
+pub mod chosen;
 pub mod device;
 mod keys;
 pub mod lesson;

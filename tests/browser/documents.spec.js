@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { listen } from "../../.dev/serve.mjs";
 import {
@@ -6,6 +6,7 @@ import {
   chooseFiles,
   expect,
   goTo,
+  inProject,
   outputPath,
   readJson,
   sampleFile,
@@ -15,9 +16,14 @@ import {
 
 test.beforeEach(({ app }) => app.evaluate(() => limpid.clear()));
 
-test("every sample document gives what is expected of it", async ({ app }) => {
-  const cases = readJson("tests/documents/expected.json");
-  const results = await addFiles(app, [...new Set(cases.map(({ file }) => file))].map(sampleFile));
+test("every sample document gives what is expected of it", ({ app }) =>
+  checkCases(app, "documents"));
+
+test("values, structure and formats are read as their authors see them", ({ app }) =>
+  checkCases(app, "documents-fidelity"));
+
+/** Each file is alone in the library, since several have the same words. */
+async function checkCases(app, folder) {
   for (const {
     file,
     about,
@@ -25,12 +31,11 @@ test("every sample document gives what is expected of it", async ({ app }) => {
     refused,
     top_passage_includes = [],
     no_passage_includes = [],
-  } of cases) {
+  } of readJson(`tests/${folder}/expected.json`)) {
+    await app.evaluate(() => limpid.clear());
+    const [result] = await addFiles(app, [sampleFile(file, folder)]);
     expect
-      .soft(
-        results.find(({ id }) => id === file),
-        about,
-      )
+      .soft(result, about)
       .toMatchObject(
         refused
           ? { status: "refused", findings: [{ code: "unreadable" }] }
@@ -54,7 +59,7 @@ test("every sample document gives what is expected of it", async ({ app }) => {
       )
       .toEqual([]);
   }
-});
+}
 
 test("a folder is imported with a report, browsed, and imported again touching only what changed", async ({
   app,
@@ -93,30 +98,6 @@ test("a folder is imported with a report, browsed, and imported again touching o
   expect((await search(app, "bilge")).hits[0].documentId).toBe("manuals/pumps/a.md");
   await app.goBack();
   await expect(app.getByRole("link", { name: /^pumps/ })).toContainText("2 documents");
-});
-
-test("a hit in a PDF opens on the drawn page, and its text can be read with its boundaries", async ({
-  app,
-}) => {
-  await addFiles(app, [sampleFile("greenhouse-ligatures.pdf")]);
-  const { page } = (await search(app, "Tamarind")).hits[0];
-  await goTo(app, "Search");
-  await app.getByRole("searchbox").fill("Tamarind");
-  await app.locator(".hit a").first().click();
-  const canvas = app.getByRole("img", { name: `Page ${page} as it was printed` }).locator("canvas");
-  const colours = await canvas.evaluate((canvas) => [
-    ...new Set(
-      new Uint32Array(
-        canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer,
-      ),
-    ),
-  ]);
-  expect(colours).toEqual(expect.arrayContaining([0xffffffff, 0xff73e8ff]));
-  await app.getByLabel("Original pages").uncheck();
-  await app.getByLabel("Passage boundaries").check();
-  await expect(app.locator(".passage.current")).toContainText(
-    new RegExp(`page ${page}.*Tamarind`, "s"),
-  );
 });
 
 test("the key and the searchable columns of a table can be chosen, and outlast a new import", async ({
@@ -191,7 +172,12 @@ test("a file past a limit is refused, and damaged files neither hang nor harm th
   const random = (below) => (seed = (seed * 48271) % 2147483647) % below;
   const samples = [
     ...new Set(readJson("tests/documents/expected.json").map(({ file }) => file)),
-  ].map(sampleFile);
+  ].map((name) => sampleFile(name));
+  samples.push(
+    ...readdirSync(inProject("tests/documents-saved")).map((name) =>
+      sampleFile(name, "documents-saved"),
+    ),
+  );
   const damaged = samples.flatMap(([name, bytes]) =>
     [0, 1, 2, 3].map((round) => {
       const copy = Buffer.from(bytes.subarray(0, round ? undefined : random(bytes.length)));

@@ -83,6 +83,22 @@ for (const version of readdirSync(inProject("tests/formats"))) {
     await expect(page.getByLabel("Model name")).toHaveValue("stored-model");
   });
 
+  test(`the files of ${version} can be read again, and keep their titles`, async ({
+    page,
+    site,
+  }) => {
+    await restore(page, site, readJson(`tests/formats/${version}/browser.json`));
+    await open(page, `${site.url}#/library`);
+    await page.getByRole("button", { name: "Rename “parts”" }).click();
+    await page.getByLabel("Title").fill("Spares");
+    await page.keyboard.press("Enter");
+    await expect(page.locator(".rows")).toContainText("Spares");
+    await page.getByRole("button", { name: "Read 2 files again" }).click();
+    await expect(page.locator(".report")).toContainText(/^0 added.* 0 not readable/);
+    await expect(page.getByRole("button", { name: /files? again/ })).toBeHidden();
+    expect((await search(page, "hinge")).hits[0].title).toBe("Spares");
+  });
+
   test(`a pack, an exported run and a lesson of ${version}`, async ({ app }) => {
     await app.getByRole("button", { name: /^Workspace:/ }).click();
     await chooseFiles(app, "Open a pack", sample("pack.limpid"));

@@ -56,7 +56,9 @@ impl Desk {
             .args(line.split(' '))
             .arg("--json")
             .current_dir(&self.0)
-            .env("LIMPID_WEB", "web");
+            .env("LIMPID_WEB", "web")
+            // As on a machine without Node.
+            .env("PATH", "");
         command
     }
 
@@ -204,7 +206,9 @@ fn a_generators_leavings_are_skipped_and_real_refusals_reported() {
         report["refused"][1]["finding"]["fix"]
             .as_str()
             .unwrap()
-            .contains("pack")
+            .contains(
+                "Install Node.js 20 or later. Or add it in the app, export the workspace as a pack"
+            )
     );
     assert_eq!(
         paths(&report["skipped"]),

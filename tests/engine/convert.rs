@@ -15,16 +15,27 @@ use serde_json::{Value, json};
 use std::io::{Cursor, Write};
 
 pub fn sample(name: &str) -> Vec<u8> {
-    std::fs::read(in_project("tests/documents").join(name)).unwrap()
+    sample_in("documents", name)
+}
+
+pub fn sample_in(folder: &str, name: &str) -> Vec<u8> {
+    std::fs::read(in_project("tests").join(folder).join(name)).unwrap()
 }
 
 /// What pdf.js read from a sample, as recorded by `tests/record/pdf.js`.
 pub fn reading(name: &str) -> String {
-    String::from_utf8(sample(&format!(
-        "pdf-readings/{}",
-        name.replace(".pdf", ".json")
-    )))
+    String::from_utf8(sample_in(
+        "documents/pdf-readings",
+        &name.replace(".pdf", ".json"),
+    ))
     .unwrap()
+}
+
+pub fn converted_in(folder: &str, name: &str) -> Result<Converted> {
+    match attempt(name, sample_in(folder, name)) {
+        Ok(Converted::Pdf) => pdf::document(name, &reading(name)),
+        converted => converted,
+    }
 }
 
 pub fn only(converted: Converted) -> (Document, Vec<Finding>) {
@@ -64,12 +75,14 @@ pub fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
 
 #[test]
 fn every_sample_gives_its_expected_passage() {
-    for case in serde_json::from_slice::<Vec<Value>>(&sample("expected.json")).unwrap() {
+    let cases = |folder| {
+        let cases: Vec<Value> =
+            serde_json::from_slice(&sample_in(folder, "expected.json")).unwrap();
+        cases.into_iter().map(move |case| (folder, case))
+    };
+    for (folder, case) in cases("documents").chain(cases("documents-fidelity")) {
         let name = case["file"].as_str().unwrap();
-        let converted = match attempt(name, sample(name)) {
-            Ok(Converted::Pdf) => pdf::document(name, &reading(name)),
-            converted => converted,
-        };
+        let converted = converted_in(folder, name);
         if case["refused"] == true {
             assert_eq!(converted.unwrap_err().code, Code::Unreadable);
             continue;

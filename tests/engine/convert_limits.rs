@@ -117,6 +117,25 @@ fn deep_nesting_fits_a_small_stack() {
                 .text
                 .contains("needle")
         );
+        let flat = |body| {
+            format!(
+                "<?xml version='1.0'?><d mimetype='opendocument'><body><text><p>needle</p>{body}</text></body></d>"
+            )
+        };
+        for xml in [
+            deep("<a><title>t</title>", "</a>"),
+            deep("<math><msqrt>", "</msqrt></math>"),
+            flat(deep(
+                "<list><list-item><p><note>",
+                "</note></p></list-item></list>",
+            )),
+            flat(deep(
+                "<table><table-row><table-cell>",
+                "</table-cell></table-row></table>",
+            )),
+        ] {
+            assert!(read("a.xml", xml).text.contains("needle"));
+        }
         assert_eq!(
             attempt("a.json", deep("[", "]")).unwrap_err().code,
             Code::LimitExceeded
@@ -134,6 +153,21 @@ fn deep_nesting_fits_a_small_stack() {
         .unwrap()
         .join()
         .unwrap();
+}
+
+#[test]
+fn a_few_bytes_cannot_stand_for_a_vast_sheet() {
+    let cell = format!(
+        "<table-cell number-columns-repeated='16000'><p>{}</p></table-cell>",
+        "x".repeat(5000)
+    );
+    let sheet = format!(
+        "<?xml version='1.0'?><d mimetype='opendocument'><body><spreadsheet><table><table-row number-rows-repeated='999999'>{cell}</table-row></table></spreadsheet></body></d>"
+    );
+    assert_eq!(
+        attempt("a.fods", sheet).unwrap_err().code,
+        Code::LimitExceeded
+    );
 }
 
 type Edit = (Index, Index, u8);
@@ -169,9 +203,20 @@ fn with_mutated_part(bytes: Vec<u8>, edits: &[Edit]) -> Vec<u8> {
         let mut file = archive.by_index(index).unwrap();
         let (name, mut bytes) = (file.name().unwrap().into_owned(), Vec::new());
         if name.starts_with("xl/") && !name.contains("theme")
-            || ["document", "slides/", "presentation", "_rels/."]
-                .iter()
-                .any(|part| name.contains(part))
+            || [
+                "document",
+                "slides/",
+                "presentation",
+                "_rels/.",
+                "numbering",
+                "charts/",
+                "content",
+                "container",
+                ".xhtml",
+                ".css",
+            ]
+            .iter()
+            .any(|part| name.contains(part))
         {
             file.read_to_end(&mut bytes).unwrap();
             parts.push((name, bytes));
@@ -196,6 +241,19 @@ proptest! {
         }
         for name in ["loans-title-row.xlsx", "help-page.html", "lab-equipment-gbk.csv", "parts-semicolon.csv", "faq-escaped.jsonl", "rain-gauge.ipynb", "ferry-notes-utf16.txt"] {
             outcomes.push(attempt(name, mutated(sample(name), &edits)));
+        }
+        for name in ["baths.docx", "baths.odt", "baths.odp", "baths.epub", "lockers.ods", "lockers.xlsx"] {
+            outcomes.push(attempt(name, with_mutated_part(sample_in("documents-saved", name), &edits)));
+        }
+        for name in ["baths.fodt", "lockers.xls", "lockers.xml"] {
+            outcomes.push(attempt(name, mutated(sample_in("documents-saved", name), &edits)));
+        }
+        for name in ["rehearsal-base64.eml", "sauna-saved-page.mhtml", "notices-feed.xml", "lens-mathml.html", "bikes-components.mdx"] {
+            outcomes.push(attempt(name, mutated(sample_in("documents-fidelity", name), &edits)));
+        }
+        outcomes.push(attempt("a.pptx", with_mutated_part(sample_in("documents-fidelity", "museum-visitors-chart.pptx"), &edits)));
+        for name in ["baths.pdf", "faults-wrapped-cells.pdf", "library-arabic.pdf", "notice-double-struck.pdf", "stall-filled-form.pdf", "wells-table-over-pages.pdf"] {
+            outcomes.push(pdf::document(name, &String::from_utf8_lossy(&mutated(reading(name).into(), &edits))));
         }
         let mdx = "---\ntitle: é\ntags: [a, {b: 1}]\n---\nimport A from 'a'\n\n<A b={1}>文字</A> {/* c */}\n```\nx\n```\n";
         outcomes.push(attempt("a.mdx", mutated(mdx.into(), &edits)));

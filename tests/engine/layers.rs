@@ -38,6 +38,7 @@ const STATE: &[&str] = &[
     "appearance",
     "library",
     "offline",
+    "ocr",
     "encoders",
     "meaning",
     "reranker",

@@ -13,8 +13,7 @@ use limpid::{
     search::{Cause, SearchRequest, snippet::snippet},
 };
 use proptest::prelude::*;
-use serde_json::{Value, json};
-use std::fs;
+use serde_json::json;
 
 pub fn pages(pages: &[(&str, &str)]) -> Library {
     library_of(
@@ -36,33 +35,6 @@ fn converted(name: &str, bytes: &[u8]) -> Vec<Document> {
     match convert(name, bytes, &Default::default()).unwrap() {
         Converted::Documents { documents, .. } => documents,
         other => panic!("{other:?}"),
-    }
-}
-
-#[test]
-fn the_search_cases_among_the_files_pass() {
-    let folder = in_project("tests/documents-fidelity");
-    let cases: Vec<Value> =
-        serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
-    let mut names: Vec<_> = cases
-        .iter()
-        .map(|case| case["file"].as_str().unwrap())
-        .collect();
-    names.dedup();
-    let library = library_of(
-        names
-            .iter()
-            .flat_map(|name| converted(name, &fs::read(folder.join(name)).unwrap())),
-    );
-    for case in &cases {
-        let found = search(&library, case["query"].as_str().unwrap());
-        for part in case["top_passage_includes"].as_array().unwrap() {
-            assert!(
-                found.hits[0].passage.text.contains(part.as_str().unwrap()),
-                "{case}"
-            );
-        }
-        assert_eq!(found.findings, [], "{case}");
     }
 }
 

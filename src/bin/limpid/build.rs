@@ -62,6 +62,7 @@ pub async fn run(options: &Options, output: Output) -> Outcome {
     let destination = Destination {
         site,
         presumed_base: "../".repeat(depth.unwrap_or(1)),
+        web: options.web.clone(),
     };
     let Opened {
         workspace,

@@ -4,6 +4,7 @@ use crate::{
     config::{self, Config},
     output::{Output, at, failure},
     pages,
+    pdf::PdfReader,
     remarks::Remarks,
 };
 use limpid::{
@@ -40,6 +41,7 @@ pub struct FolderReader<'a> {
     pub presumed_base: Option<&'a str>,
     pub page_urls: PageUrls,
     pub locale: &'a str,
+    pub pdfs: &'a PdfReader,
     /// The output folder, in its canonical form.
     pub site: Option<PathBuf>,
 }
@@ -47,6 +49,8 @@ pub struct FolderReader<'a> {
 #[derive(Default)]
 pub struct Contents {
     pub documents: Vec<Chunked>,
+    /// The PDFs by path, so that a site can show their pages.
+    pub originals: BTreeMap<String, Vec<u8>>,
     pub remarks: Remarks,
 }
 
@@ -54,6 +58,7 @@ pub struct Contents {
 #[derive(Default)]
 struct Read<'a> {
     documents: Vec<Document>,
+    originals: Vec<(String, Vec<u8>)>,
     remarks: Remarks,
     /// For a web page, whether it says what to index in it.
     has_body: Option<bool>,
@@ -93,11 +98,13 @@ impl<'a> FolderReader<'a> {
         let needs_body =
             self.config.has_include() || all.iter().any(|read| read.has_body == Some(true));
         let mut documents = Vec::new();
+        let mut originals = BTreeMap::new();
         for ((path, _), mut read) in files.into_iter().zip(all) {
             if needs_body && read.has_body == Some(false) {
                 remarks.skipped.push((path.clone(), Skip::NotSelected));
             } else {
                 documents.append(&mut read.documents);
+                originals.extend(read.originals);
                 remarks.append(read.remarks);
             }
         }
@@ -109,6 +116,7 @@ impl<'a> FolderReader<'a> {
         );
         Ok(Contents {
             documents: documents.into_par_iter().map(Chunked::new).collect(),
+            originals,
             remarks,
         })
     }
@@ -229,15 +237,12 @@ impl<'a> FolderReader<'a> {
         {
             converted = convert_for(self.locale, path, bytes, &choices)?;
         }
+        if matches!(converted, Converted::Pdf) {
+            converted = self.pdfs.read(path, bytes)?;
+            read.originals.push((path.to_owned(), bytes.to_vec()));
+        }
         match converted {
-            Converted::Pdf => {
-                let remedy = "Add it in the app, export the workspace as a pack, and give that .limpid file to this command.";
-                return Err(failure(
-                    Code::Unreadable,
-                    "It is a PDF, and only the app reads PDFs.",
-                    remedy,
-                ));
-            }
+            Converted::Pdf => {}
             Converted::Archive(archive) => {
                 let unlinked = FolderReader {
                     base_url: None,

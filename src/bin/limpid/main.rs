@@ -10,6 +10,7 @@ mod hub;
 mod model;
 mod output;
 mod pages;
+mod pdf;
 mod push;
 mod questions;
 mod remarks;

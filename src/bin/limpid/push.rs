@@ -139,7 +139,9 @@ impl Options {
 
 pub async fn run(options: &Options, output: Output) -> Outcome {
     let remote = options.remote().map_err(|error| options.explained(error))?;
-    let Contents { documents, remarks } = options.documents(output).await?;
+    let Contents {
+        documents, remarks, ..
+    } = options.documents(output).await?;
     if documents.is_empty() {
         let cause = format!(
             "{} holds no document that can be read.",

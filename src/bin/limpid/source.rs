@@ -6,12 +6,13 @@ use crate::{
     folder::{Contents, FolderReader, is_pack},
     model,
     output::{Output, at},
+    pdf::PdfReader,
     remarks::Remarks,
 };
 use limpid::{
     base::store::Bytes,
     base::{finding::Result, store::MemoryStore},
-    library::{Library, pack::Pack},
+    library::{self, FileImport, Library, pack::Pack},
     publish::{layout::PACK, links::PageUrls},
     workspace::Workspace,
 };
@@ -58,6 +59,7 @@ pub struct Destination {
     pub site: PathBuf,
     /// The way from there to the built pages, if nobody gives a base URL.
     pub presumed_base: String,
+    pub web: Option<PathBuf>,
 }
 
 impl Source {
@@ -107,7 +109,12 @@ impl Source {
         output: Output,
     ) -> Result<Contents> {
         let locale = sys_locale::get_locale().unwrap_or_default();
+        let web = destination.map_or_else(
+            || std::env::var_os("LIMPID_WEB").map(PathBuf::from),
+            |destination| destination.web.clone(),
+        );
         let reader = FolderReader {
+            pdfs: &PdfReader::new(web, output),
             locale: &locale,
             config,
             selection: &config.selection()?,
@@ -139,8 +146,12 @@ impl Source {
             history = pack.history;
             Workspace::from_elsewhere(&pack.workspace, String::new())?
         } else {
-            let read = self.read(config, destination, output)?;
+            let mut read = self.read(config, destination, output)?;
+            let pdfs = take_pdfs(&mut read);
             library.add(&read.documents).await?;
+            if !pdfs.is_empty() {
+                library.add_files(&pdfs).await?;
+            }
             remarks = read.remarks;
             // The folder's name would make the output depend on where the input lies.
             Workspace::new(String::new(), "Documentation".to_owned())
@@ -159,6 +170,31 @@ impl Source {
             history,
         })
     }
+}
+
+fn take_pdfs(
+    Contents {
+        documents,
+        originals,
+        ..
+    }: &mut Contents,
+) -> Vec<FileImport> {
+    let pdfs: Vec<_> = documents
+        .extract_if(.., |document| originals.contains_key(&document.info.id))
+        .collect();
+    let with_original = |document: library::Chunked| {
+        let bytes = originals.remove(&document.info.id).unwrap_or_default();
+        FileImport {
+            path: document.info.id.clone(),
+            source: library::Source {
+                hash: Some(library::Source::hash_of(&bytes)),
+                ..Default::default()
+            },
+            original: Some(bytes.into()),
+            documents: vec![document],
+        }
+    };
+    pdfs.into_iter().map(with_original).collect()
 }
 
 async fn read_pack(path: &Path) -> Result<Pack> {

@@ -2,7 +2,7 @@
 
 use crate::{
     ingest::record::Field,
-    library::Source,
+    library::{PartId, Source},
     llm::message::ModelRequest,
     search::{SearchRequest, SearchResults, vectors::Embedder},
 };
@@ -70,6 +70,14 @@ pub enum LazyCall {
     /// Returns the file that was kept.
     Original {
         path: String,
+    },
+    /// As [`Call::Links`]: the query, the limit, and whether the last word is a prefix.
+    Links(String, usize, bool),
+    Outdated,
+    /// Takes the documents of a file as JSON, and returns them with their present titles if it has not changed.
+    KeepTitles {
+        path: String,
+        hash: Option<PartId>,
     },
     Rename {
         document: String,

@@ -9,7 +9,10 @@ use crate::{
     browser::{js, serve::Answer},
     ingest::Document,
     library::{Chunked, Library, NewVectors, Removed, pack::Pack},
-    quote, simulated,
+    publish::results::Results,
+    quote,
+    search::SearchRequest,
+    simulated,
     tools::web::search_within,
 };
 use js_sys::Uint8Array;
@@ -32,6 +35,21 @@ pub async fn answer_call(library: &Library, call: LazyCall, payload: &JsValue) -
         LazyCall::Original { path } => {
             Answer::of(()).with(js::blob_of(library.original(&path).await?))
         }
+        LazyCall::Links(query, limit, prefix) => {
+            let request = SearchRequest {
+                limit,
+                prefix,
+                ..SearchRequest::new(&query)
+            };
+            Answer::of(Results::of(library.search(&request).await?))
+        }
+        LazyCall::Outdated => Answer::of(library.outdated().await?),
+        LazyCall::KeepTitles { path, hash } if library.has_read(&path, hash).await? => {
+            let mut documents = documents_in(payload)?;
+            library.keep_titles(&mut documents).await?;
+            Answer::of(()).with(json::write(&documents))
+        }
+        LazyCall::KeepTitles { .. } => Answer::of(()).with(payload.clone()),
         LazyCall::Rename { document, title } => {
             Answer::of(library.rename(&document, &title).await?)
         }
@@ -113,8 +131,7 @@ pub async fn answer_call(library: &Library, call: LazyCall, payload: &JsValue) -
         } => Answer::of(library.standing(&request, &document, index).await?),
         LazyCall::Documents => Answer::of(()).with(json::write(&library.documents().await?)),
         LazyCall::SearchWithin(query) => {
-            let documents: Vec<Document> =
-                json::parse(&payload.as_string().unwrap_or_default()).map_err(Finding::damaged)?;
+            let documents = documents_in(payload)?;
             Answer::of(
                 search_within(documents.into_iter().map(Chunked::new).collect(), query).await?,
             )
@@ -122,4 +139,8 @@ pub async fn answer_call(library: &Library, call: LazyCall, payload: &JsValue) -
         LazyCall::Read { query, found } => Answer::of(quote::read(&query, &found)),
         LazyCall::SimulatedReply(request) => Answer::of(simulated::reply(&request)),
     })
+}
+
+fn documents_in(payload: &JsValue) -> Result<Vec<Document>> {
+    json::parse(&payload.as_string().unwrap_or_default()).map_err(Finding::damaged)
 }

@@ -18,8 +18,6 @@ use crate::{
     },
     ingest::record,
     library::{Chunked, Imported, Library, RealWords},
-    publish::results::Results,
-    search::SearchRequest,
     workspace::library_prefix,
 };
 use imports::{add_files, add_records, inspect, one_by_one};
@@ -129,12 +127,9 @@ impl Service {
                 limit,
                 prefix,
             } => {
-                let request = SearchRequest {
-                    limit,
-                    prefix,
-                    ..SearchRequest::new(&query)
-                };
-                Answer::of(Results::of(library.search(&request).await?))
+                // Written as JSON, or the code that writes every lazy call would join the first search.
+                let call = json::write(&serde_json::json!({"Links": [query, limit, prefix]}));
+                answer_lazily(library, call, payload).await?
             }
             Call::Follow { url } => Answer::of(library.follow(&url).await?),
             Call::Lazy(call) => answer_lazily(library, call, payload).await?,

@@ -25,6 +25,8 @@ pub enum Kind {
     Word,
     Slides,
     Workbook,
+    OpenDocument,
+    Book,
     OtherDocument,
     Files,
 }
@@ -83,6 +85,10 @@ impl<'a> Package<'a> {
             _ if has("word/document.xml") || has("word/document2.xml") => Kind::Word,
             _ if has("ppt/presentation.xml") => Kind::Slides,
             _ if has("xl/workbook.xml") => Kind::Workbook,
+            _ if has("content.xml") && (has("mimetype") || has("META-INF/manifest.xml")) => {
+                Kind::OpenDocument
+            }
+            _ if has("META-INF/container.xml") => Kind::Book,
             _ if has("[Content_Types].xml") || has("mimetype") || has("Index/Document.iwa") => {
                 Kind::OtherDocument
             }
@@ -92,11 +98,14 @@ impl<'a> Package<'a> {
 
     /// An XML part, or an empty element if there is no such part.
     pub fn part(&mut self, name: &str) -> Result<Node> {
-        let Some(index) = self.0.index_for_name(name) else {
-            return Ok(Node::default());
-        };
-        let bytes = self.read(index)?;
-        Node::from_xml(&encoding_rs::UTF_8.decode(&bytes).0)
+        Node::from_xml(&encoding_rs::UTF_8.decode(&self.bytes(name)?).0)
+    }
+
+    /// Empty if there is no such part.
+    pub fn bytes(&mut self, name: &str) -> Result<Vec<u8>> {
+        self.0
+            .index_for_name(name)
+            .map_or(Ok(Vec::new()), |index| self.read(index))
     }
 
     fn read(&mut self, index: usize) -> Result<Vec<u8>> {
@@ -127,6 +136,23 @@ impl<'a> Package<'a> {
             .map_err(refusal::damaged)?;
         Ok(bytes)
     }
+}
+
+/// The name of the part that `path` leads to from the part `from`.
+pub fn resolved(from: &str, path: &str) -> String {
+    let folder = from
+        .rsplit_once('/')
+        .filter(|_| !path.starts_with('/'))
+        .map_or("", |(folder, _)| folder);
+    let mut steps = Vec::new();
+    for step in folder.split('/').chain(path.split('/')) {
+        match step {
+            ".." => _ = steps.pop(),
+            "" | "." => {}
+            _ => steps.push(step),
+        }
+    }
+    steps.join("/")
 }
 
 /// The files in a ZIP, each unpacked only when it is asked for.

@@ -3,6 +3,7 @@
 //! The Markdown is also what is searched and quoted, so only what would be taken for markup is escaped: `C#`,
 //! `snake_case` and `a * b` stay as they are.
 
+use super::inline::{self, ADDRESS, BREAK, END_LINK, END_STRIKE, LINK, STRIKE};
 use std::fmt::Write;
 
 /// All strings but those of `Code` are inline Markdown, as made by [`escaped`].
@@ -26,16 +27,29 @@ pub enum Block {
     Table(Vec<Vec<String>>),
 }
 
-/// A cell that spans rows is repeated in each only if it is this short.
-pub const REPEATED_CELL: usize = 200;
+impl Block {
+    pub fn heading(level: usize, text: String) -> Self {
+        Self::Heading {
+            level,
+            text,
+            anchor: None,
+        }
+    }
+}
 
 pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// Marked text as inline Markdown.
 pub fn escaped(text: &str) -> String {
-    let has_link = text.contains("](") || text.contains("]:");
-    let has_tildes = text.matches('~').nth(1).is_some();
+    let joined =
+        || inline::with_fractions(text).replace(&String::from_iter([END_STRIKE, STRIKE]), "");
+    let joined = text.contains(inline::is_mark).then(joined);
+    let text = joined.as_deref().unwrap_or(text);
+    let has_link = text.contains("](") || text.contains("]:") || text.contains(LINK);
+    let has_tildes = text.matches(['~', STRIKE]).nth(1).is_some();
+    let mut in_address = false;
     let mut out = String::with_capacity(text.len());
     let mut before = None;
     for (at, character) in text.char_indices() {
@@ -43,7 +57,10 @@ pub fn escaped(text: &str) -> String {
         let after = rest.chars().next();
         let between = |test: fn(char) -> bool| before.is_some_and(test) && after.is_some_and(test);
         let is_markup = match character {
-            '\\' => after.is_none_or(|next| next.is_ascii_punctuation() || next == '\n'),
+            _ if in_address => false,
+            '\\' => after.is_none_or(|next| {
+                next.is_ascii_punctuation() || next == '\n' || inline::is_mark(next)
+            }),
             '`' => true,
             '*' => !between(char::is_whitespace),
             '_' => !between(char::is_alphanumeric),
@@ -60,12 +77,44 @@ pub fn escaped(text: &str) -> String {
         }
         match character {
             '\u{ad}' | '\u{200b}' | '\u{feff}' => {}
+            _ if inline::is_mark(character) => {
+                in_address = character == ADDRESS;
+                write_mark(character, rest, &mut out);
+            }
             _ if character.is_control() && character != '\n' => out.push(' '),
             _ => out.push(character),
         }
         before = Some(character);
     }
     out
+}
+
+/// Spaces keep a struck value from joining its neighbours, wherever the markup is taken away.
+fn write_mark(mark: char, rest: &str, out: &mut String) {
+    let touches = |other: char| !other.is_whitespace() && !"([".contains(other);
+    let next = rest.trim_start_matches([BREAK, LINK]);
+    match mark {
+        STRIKE if out.ends_with(touches) => out.push_str(" ~~"),
+        END_STRIKE
+            if next.starts_with(|next: char| {
+                !next.is_whitespace() && !".,;:)".contains(next) && !inline::is_mark(next)
+            }) =>
+        {
+            out.push_str("~~ ")
+        }
+        STRIKE | END_STRIKE => out.push_str("~~"),
+        // After an exclamation mark it would be a picture.
+        LINK if out.ends_with('!') => out.push_str(" ["),
+        LINK => out.push('['),
+        ADDRESS => out.push_str("]("),
+        END_LINK => out.push(')'),
+        _ if out.ends_with(|last: char| last.is_ascii_alphanumeric())
+            && next.starts_with(|next: char| next.is_ascii_alphanumeric()) =>
+        {
+            out.push(' ')
+        }
+        _ => {}
+    }
 }
 
 /// Inline Markdown as the lines of one paragraph, none of which can start a block of another kind.
@@ -102,6 +151,11 @@ pub fn cell(text: &str) -> String {
 pub fn flattened(blocks: &[Block]) -> String {
     let parts = blocks.iter().map(|block| match block {
         Block::Heading { text, .. } | Block::Paragraph(text) => one_line(text),
+        Block::Item {
+            number: Some(number),
+            text,
+            ..
+        } => format!("{number}. {}", one_line(text)),
         Block::Item { text, .. } => format!("• {}", one_line(text)),
         Block::Code { text, .. } => one_line(&escaped(text)),
         Block::Table(rows) => rows
@@ -111,52 +165,6 @@ pub fn flattened(blocks: &[Block]) -> String {
             .join("; "),
     });
     one_line(&parts.collect::<Vec<_>>().join(" "))
-}
-
-/// A table whose cells hold blocks. One that only arranges the page gives its content instead.
-pub fn table(rows: Vec<Vec<Vec<Block>>>) -> Vec<Block> {
-    let is_large = |block: &Block| match block {
-        Block::Table(rows) => rows.len() > 10,
-        Block::Heading { .. } => true,
-        _ => false,
-    };
-    let is_layout = rows.iter().all(|row| row.len() < 2)
-        || (rows.len() == 1
-            && rows[0]
-                .iter()
-                .flatten()
-                .any(|block| !matches!(block, Block::Paragraph(_))))
-        || (rows.len() <= 4
-            && rows
-                .iter()
-                .flatten()
-                .any(|cell| cell.len() > 1 && cell.iter().any(is_large)))
-        || rows
-            .iter()
-            .flatten()
-            .flatten()
-            .any(|block| matches!(block, Block::Table(_)) && is_large(block));
-    if is_layout {
-        return rows.into_iter().flatten().flatten().collect();
-    }
-    let mut rows: Vec<Vec<String>> = rows
-        .iter()
-        .map(|row| row.iter().map(|cell| flattened(cell)).collect())
-        .collect();
-    rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
-    // A title across the table's top is not its header.
-    let is_title = |row: &&Vec<String>| row.len() > 2 && row[1..].iter().all(String::is_empty);
-    let titles = rows
-        .iter()
-        .take(rows.len().saturating_sub(2).min(3))
-        .take_while(is_title)
-        .count();
-    let mut blocks: Vec<_> = rows
-        .drain(..titles)
-        .map(|row| Block::Paragraph(row.concat()))
-        .collect();
-    blocks.push(Block::Table(rows));
-    blocks
 }
 
 /// Appends the blocks, each followed by an empty line.

@@ -1,6 +1,6 @@
 //! Markdown with front matter, and MDX.
 
-use super::{Converted, blocks, front_matter, written};
+use super::{Converted, blocks, embedded, front_matter, mdx, written};
 use crate::{
     base::{
         finding::{Code, Result},
@@ -27,7 +27,7 @@ pub fn read(path: &str, text: &str, extension: &str) -> Result<Converted> {
         }
         None if extension == "txt" => {
             return Ok(Converted::one(
-                to_document(path, text, Format::Text)?,
+                to_document(path, &embedded::without_pictures(text), Format::Text)?,
                 warnings,
             ));
         }
@@ -35,9 +35,9 @@ pub fn read(path: &str, text: &str, extension: &str) -> Result<Converted> {
     };
     let body = if warnings.is_empty() { body } else { text };
     let mut body = if extension == "mdx" {
-        without_code(body)
+        embedded::mended(&mdx::without_code(&embedded::without_pictures(body)))
     } else {
-        body.to_owned()
+        embedded::mended(body)
     };
     let name = fields
         .keys()
@@ -53,76 +53,4 @@ pub fn read(path: &str, text: &str, extension: &str) -> Result<Converted> {
     fields.retain(|_, value| !value.is_null());
     document.details.fields = fields;
     Ok(Converted::one(document, warnings))
-}
-
-/// MDX without its imports, exports, comments and the tags of its components. Their content stays.
-fn without_code(text: &str) -> String {
-    let mut out = String::new();
-    let mut fence = None;
-    let mut rest = text;
-    while let Some(line) = rest.split_inclusive('\n').next() {
-        let start = line.trim_start();
-        let marks = &start[..start.len() - start.trim_start_matches(['`', '~']).len()];
-        let length = if fence.is_some() || marks.len() >= 3 {
-            fence = match fence {
-                Some(open) if marks.starts_with(open) => None,
-                open => open.or(Some(marks)),
-            };
-            out.push_str(line);
-            line.len()
-        } else if (line.starts_with("import ") || line.starts_with("export "))
-            && !is_in_paragraph(&out)
-        {
-            rest.find("\n\n").map_or(rest.len(), |end| end + 2)
-        } else {
-            prose(rest, &mut out)
-        };
-        rest = &rest[length..];
-    }
-    out
-}
-
-fn is_in_paragraph(before: &str) -> bool {
-    !before.is_empty() && !before.ends_with("\n\n")
-}
-
-/// Copies one line, which a tag or a comment may prolong, and returns how much was read.
-fn prose(text: &str, out: &mut String) -> usize {
-    let mut at = 0;
-    let mut in_code = false;
-    while let Some(character) = text[at..].chars().next() {
-        let ahead = &text[at..text.floor_char_boundary(at + 1000)];
-        let is_tag = ahead
-            .strip_prefix('<')
-            .is_some_and(|name| name.trim_start_matches('/').starts_with(char::is_uppercase));
-        let markup = if in_code {
-            None
-        } else if ahead.starts_with("{/*") {
-            ahead.find("*/}").map(|end| end + 3)
-        } else if is_tag {
-            tag_length(ahead)
-        } else {
-            None
-        };
-        at += markup.unwrap_or(character.len_utf8());
-        if markup.is_none() {
-            in_code ^= character == '`';
-            out.push(character);
-        }
-        if character == '\n' {
-            break;
-        }
-    }
-    at
-}
-
-fn tag_length(tag: &str) -> Option<usize> {
-    let mut depth = 0;
-    let mut quoted = false;
-    let end = tag.bytes().position(|byte| {
-        quoted ^= byte == b'"';
-        depth += i32::from(byte == b'{') - i32::from(byte == b'}');
-        byte == b'>' && depth == 0 && !quoted
-    });
-    end.map(|end| end + 1)
 }

@@ -2,16 +2,30 @@
 
 mod archive;
 mod blocks;
+mod embedded;
 mod encoding;
+mod epub;
 mod front_matter;
 mod html;
+mod inline;
+mod losses;
+mod mail;
 mod markdown;
+mod math;
+mod mdx;
 mod notebook;
+mod number_format;
+mod numerals;
 mod office;
+mod open_document;
+mod paged;
 pub mod pdf;
 mod records;
 mod refusal;
+mod symbols;
+mod tables;
 mod tree;
+mod xml;
 
 pub use super::{Choices, is_clutter};
 pub use archive::{Archive, Entry};
@@ -23,7 +37,7 @@ use super::{
     sniff::{self, Look},
     text,
 };
-use crate::base::finding::{Finding, Result};
+use crate::base::finding::{Code, Finding, Result};
 use archive::{Kind, Package};
 
 #[derive(Debug)]
@@ -48,6 +62,12 @@ impl Converted {
             columns: Vec::new(),
         }
     }
+
+    fn warn(&mut self, warning: Finding) {
+        if let Self::Documents { warnings, .. } = self {
+            warnings.push(warning);
+        }
+    }
 }
 
 pub fn convert(path: &str, bytes: &[u8], choices: &Choices) -> Result<Converted> {
@@ -65,7 +85,11 @@ pub fn convert_for(locale: &str, path: &str, bytes: &[u8], choices: &Choices) ->
         return match package.kind() {
             Kind::Word => office::word::read(path, &mut package),
             Kind::Slides => office::slides::read(path, &mut package),
-            Kind::Workbook => records::lay_out(path, records::workbook::read(bytes)?, choices),
+            Kind::Workbook => {
+                records::lay_out(path, records::xlsx::read(bytes, &mut package)?, choices)
+            }
+            Kind::OpenDocument => open_document::read(path, &mut package, choices),
+            Kind::Book => epub::read(path, &mut package),
             Kind::OtherDocument => Err(refusal::other_office()),
             Kind::Files => Archive::new(path, bytes, locale).map(Converted::Archive),
         };
@@ -78,12 +102,18 @@ pub fn convert_for(locale: &str, path: &str, bytes: &[u8], choices: &Choices) ->
     if signature.is_some_and(|at| at == 0 || extension == "pdf" || str::from_utf8(bytes).is_err()) {
         return Ok(Converted::Pdf);
     }
+    if let Some(stream) = records::xls::stream(bytes) {
+        return records::lay_out(path, records::xls::read(bytes, &stream)?, choices);
+    }
     refusal::check_signature(bytes)?;
+    if mail::is_message(bytes) && !matches!(&*extension, "md" | "markdown" | "mdx") {
+        return mail::read(path, bytes, locale);
+    }
     let (text, warning) =
         encoding::decode(bytes, locale).ok_or_else(|| refusal::binary(&extension))?;
     let mut converted = from_text(path, &extension, &text, choices)?;
-    if let Converted::Documents { warnings, .. } = &mut converted {
-        warnings.extend(warning);
+    if let Some(warning) = warning {
+        converted.warn(warning);
     }
     Ok(converted)
 }
@@ -121,7 +151,12 @@ fn from_text(path: &str, extension: &str, text: &str, choices: &Choices) -> Resu
         (Some(Look::RichText), _) => Err(refusal::other_office()),
         (Some(Look::Html), _) => html::read(path, text),
         (_, "html" | "htm" | "xhtml") if text.contains('<') => html::read(path, text),
-        (_, "svg") if has_tags => Err(refusal::picture()),
+        (_, "svg") if has_tags => Err(refusal::other_picture()),
+        _ if (start.starts_with("<?xml") && !is_markdown)
+            || (has_tags && matches!(extension, "xml" | "rss" | "atom" | "dita")) =>
+        {
+            from_xml(path, start, choices)
+        }
         (_, "" | "xls" | "xlsx" | "doc" | "csv") if has_tags => html::read(path, text),
         (_, "csv" | "tsv" | "tab") => table(),
         (Some(Look::Table), _) if !is_markdown => table(),
@@ -133,6 +168,32 @@ fn from_text(path: &str, extension: &str, text: &str, choices: &Choices) -> Resu
             text::to_document(path, text, Format::Text)?,
             Vec::new(),
         )),
+    }
+}
+
+fn from_xml(path: &str, text: &str, choices: &Choices) -> Result<Converted> {
+    match tree::Node::from_xml(text) {
+        Ok(root) if root.is("svg") => Err(refusal::other_picture()),
+        Ok(root) if open_document::is_flat(&root) => open_document::read_flat(path, &root, choices),
+        Ok(root) if records::xml_workbook::is_workbook(&root) => {
+            records::lay_out(path, records::xml_workbook::read(&root)?, choices)
+        }
+        Ok(root) if root.is("wordDocument") || root.at(&["part", "xmlData"]).is_some() => {
+            Err(refusal::other_office())
+        }
+        Ok(root) => xml::read(path, root),
+        Err(refusal) if refusal.code == Code::Unreadable => {
+            let cause =
+                phrase!("It is not well-formed XML, so it was read as plain text, with its tags.");
+            let warning = Code::Unreadable
+                .because(cause)
+                .fix(phrase!("Correct it and add the file again."));
+            Ok(Converted::one(
+                text::to_document(path, text, Format::Text)?,
+                vec![warning],
+            ))
+        }
+        Err(refusal) => Err(refusal),
     }
 }
 

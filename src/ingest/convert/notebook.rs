@@ -3,6 +3,7 @@
 use super::{
     Converted,
     blocks::{self, Block},
+    embedded,
     encoding::without_colours,
     written,
 };
@@ -33,7 +34,7 @@ pub fn read(path: &str, notebook: &Value) -> Result<Converted> {
     for cell in cells(notebook).into_iter().flatten() {
         let source = joined(&cell["source"]) + &joined(&cell["input"]);
         if cell["cell_type"] != "code" {
-            out.extend([without_pictures(&source).trim_end(), "\n\n"]);
+            out.extend([embedded::mended(&source).trim_end(), "\n\n"]);
             continue;
         }
         let mut code = vec![Block::Code {
@@ -68,15 +69,5 @@ fn joined(lines: &Value) -> String {
         .map_or(std::slice::from_ref(lines), Vec::as_slice)
         .iter()
         .filter_map(Value::as_str)
-        .collect()
-}
-
-fn without_pictures(text: &str) -> String {
-    let mut parts = text.split(";base64,");
-    let first = parts.next();
-    let is_data = |character: char| character.is_ascii_alphanumeric() || "+/=".contains(character);
-    first
-        .into_iter()
-        .chain(parts.map(|part| part.trim_start_matches(is_data)))
         .collect()
 }

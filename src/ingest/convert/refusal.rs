@@ -2,9 +2,10 @@
 
 use crate::base::{
     finding::{Code, Finding, Result},
-    limits::{FILE_BYTES, MEGABYTE},
+    limits::{FILE_BYTES, FILE_CELLS, MEGABYTE},
     phrase::shortened,
 };
+use crate::ingest::recognition;
 use std::fmt::Display;
 
 /// Refuses the formats that are known by their first bytes and are not read.
@@ -23,22 +24,25 @@ pub fn check_signature(bytes: &[u8]) -> Result<()> {
         return Err(
             if bytes.windows(marker.len()).any(|window| window == marker) {
                 encrypted()
+            } else if cfb::CompoundFile::open(std::io::Cursor::new(bytes)).is_err()
+                && bytes.len() >= 512
+            {
+                damaged("OLE")
             } else {
                 other_office()
             },
         );
     }
     let brand = bytes.get(8..12).unwrap_or_default();
-    if starts(&[
-        b"\x89PNG",
-        b"\xFF\xD8\xFF",
-        b"GIF87a",
-        b"GIF89a",
-        b"II*\0",
-        b"MM\0*",
-    ]) || (starts(&[b"RIFF", b"\0\0\0"]) && matches!(brand, b"WEBP" | b"heic" | b"avif"))
+    if starts(&[b"\x89PNG", b"\xFF\xD8\xFF", b"GIF87a", b"GIF89a"])
+        || (starts(&[b"RIFF"]) && brand == b"WEBP")
+        || (starts(&[b"BM"]) && bytes.get(6..10) == Some(&[0; 4]))
     {
         return Err(picture());
+    }
+    if starts(&[b"II*\0", b"MM\0*"]) || (starts(&[b"\0\0\0"]) && matches!(brand, b"heic" | b"avif"))
+    {
+        return Err(other_picture());
     }
     if starts(&[b"Rar!\x1A", b"7z\xBC\xAF", b"\x1F\x8B", b"\xFD7zXZ"]) {
         return Err(Code::Unreadable
@@ -49,7 +53,10 @@ pub fn check_signature(bytes: &[u8]) -> Result<()> {
 }
 
 pub fn binary(extension: &str) -> Finding {
-    if matches!(extension, "docx" | "pptx" | "xlsx" | "zip" | "pdf") {
+    if matches!(
+        extension,
+        "docx" | "pptx" | "xlsx" | "xls" | "odt" | "ods" | "odp" | "epub" | "zip" | "pdf"
+    ) {
         return damaged(extension.to_uppercase());
     }
     if matches!(extension, "txt" | "md" | "csv" | "tsv" | "json" | "html") {
@@ -70,17 +77,25 @@ pub fn binary(extension: &str) -> Finding {
 
 pub fn picture() -> Finding {
     Code::Unreadable
+        .because(phrase!("It is a picture."))
+        .fix(recognition::remedy())
+}
+
+pub fn other_picture() -> Finding {
+    Code::Unreadable
         .because(phrase!(
-            "It is a picture, and Limpid does not read text in pictures."
+            "It is a picture in a format that Limpid does not read."
         ))
         .fix(phrase!(
-            "Run it through text recognition (OCR) and add the result."
+            "Save it as PDF, PNG or JPEG, whose text can be recognised (OCR)."
         ))
 }
 
 pub fn other_office() -> Finding {
     Code::Unreadable
-        .because(phrase!("It is in an office format that Limpid does not read, such as DOC, XLS, PPT, RTF or ODT."))
+        .because(phrase!(
+            "It is in an office format that Limpid does not read, such as DOC, PPT, RTF or MSG."
+        ))
         .fix(phrase!("Open it and save it as DOCX, XLSX, PPTX or PDF."))
 }
 
@@ -115,4 +130,13 @@ pub fn check_text_size(bytes: usize) -> Result<()> {
             limit = FILE_BYTES / MEGABYTE
         ))
         .fix(phrase!("Split it into smaller files.")))
+}
+
+pub fn too_many_cells() -> Finding {
+    Code::LimitExceeded
+        .because(phrase!(
+            "It has more than the limit of {limit} cells.",
+            limit = FILE_CELLS
+        ))
+        .fix(phrase!("Split it into smaller files."))
 }

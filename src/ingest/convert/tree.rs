@@ -51,7 +51,9 @@ impl Node {
                 Event::CData(text) => builder.text(&text),
                 Event::GeneralRef(name) => match name.resolve_char_ref() {
                     Ok(Some(character)) => builder.text(character.encode_utf8(&mut [0; 4])),
-                    _ => builder.text(resolve_predefined_entity(&name).unwrap_or_default()),
+                    // One that a DTD defines stays as it is written.
+                    _ => builder
+                        .text(resolve_predefined_entity(&name).unwrap_or(&format!("&{};", &*name))),
                 },
                 Event::Eof if builder.open.len() > 1 => return Err(refusal::damaged("XML")),
                 Event::Eof => break,
@@ -66,6 +68,21 @@ impl Node {
             .unwrap_or_default())
     }
 
+    pub fn element(name: &str, children: Vec<Self>) -> Self {
+        Self {
+            name: name.into(),
+            children,
+            ..Self::default()
+        }
+    }
+
+    pub fn of_text(text: &str) -> Self {
+        Self {
+            text: text.into(),
+            ..Self::default()
+        }
+    }
+
     pub fn is(&self, name: &str) -> bool {
         *self.name == *name
     }
@@ -75,6 +92,10 @@ impl Node {
             .iter()
             .find(|(key, _)| **key == *name)
             .map(|(_, value)| &**value)
+    }
+
+    pub fn number<T: std::str::FromStr>(&self, attribute: &str) -> Option<T> {
+        self.attribute(attribute)?.parse().ok()
     }
 
     pub fn add_attributes(&mut self, more: impl IntoIterator<Item = (Box<str>, Box<str>)>) {
@@ -173,10 +194,7 @@ impl Builder {
         };
         match parent.children.last_mut() {
             Some(last) if last.name.is_empty() => last.text.push_str(text),
-            _ => parent.children.push(Node {
-                text: text.into(),
-                ..Node::default()
-            }),
+            _ => parent.children.push(Node::of_text(text)),
         }
     }
 

@@ -79,7 +79,10 @@ export function addFiles(page, files) {
   );
 }
 
-export const sampleFile = (name) => [name, readFileSync(inProject(`tests/documents/${name}`))];
+export const sampleFile = (name, folder = "documents") => [
+  name,
+  readFileSync(inProject(`tests/${folder}/${name}`)),
+];
 export const search = (page, query, options) =>
   page.evaluate(([query, options]) => limpid.search(query, options), [query, options]);
 

@@ -1,3 +1,5 @@
+import { pdfFile } from "../../../.dev/scanned-pdf.mjs";
+
 // A plain PDF with one line of text for each string, and a running header and page number on each page.
 export function pdfOf(pages) {
   const content = (lines, at) =>
@@ -13,10 +15,5 @@ export function pdfOf(pages) {
         `<< /Length ${stream.length} >>\nstream\n${stream}\nendstream`,
       ]),
   ];
-  let [file, table] = ["%PDF-1.4\n", "0000000000 65535 f \n"];
-  for (const [at, object] of objects.entries()) {
-    table += `${String(file.length).padStart(10, "0")} 00000 n \n`;
-    file += `${at + 1} 0 obj\n${object}\nendobj\n`;
-  }
-  return `${file}xref\n0 ${objects.length + 1}\n${table}trailer\n<< /Size ${objects.length + 1} /Root 1 0 R >>\nstartxref\n${file.length}\n%%EOF`;
+  return pdfFile(objects);
 }

@@ -115,6 +115,7 @@ async fn ask(question: JsValue, options: JsValue) -> Result<JsValue> {
         signal: optional(&options, "signal", "an AbortSignal")?,
     };
     let request = AskRequest {
+        chosen: Vec::new(),
         question: values::read("question", &question)?,
         place: member(&options, "conversation")?
             .map_or(Place::NewConversation, Place::Conversation),

@@ -4,8 +4,8 @@ use super::member;
 use crate::{
     lazy::{LazyTask, wasm_split},
     state::{
-        app, library::LibraryClient, meaning, models, reranker, search, signals::Choice, tools,
-        workspaces,
+        app, library::LibraryClient, meaning, models, ocr, reranker, search, signals::Choice,
+        tools, workspaces,
     },
 };
 use js_sys::Object;
@@ -13,7 +13,7 @@ use leptos::prelude::WithUntracked;
 use limpid::{
     base::{finding::Result, limits::MOST_STEPS},
     browser::{embed_service::ModelFolder, js, net, values},
-    ingest::record::Field,
+    ingest::{recognition::LANGUAGES, record::Field},
     llm::Endpoint,
     remote::{Remote, RemoteIndex},
     search::Weights,
@@ -21,10 +21,11 @@ use limpid::{
 };
 use wasm_bindgen::{JsCast, JsValue};
 
-const NAMES: [&str; 10] = [
+const NAMES: [&str; 11] = [
     "endpoint",
     "embedder",
     "reranker",
+    "ocr",
     "weights",
     "fields",
     "instructions",
@@ -77,6 +78,23 @@ fn weights(given: &JsValue) -> Result<Weights> {
     })
 }
 
+/// None switches it off.
+fn ocr_languages(given: &JsValue) -> Result<Vec<String>> {
+    if given.is_null() {
+        return Ok(Vec::new());
+    }
+    let is_known = |code: &String| LANGUAGES.contains(&code.as_str());
+    let languages = member::<Vec<String>>(given, "languages")?;
+    languages
+        .filter(|codes| !codes.is_empty() && codes.iter().all(is_known))
+        .ok_or_else(|| {
+            js::invalid(&format!(
+                "ocr.languages: expected one or more of {}",
+                LANGUAGES.join(", ")
+            ))
+        })
+}
+
 /// Reads and checks every change before it makes any.
 async fn apply(changes: JsValue) -> Result<JsValue> {
     let names = Object::keys(
@@ -120,6 +138,7 @@ async fn apply(changes: JsValue) -> Result<JsValue> {
         .try_for_each(|index| Remote::new(index.clone(), net()).map(drop))?;
     let given = |name| Some(js::get(&changes, name)).filter(|value| !value.is_undefined());
     let weights = given("weights").as_ref().map(weights).transpose()?;
+    let languages = given("ocr").as_ref().map(ocr_languages).transpose()?;
 
     let choice = |name, folder| {
         given(name)
@@ -135,6 +154,9 @@ async fn apply(changes: JsValue) -> Result<JsValue> {
     }
     if let Some(choice) = embedder {
         meaning::choose(choice, false).await?;
+    }
+    if let Some(languages) = languages {
+        ocr::choose(languages);
     }
     if let Some(endpoint) = endpoint {
         models::replace_chosen(endpoint.into());

@@ -43,6 +43,8 @@ pub struct App {
     pub tools_changed: Trigger,
     /// A half-typed question outlasts a visit to another view.
     pub draft: RwSignal<String>,
+    /// The documents and folders that the page asks and searches, or none for all.
+    pub chosen: RwSignal<Vec<String>>,
     /// How the next question typed on the page is to be asked.
     pub ask_options: RwSignal<AskOptions>,
     /// Tools from the JavaScript API. They are code, so they last only as long as the page.
@@ -79,6 +81,7 @@ impl App {
             busy_chats: RwSignal::default(),
             tools_changed: Trigger::new(),
             draft: RwSignal::default(),
+            chosen: RwSignal::default(),
             ask_options: RwSignal::default(),
             registered_tools: RefCell::default(),
             search_worker: Worker::new(dom::worker_url("search_worker")),

@@ -24,8 +24,11 @@ pub fn preferred_language() -> &'static InterfaceLanguage {
 pub async fn show_language(language: &'static InterfaceLanguage) -> Result<()> {
     let mut catalog = Catalog::new();
     if language != ENGLISH {
-        catalog =
-            dom::download_json(&dom::asset_url(&format!("locales/{}.json", language.tag))).await?;
+        catalog = dom::download_json(&dom::asset_url(&format!(
+            "locales/{}.short.json",
+            language.tag
+        )))
+        .await?;
     }
     language::use_catalog(catalog);
     dom::set_root_attribute("lang", language.tag);

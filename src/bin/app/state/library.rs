@@ -17,8 +17,8 @@ use limpid::{
     },
     ingest::record::Field,
     library::{
-        Contents, ImportStatus, Imported, Knowledge, Listing, NewVectors, Outline, Source, Stats,
-        Unembedded,
+        Contents, ImportStatus, Imported, Knowledge, Listing, NewVectors, Outdated, Outline,
+        PartId, Source, Stats, Unembedded,
     },
     phrase,
     search::{Hit, Passage, SearchRequest, SearchResults, vectors::Embedder},
@@ -183,6 +183,24 @@ impl LibraryClient {
             )
             .await?
             .1)
+    }
+
+    pub async fn outdated(&self) -> Result<Vec<Outdated>> {
+        self.call(LazyCall::Outdated).await
+    }
+
+    /// A file's documents, with the titles that they have now if it has not changed.
+    pub async fn with_kept_titles(
+        &self,
+        path: &str,
+        hash: Option<PartId>,
+        documents: &JsValue,
+    ) -> Result<JsValue> {
+        let call = LazyCall::KeepTitles {
+            path: path.to_owned(),
+            hash,
+        };
+        Ok(self.exchange::<()>(call, documents).await?.1)
     }
 
     pub async fn rename(&self, document: String, title: String) -> Result<()> {

@@ -16,6 +16,7 @@ pub mod appearance;
 
 pub mod library;
 
+pub mod ocr;
 pub mod offline;
 
 mod encoders;

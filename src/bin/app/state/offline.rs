@@ -99,6 +99,11 @@ pub async fn idle() {
 /// Each group's name, size and whether it is cached.
 pub async fn groups() -> Result<Vec<(String, u64, bool)>> {
     cache("").await?;
+    all_groups().await
+}
+
+/// The same where nothing can be cached.
+pub async fn all_groups() -> Result<Vec<(String, u64, bool)>> {
     js::read(
         "groups",
         &script(SCRIPT, "status", &[]).await.map_err(not_cached)?,

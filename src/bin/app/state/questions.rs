@@ -18,7 +18,7 @@ pub async fn run_all(goes_on: impl Fn(usize) -> bool) -> Result<()> {
     let workspace = app().workspace.get_untracked();
     let model = models::model(app().model.get_untracked(), &workspace.id);
     let services = tools::services(&workspace);
-    let tools = tools::gather(&workspace).await?;
+    let tools = tools::gather(&workspace, Vec::new()).await?;
     let mut outcomes = Vec::new();
     for question in workspace.question_set()?.questions {
         if !goes_on(outcomes.len()) || app().workspace_id() != workspace.id {

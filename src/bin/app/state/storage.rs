@@ -1,7 +1,7 @@
 //! Storing all that the site could need offline.
 
 use super::{
-    app, meaning,
+    app, meaning, ocr,
     offline::{CONVERTER, EMBEDDER, PDF, ask_to_persist, cache},
     published,
 };
@@ -11,7 +11,12 @@ use limpid::base::finding::Result;
 pub async fn keep_everything() -> Result<()> {
     ask_to_persist();
     published::keep().await?;
-    for group in [CONVERTER, PDF, EMBEDDER] {
+    for group in [
+        vec![CONVERTER, PDF, EMBEDDER],
+        ocr::groups(&ocr::languages()),
+    ]
+    .concat()
+    {
         cache(group).await?;
     }
     let folder = meaning::model_folder(None);

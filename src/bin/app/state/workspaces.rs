@@ -39,6 +39,7 @@ pub async fn open(workspace: Workspace) -> Result<()> {
     }
     app.workspace.set(workspace);
     app.chat.set(None);
+    app.chosen.set(Vec::new());
     app.stats.set(Default::default());
     conversations::list().await?;
     LibraryClient::current().refresh().await

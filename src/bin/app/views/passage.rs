@@ -48,9 +48,19 @@ pub fn link_to(passage: &Passage, query: &str) -> AnyView {
 /// Where a passage is: its document, headings and page.
 pub fn place(passage: &Passage) -> String {
     match passage.page {
+        Some(page) if is_recognised(passage) => t!(
+            "{path}, page {page} (OCR)",
+            path = passage.path(),
+            page = page
+        ),
         Some(page) => t!("{path}, page {page}", path = passage.path(), page = page),
         None => passage.path(),
     }
+}
+
+/// Whether its text was recognised in a picture, and so may have mistakes.
+pub fn is_recognised(passage: &Passage) -> bool {
+    passage.fields.contains_key("ocr")
 }
 
 /// Whether it came from a web tool, and so is in no library.

@@ -88,7 +88,8 @@ pub fn has_class(node: &Node, names: &[&str]) -> bool {
 }
 
 fn length(node: &Node) -> usize {
-    node.descendants().map(|node| node.text.trim().len()).sum()
+    let children = node.children.iter().filter(|child| !child.is("style"));
+    node.text.trim().len() + children.map(length).sum::<usize>()
 }
 
 /// The element that the page marks as its content, if it marks one.
@@ -166,8 +167,15 @@ pub fn is_furniture(node: &Node) -> bool {
     let attribute = |name| node.attribute(name).unwrap_or_default();
     match &*node.name {
         "" => return false,
-        "nav" | "title" | "template" | "svg" | "select" | "textarea" | "dialog" | "annotation"
-        | "rt" | "rp" => {
+        "nav" | "title" | "style" | "template" | "dialog" | "annotation" | "rt" | "rp" => {
+            return true;
+        }
+        "svg" if super::look::label_of(node).is_none() => return true,
+        // A larger part that a class hides is mostly one that a click shows.
+        "span"
+            if super::styles::property(node, "display") == Some("none")
+                && node.find("math").is_none() =>
+        {
             return true;
         }
         // The question of an accordion is a button.
@@ -181,7 +189,9 @@ pub fn is_furniture(node: &Node) -> bool {
     let is_hidden = node.attribute("hidden").is_some()
         || attribute("aria-hidden") == "true"
         || attribute("style").replace(' ', "").contains("display:none");
-    (is_hidden && !is_folded)
+    // Wikipedia hides an equation's markup, and shows a picture of it.
+    let is_equation = || node.at(&["math"]).is_some();
+    (is_hidden && !is_folded && !is_equation())
         || matches!(
             attribute("role"),
             "navigation" | "search" | "banner" | "contentinfo" | "menu" | "tablist"

@@ -4,30 +4,59 @@
 //! a heading's anchor; a readability score also drops short sections of reference pages.
 
 mod content;
+mod look;
 mod owner;
-mod parse;
+pub mod parse;
 #[cfg(feature = "command")]
 pub mod select;
+pub mod styles;
 mod tabs;
 
 use super::{
     Converted,
-    blocks::{self, Block, REPEATED_CELL},
+    blocks::{self, Block},
+    inline,
+    numerals::{self, Numerals},
     refusal,
+    tables::{self, Spanning},
     tree::Node,
     written,
 };
 use crate::base::finding::{Code, Result};
 use content::{has_class, is_furniture};
+use look::Look;
 use std::mem::take;
-
-const WIDEST_SPAN: usize = 32;
+use styles::Classes;
 
 pub fn read(path: &str, html: &str) -> Result<Converted> {
     read_page(path, parse::parse(html)?)
 }
 
+/// All of a page that is part of something else, such as a chapter or the body of an email.
+pub fn fragment(html: &str) -> Result<Vec<Block>> {
+    content_of(parse::parse(html)?, Classes::default())
+}
+
+/// `classes` are those of the style sheets that the page links to.
+pub fn content_of(mut page: Node, classes: Classes) -> Result<Vec<Block>> {
+    classes.apply(&mut page);
+    tabs::rearrange(&mut page);
+    let mut reader = Reader::default();
+    let blocks = reader.body(&page);
+    refusal::check_text_size(reader.repeated).map(|()| blocks)
+}
+
+/// The marked text of some HTML that follows `before` in a line.
+pub fn marked_after(before: &str, html: &str) -> Option<String> {
+    Some(look::marked(
+        before,
+        &parse::parse(html).ok()?,
+        Look::default(),
+    ))
+}
+
 fn read_page(path: &str, mut page: Node) -> Result<Converted> {
+    Classes::default().apply(&mut page);
     tabs::rearrange(&mut page);
     let mut bodies = owner::bodies(&page);
     if bodies.is_empty() {
@@ -83,10 +112,13 @@ struct Reader<'a> {
     /// The open paragraph: its Markdown so far, and the text after that, which is escaped in one piece.
     inline: String,
     words: String,
-    /// The number of the next item in each open list.
-    lists: Vec<Option<usize>>,
-    /// Set while the open paragraph is the first of a list item.
-    item: Option<Option<usize>>,
+    look: Look,
+    /// The numerals of each open list that has some, the number of its next item, and the step to the one after.
+    lists: Vec<Option<(Numerals, usize, isize)>>,
+    /// Set while the open paragraph is the first of a list item, to its label.
+    item: Option<Option<String>>,
+    /// How many cells are open.
+    cells: usize,
     /// The id of an element that has begun and shown no text yet, which a heading may take as its anchor.
     anchor: Option<&'a str>,
     in_heading: bool,
@@ -135,13 +167,14 @@ impl<'a> Reader<'a> {
     fn end_paragraph(&mut self) {
         self.markup("");
         let text = take(&mut self.inline);
-        if !text.trim().is_empty() {
+        // A box with no words is the switch of a menu, unless a table says what it is for.
+        let is_unlabelled =
+            |sign: char| sign.is_whitespace() || (self.cells == 0 && "☐☑".contains(sign));
+        if !text.chars().all(is_unlabelled) {
             self.blocks.push(match self.item.take() {
-                Some(number) => Block::Item {
-                    depth: self.lists.len().saturating_sub(1),
-                    number,
-                    text,
-                },
+                Some(label) => {
+                    numerals::item(self.lists.len().saturating_sub(1), label.as_deref(), text)
+                }
                 None => Block::Paragraph(text),
             });
         }
@@ -152,10 +185,18 @@ impl<'a> Reader<'a> {
             return;
         }
         self.anchor = own_anchor(node).or(self.anchor);
+        let outer = self.look;
+        self.look = outer.inside(node);
+        let before = if self.words.is_empty() {
+            &self.inline
+        } else {
+            &self.words
+        };
         match &*node.name {
             "" => {
                 self.anchor.take_if(|_| !node.text.trim().is_empty());
-                self.words.push_str(&node.text.replace('\n', " "));
+                self.words
+                    .push_str(&self.look.show(&node.text.replace('\n', " ")));
             }
             "br" => self.words.push('\n'),
             "img" => self.words.extend(
@@ -163,9 +204,8 @@ impl<'a> Reader<'a> {
                     .into_iter()
                     .flat_map(|alt| [" ", alt, " "]),
             ),
-            "sup" if self.words.ends_with(|last: char| last.is_ascii_digit()) => {
-                self.words.push('^');
-                self.children(node);
+            _ if let Some(words) = look::as_whole(before, node, self.look) => {
+                self.words.push_str(&words)
             }
             "code" | "kbd" | "samp" if node.find("pre").is_none() => self.code(node),
             "a" if !self.in_heading => self.link(node),
@@ -176,6 +216,7 @@ impl<'a> Reader<'a> {
             }
             _ => self.children(node),
         }
+        self.look = outer;
     }
 
     fn block(&mut self, node: &'a Node) {
@@ -202,23 +243,39 @@ impl<'a> Reader<'a> {
                 });
             }
             "ul" | "ol" => {
-                let start = node
-                    .attribute("start")
-                    .and_then(|start| start.parse::<u16>().ok())
-                    .unwrap_or(1);
-                self.lists.push(node.is("ol").then_some(start.into()));
+                let (first, step) = if node.attribute("reversed").is_some() {
+                    (node.named("li").count(), -1)
+                } else {
+                    (1, 1)
+                };
+                let start = node.number::<u16>("start").map_or(first, usize::from);
+                self.lists
+                    .push(node.is("ol").then(|| (numerals_of(node), start, step)));
                 self.children(node);
                 self.end_paragraph();
                 self.lists.pop();
             }
             "li" => {
-                self.item = Some(self.lists.last().copied().flatten());
-                if let Some(Some(next)) = self.lists.last_mut() {
-                    *next += 1;
+                self.item = Some(None);
+                if let Some(Some((numerals, next, step))) = self.lists.last_mut() {
+                    let number = node.number::<u16>("value").map_or(*next, usize::from);
+                    self.item = Some(Some(numerals.write(number) + "."));
+                    *next = number.saturating_add_signed(*step);
                 }
                 self.children(node);
                 self.end_paragraph();
                 self.item = None;
+            }
+            // What an email quotes is not its sender's word.
+            "blockquote"
+                if node.attribute("type") == Some("cite") || has_class(node, &["gmail_quote"]) =>
+            {
+                for mut block in self.blocks_of(node) {
+                    if let Block::Paragraph(text) = &mut block {
+                        text.insert_str(0, "> ");
+                    }
+                    self.blocks.push(block);
+                }
             }
             "table" if node.attribute("role") != Some("presentation") => self.table(node),
             _ => self.children(node),
@@ -261,16 +318,13 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Only a full address still leads somewhere once the page is in the library.
     fn link(&mut self, node: &'a Node) {
-        let is_full = |href: &&str| {
-            ["http://", "https://", "mailto:"]
-                .iter()
-                .any(|scheme| href.starts_with(scheme))
-        };
         let is_simple =
             |node: &Node| !parse::is_block(&node.name) && !node.text.contains(['[', ']']);
-        match node.attribute("href").filter(is_full) {
+        match node
+            .attribute("href")
+            .filter(|href| inline::is_full_address(href))
+        {
             Some(href)
                 if node.descendants().all(is_simple) && !node.all_text().trim().is_empty() =>
             {
@@ -286,43 +340,36 @@ impl<'a> Reader<'a> {
     fn table(&mut self, table: &'a Node) {
         let mut rows = Vec::new();
         self.rows(table, &mut rows);
-        // For each column, a cell from above and how many more rows it covers.
-        let mut hanging: Vec<(usize, String)> = Vec::new();
-        let mut grid = Vec::new();
-        for row in rows {
-            let mut cells: Vec<Vec<Block>> = Vec::new();
-            let mut waiting = row.into_iter();
-            while self.repeated <= crate::base::limits::FILE_BYTES {
-                if let Some((left @ 1.., text)) = hanging.get_mut(cells.len()) {
-                    *left -= 1;
-                    self.repeated += text.len() + size_of::<Block>();
-                    cells.push(vec![Block::Paragraph(text.clone())]);
-                    continue;
-                }
-                let Some(cell) = waiting.next() else { break };
-                let span = |name| {
-                    cell.attribute(name)
-                        .and_then(|span| span.parse::<usize>().ok())
-                        .unwrap_or(1)
-                        .max(1)
-                };
-                let content = self.blocks_of(cell);
-                let column = cells.len();
-                let end = column + span("colspan").min(WIDEST_SPAN);
-                if span("rowspan") > 1 {
-                    hanging.resize(hanging.len().max(end), Default::default());
-                    hanging[column..end].fill((span("rowspan") - 1, String::new()));
-                    hanging[column].1 = Some(blocks::flattened(&content))
-                        .filter(|text| text.len() <= REPEATED_CELL)
-                        .unwrap_or_default();
-                }
-                self.repeated += (end - column - 1) * size_of::<Block>();
-                cells.push(content);
-                cells.resize_with(end, Vec::new);
-            }
-            grid.push(cells);
+        let is_header = |row: &&Vec<&Node>| {
+            row.iter()
+                .all(|cell| cell.is("th") || cell.all_text().trim().is_empty())
+        };
+        let in_head = table.at(&["thead"]).map(|head| head.named("tr").count());
+        let header = in_head.unwrap_or_else(|| rows.iter().take_while(is_header).count());
+        let header = if header < rows.len() { header } else { 0 };
+        self.cells += 1;
+        let grid = rows
+            .into_iter()
+            .map(|row| row.into_iter().map(|cell| self.cell(cell)).collect())
+            .collect();
+        self.cells -= 1;
+        self.blocks.extend(tables::blocks(
+            tables::placed(grid, &mut self.repeated),
+            header,
+        ));
+    }
+
+    fn cell(&mut self, cell: &'a Node) -> Spanning {
+        let outer = self.look;
+        self.look = outer.inside(cell);
+        let content = self.blocks_of(cell);
+        self.look = outer;
+        let span = |name| cell.number(name).unwrap_or(1);
+        Spanning {
+            content,
+            rows: span("rowspan"),
+            columns: span("colspan"),
         }
-        self.blocks.extend(blocks::table(grid));
     }
 
     /// Collects the cells of each row. A caption, or anything else that strayed into the table, goes before it.
@@ -342,6 +389,18 @@ impl<'a> Reader<'a> {
             }
         }
     }
+}
+
+fn numerals_of(list: &Node) -> Numerals {
+    let style = styles::property(list, "list-style-type").or(styles::property(list, "list-style"));
+    Numerals::starting_with(match style.unwrap_or_default() {
+        "lower-alpha" | "lower-latin" => "a",
+        "upper-alpha" | "upper-latin" => "A",
+        "lower-roman" => "i",
+        "upper-roman" => "I",
+        "cjk-ideographic" | "simp-chinese-informal" | "trad-chinese-informal" => "一",
+        _ => list.attribute("type").unwrap_or_default(),
+    })
 }
 
 fn is_term(text: &str) -> bool {

@@ -2,7 +2,10 @@
 
 use crate::{
     base::finding::Result,
-    ingest::convert::tree::{Builder, Node},
+    ingest::convert::{
+        symbols::SymbolFont,
+        tree::{Builder, Node},
+    },
 };
 use html5gum::{DefaultEmitter, Token, Tokenizer};
 
@@ -81,7 +84,7 @@ fn is_void(name: &str) -> bool {
 fn is_ignored(name: &str) -> bool {
     matches!(
         name,
-        "html" | "head" | "body" | "font" | "b" | "u" | "em" | "strong" | "small" | "big"
+        "html" | "head" | "body" | "b" | "u" | "em" | "strong" | "small" | "big"
     )
 }
 
@@ -95,7 +98,12 @@ pub fn parse(html: &str) -> Result<Node> {
         match token {
             Token::StartTag(tag) => {
                 let name = String::from_utf8_lossy(&tag.name);
-                in_code = matches!(&*name, "script" | "style" | "noscript" | "iframe");
+                // MathJax keeps an equation's TeX in a script.
+                let is_equation = tag
+                    .attributes
+                    .get(b"type".as_slice())
+                    .is_some_and(|kind| kind.starts_with(b"math/tex"));
+                in_code = matches!(&*name, "script" | "noscript" | "iframe") && !is_equation;
                 let text = |bytes: &[u8]| Box::<str>::from(String::from_utf8_lossy(bytes));
                 let attributes = tag
                     .attributes
@@ -107,7 +115,11 @@ pub fn parse(html: &str) -> Result<Node> {
                     builder.open[0].add_attributes(attributes);
                     continue;
                 }
-                if is_ignored(&name) {
+                let is_symbol_font = tag
+                    .attributes
+                    .get(b"face".as_slice())
+                    .is_some_and(|face| SymbolFont::named(&text(face)).is_some());
+                if is_ignored(&name) || (name == "font" && !is_symbol_font) {
                     continue;
                 }
                 close_implied(&mut builder, &name);
@@ -124,6 +136,7 @@ pub fn parse(html: &str) -> Result<Node> {
                 in_code = false;
                 match &*name {
                     name if is_ignored(name) || is_void(name) => {}
+                    "font" if builder.flattened > 0 => {}
                     name if builder.flattened > 0 => {
                         builder.text(if is_block(name) { " " } else { "" });
                         builder.close();

@@ -77,8 +77,8 @@ impl<'a> Selection<'a> {
         }
         let has_body = !owner::bodies(&page).is_empty();
         let mut converted = (!owner::is_ignored(&page)).then(|| read_page(path, page));
-        if let Some(Ok(Converted::Documents { warnings, .. })) = &mut converted {
-            warnings.extend(warning);
+        if let (Some(Ok(converted)), Some(warning)) = (&mut converted, warning) {
+            converted.warn(warning);
         }
         Ok(SelectedPage {
             converted,

@@ -9,6 +9,15 @@ pub fn rearrange(node: &mut Node) {
         node.children
             .retain(|child| !(child.is("span") && has_class(child, &["lang"])));
     }
+    // The buttons that switch tabs are no part of a form.
+    if is_of_tabs(node)
+        && node
+            .children
+            .iter()
+            .any(|child| !child.is("label") && !child.is("input") && is_element(child))
+    {
+        node.children.retain(|child| !child.is("input"));
+    }
     for at in 0..node.children.len() {
         let (bar, later) = node.children[at..].split_at_mut(1);
         let labels = labels_in(&bar[0]);
@@ -16,16 +25,10 @@ pub fn rearrange(node: &mut Node) {
             rearrange(&mut bar[0]);
             continue;
         }
-        bar[0] = element("div", Vec::new());
-        let labels = labels.into_iter().map(|text| {
-            element(
-                "p",
-                vec![Node {
-                    text,
-                    ..Node::default()
-                }],
-            )
-        });
+        bar[0] = Node::element("div", Vec::new());
+        let labels = labels
+            .iter()
+            .map(|text| Node::element("p", vec![Node::of_text(text)]));
         match panels_in(later, labels.len()) {
             Some(panels) => {
                 for (panel, label) in panels.into_iter().zip(labels) {
@@ -37,16 +40,16 @@ pub fn rearrange(node: &mut Node) {
     }
 }
 
-fn element(name: &str, children: Vec<Node>) -> Node {
-    Node {
-        name: name.into(),
-        children,
-        ..Node::default()
-    }
-}
-
 fn is_element(node: &Node) -> bool {
     !node.name.is_empty()
+}
+
+fn is_of_tabs(node: &Node) -> bool {
+    let mut class = node
+        .attribute("class")
+        .unwrap_or_default()
+        .split([' ', '-', '_']);
+    class.any(|word| matches!(word, "tab" | "tabs" | "tabbed"))
 }
 
 fn has_role(node: &Node, role: &str) -> bool {
@@ -61,18 +64,13 @@ fn labels_in(bar: &Node) -> Vec<String> {
         .children
         .iter()
         .all(|child| child.text.trim().is_empty());
-    let mut class = bar
-        .attribute("class")
-        .unwrap_or_default()
-        .split([' ', '-', '_']);
-    let is_of_tabs = class.any(|word| matches!(word, "tab" | "tabs" | "tabbed"));
     if has_role(bar, "tablist") && !bar.descendants().any(|node| has_role(node, "tabpanel")) {
         bar.descendants()
             .filter(|node| has_role(node, "tab"))
             .map(text)
             .collect()
     } else if is_bare
-        && is_of_tabs
+        && is_of_tabs(bar)
         && elements().all(|child| child.is("label") || child.is("input"))
     {
         bar.named("label").map(text).collect()

@@ -1,13 +1,28 @@
 //! Makes headings, paragraphs, list items and tables of lines in reading order.
 
 use super::{
-    lines::{self, Line, Piece},
+    Page, code, columns, contents, gaps,
+    lines::{self, Kind, Line, Piece},
     mend::{self, Joiner},
+    reading::{self, Reading},
+    table::Table,
+    tagged,
 };
-use crate::ingest::{
-    chunk::size,
-    convert::blocks::{Block, escaped},
-};
+use crate::ingest::{chunk::size, convert::blocks::Block};
+
+/// A table that ends above this share of its page's height was not cut off.
+const LOWER_PART: f32 = 0.6;
+
+#[derive(Default)]
+pub struct LaidOut {
+    pub blocks: Vec<Block>,
+    pub is_contents: bool,
+}
+
+enum Part {
+    Block(Block),
+    Table(Table),
+}
 
 /// What holds for the whole document.
 struct Style {
@@ -19,22 +34,83 @@ struct Style {
     joiner: Joiner,
 }
 
-/// The blocks of each page, given its regions.
-pub fn blocks(mut pages: Vec<Vec<Vec<Line>>>) -> Vec<Vec<Block>> {
+pub fn pages(pages: Vec<Page>, reading: &Reading) -> Vec<LaidOut> {
+    let entries = |page: &Page| {
+        contents::entries(&page.pieces, pages.len()).filter(|_| page.tables.is_empty())
+    };
+    let mut entries = pages.iter().map(entries).collect::<Vec<_>>().into_iter();
+    let regions = |page: Page| {
+        (
+            tagged::in_order(page.pieces)
+                .into_iter()
+                .flat_map(columns::regions)
+                .collect(),
+            page.tables,
+        )
+    };
+    let (mut pages, tables): (Vec<Vec<Vec<Line>>>, Vec<_>) = pages.into_iter().map(regions).unzip();
     let style = Style::of(&pages);
     for index in 1..pages.len() {
         let (before, after) = pages.split_at_mut(index);
         let last = before[index - 1].iter_mut().flatten().flatten().last();
-        if let (Some(last), Some(first)) = (last, after[0].iter_mut().flatten().flatten().next()) {
+        if let (Some(last), Some(first)) = (last, after[0].iter_mut().flatten().flatten().next())
+            && last.kind == Kind::Text
+            && first.kind == Kind::Text
+        {
             style.joiner.finish_word(&mut last.text, &mut first.text);
         }
     }
-    pages.iter().map(|regions| style.page(regions)).collect()
+    let mut laid_out = Vec::new();
+    let mut cut_off = None::<Table>;
+    for ((regions, tables), read) in pages.iter().zip(tables).zip(&reading.pages) {
+        if let Some(blocks) = entries.next().flatten() {
+            laid_out.push(LaidOut {
+                blocks,
+                is_contents: true,
+            });
+            continue;
+        }
+        let mut parts = style.page(regions, &tables, read, cut_off.is_some());
+        if let (Some(before), Some(Part::Table(first))) = (cut_off, parts.first_mut()) {
+            first.carry_header(&before, &style.joiner);
+        }
+        cut_off = last_table(&parts, regions, read.height).cloned();
+        let blocks = parts.into_iter().flat_map(|part| match part {
+            Part::Block(block) => vec![block],
+            Part::Table(table) => table.blocks(&style.joiner),
+        });
+        laid_out.push(LaidOut {
+            blocks: blocks.collect(),
+            is_contents: false,
+        });
+    }
+    laid_out
+}
+
+/// The table that a page ends with, if nothing follows it but smaller print or a few words such as "continued".
+fn last_table<'a>(parts: &'a [Part], regions: &[Vec<Line>], height: f32) -> Option<&'a Table> {
+    let table = parts.iter().rev().find_map(|part| match part {
+        Part::Table(table) => Some(table),
+        Part::Block(_) => None,
+    })?;
+    let lowest = table
+        .pieces()
+        .max_by(|a, b| a.baseline.total_cmp(&b.baseline))?;
+    let below = regions
+        .iter()
+        .flatten()
+        .flatten()
+        .filter(|piece| piece.baseline > lowest.baseline + 1.0);
+    let words: usize = below
+        .filter(|piece| piece.size > 0.9 * lowest.size)
+        .map(|piece| size(&piece.text))
+        .sum();
+    (lowest.baseline > LOWER_PART * height && words <= 4).then_some(table)
 }
 
 /// A paragraph so far.
 struct Open {
-    text: String,
+    whole: Piece,
     last: Piece,
     /// Whether its last line stops well short of the column's edge.
     is_short: bool,
@@ -67,9 +143,17 @@ impl Style {
         }
     }
 
-    fn page(&self, regions: &[Vec<Line>]) -> Vec<Block> {
-        let mut blocks = Vec::new();
+    /// After a table that was cut off, even one row is a table.
+    fn page(
+        &self,
+        regions: &[Vec<Line>],
+        tables: &[Table],
+        read: &reading::Page,
+        follows_table: bool,
+    ) -> Vec<Part> {
+        let mut parts = Vec::new();
         let mut open = None::<Open>;
+        let close = |open: Option<Open>| open.map(|open| Part::Block(self.block(open, read)));
         for region in regions {
             let left = region
                 .iter()
@@ -84,48 +168,62 @@ impl Style {
             let mut prose_until = 0;
             while let Some(line) = region.get(at) {
                 if at >= prose_until {
-                    let rows = &region[at..at + table_length(&region[at..])];
+                    let rows = &region[at..at + gaps::length(&region[at..])];
                     prose_until = at + rows.len();
-                    if let Some(table) = self.table(rows) {
-                        blocks.extend(open.take().map(|open| self.block(open)));
-                        blocks.push(table);
+                    let is_first = parts.is_empty() && open.is_none();
+                    if let Some(table) =
+                        gaps::table(rows, if follows_table && is_first { 1 } else { 2 })
+                    {
+                        parts.extend(close(open.take()));
+                        parts.push(Part::Table(table));
                         at = prose_until;
                         continue;
                     }
                 }
-                let text = line
-                    .iter()
-                    .map(|piece| piece.text.trim())
-                    .collect::<Vec<_>>()
-                    .join(" ");
-                let last = Piece {
-                    right: line[line.len() - 1].right,
-                    text,
-                    ..line[0].clone()
+                let table = |piece: &Piece| match piece.kind {
+                    Kind::Table(index) => tables.get(index),
+                    _ => None,
                 };
-                let is_short = right - last.right > 0.25 * (right - left);
-                match &mut open {
-                    Some(open) if self.continues(open, &last) => {
-                        self.joiner.append(&mut open.text, &last.text);
-                        (open.last, open.is_short) = (last, is_short);
+                let mut words = line.iter().filter(|piece| table(piece).is_none());
+                if let Some(mut last) = words.next().cloned() {
+                    for piece in words {
+                        last.text.extend([" ", piece.text.trim()]);
+                        last.links.extend_from_slice(&piece.links);
+                        last.right = piece.right;
                     }
-                    _ => blocks.extend(
-                        open.replace(Open {
-                            text: last.text.clone(),
+                    last.text = last.text.trim().to_owned();
+                    let is_short = right - last.right > 0.25 * (right - left);
+                    match &mut open {
+                        Some(open) if self.continues(open, &last, read) => {
+                            open.whole.append(&last, &self.joiner);
+                            (open.last, open.is_short) = (last, is_short);
+                        }
+                        _ if let Some((block, count)) =
+                            code::block(&region[at..]).filter(|_| line.len() == 1) =>
+                        {
+                            parts.extend(close(open.take()));
+                            parts.push(Part::Block(block));
+                            at += count - 1;
+                        }
+                        _ => parts.extend(close(open.replace(Open {
+                            whole: last.clone(),
                             last,
                             is_short,
-                        })
-                        .map(|open| self.block(open)),
-                    ),
+                        }))),
+                    }
+                }
+                for table in line.iter().filter_map(table) {
+                    parts.extend(close(open.take()));
+                    parts.push(Part::Table(table.clone()));
                 }
                 at += 1;
             }
         }
-        blocks.extend(open.map(|open| self.block(open)));
-        blocks
+        parts.extend(close(open));
+        parts
     }
 
-    fn continues(&self, open: &Open, next: &Piece) -> bool {
+    fn continues(&self, open: &Open, next: &Piece, read: &reading::Page) -> bool {
         let last = &open.last;
         let step = (next.baseline - open.last.baseline) / next.size;
         let is_finished = last
@@ -136,7 +234,20 @@ impl Style {
         let runs_on = next
             .text
             .starts_with(|first: char| first.is_lowercase() || mend::is_unspaced(first));
+        let heading = |piece| tagged::heading_level(piece, read).and(piece.element);
         match () {
+            _ if heading(last).is_some() || heading(next).is_some() => {
+                heading(last) == heading(next)
+            }
+            _ if last.kind == Kind::Field || next.kind == Kind::Field => {
+                last.kind == next.kind && last.left == next.left && step < 1.3
+            }
+            // The last words of a sentence may be all code.
+            _ if matches!(next.kind, Kind::Code(_))
+                && (is_finished || open.is_short || next.left > last.left + 1.0) =>
+            {
+                false
+            }
             _ if (last.size - next.size).abs() > 0.08 * last.size => false,
             _ if is_broken_word && step < 3.0 => true,
             _ if mend::list_item(&next.text)
@@ -144,6 +255,7 @@ impl Style {
             {
                 false
             }
+            _ if mend::has_label(&next.text) && (is_finished || open.is_short) => false,
             // The top of the next column.
             _ if step <= 0.0 => !is_finished && !open.is_short,
             _ if step > self.leading * 1.25 => false,
@@ -152,7 +264,7 @@ impl Style {
             _ => {
                 !(is_finished
                     && next.left - last.left > 0.8 * next.size
-                    && mend::list_item(&open.text).is_none())
+                    && mend::list_item(&open.whole.text).is_none())
             }
         }
     }
@@ -161,104 +273,33 @@ impl Style {
         piece.size.round() >= self.body * 1.15
     }
 
-    fn block(&self, open: Open) -> Block {
-        let text = mend::spaces(&open.text);
-        if self.is_large(&open.last) && size(&text) <= 30 && text.contains(char::is_alphabetic) {
-            let level = 1 + self
+    fn block(
+        &self,
+        Open {
+            mut whole, last, ..
+        }: Open,
+        read: &reading::Page,
+    ) -> Block {
+        let is_large = self.is_large(&last)
+            && size(&whole.text) <= 30
+            && whole.text.contains(char::is_alphabetic);
+        let by_size = is_large.then(|| {
+            1 + self
                 .headings
-                .partition_point(|&size| size > open.last.size.round());
-            return Block::Heading {
-                level,
-                text: escaped(&text),
-                anchor: None,
-            };
-        }
-        match mend::list_item(&text) {
-            Some((number, rest)) => Block::Item {
-                depth: 0,
-                number,
-                text: escaped(rest),
-            },
-            None => Block::Paragraph(escaped(&text)),
-        }
-    }
-
-    /// The lines as a table, if gaps run through them all.
-    fn table(&self, lines: &[Line]) -> Option<Block> {
-        let mut columns: Vec<_> = lines
-            .iter()
-            .flatten()
-            .map(|piece| (piece.left, piece.right))
-            .collect();
-        columns.sort_by(|a, b| a.0.total_cmp(&b.0));
-        columns.dedup_by(|next, column| {
-            let overlaps = next.0 < column.1;
-            column.1 = if overlaps {
-                column.1.max(next.1)
-            } else {
-                column.1
-            };
-            overlaps
+                .partition_point(|&size| size > last.size.round())
         });
-        if lines.iter().filter(|line| line.len() > 1).count() < 2
-            || !(2..=64).contains(&columns.len())
-        {
-            return None;
+        if let Some(level) = tagged::heading_level(&whole, read).or(by_size) {
+            whole.links.clear();
+            return Block::heading(level, whole.markdown());
         }
-        let steps: Vec<_> = lines
-            .windows(2)
-            .map(|pair| pair[1][0].baseline - pair[0][0].baseline)
-            .collect();
-        let widest = steps.iter().copied().fold(0.0, f32::max);
-        let column_of = |piece: &Piece| {
-            columns
-                .partition_point(|column| column.0 <= piece.left)
-                .saturating_sub(1)
+        let Some((number, rest)) = mend::list_item(&whole.text) else {
+            return Block::Paragraph(whole.markdown());
         };
-        let mut rows: Vec<Vec<String>> = Vec::new();
-        for (index, line) in lines.iter().enumerate() {
-            // The second line of a cell is closer than the next row, or is all that its line holds.
-            let is_wrapped = index > 0
-                && line.len() < columns.len()
-                && (line.len() == 1
-                    || line
-                        .iter()
-                        .all(|piece| piece.text.contains(char::is_alphabetic)))
-                && steps[index - 1] < 1.5 * line[0].size
-                && (steps[index - 1] < 0.85 * widest
-                    || (line.len() == 1 && column_of(&line[0]) > 0));
-            if !is_wrapped {
-                rows.push(vec![String::new(); columns.len()]);
-            }
-            let row = rows.last_mut()?;
-            for piece in line.iter() {
-                self.joiner
-                    .append(&mut row[column_of(piece)], piece.text.trim());
-            }
+        whole.text = rest.to_owned();
+        Block::Item {
+            depth: 0,
+            number,
+            text: whole.markdown(),
         }
-        Some(Block::Table(
-            rows.iter()
-                .map(|row| {
-                    row.iter()
-                        .map(|cell| escaped(&mend::spaces(cell)))
-                        .collect()
-                })
-                .collect(),
-        ))
     }
-}
-
-/// How many of the first lines could be the rows of a table.
-fn table_length(lines: &[Line]) -> usize {
-    let Some(second_column) = lines[0].get(1).map(|piece| piece.left) else {
-        return 0;
-    };
-    let belongs = |pair: &&[Line]| {
-        let line = &pair[1];
-        let step = (pair[1][0].baseline - pair[0][0].baseline) / pair[1][0].size;
-        let is_in_cell =
-            line[0].left > lines[0][0].right || (line[0].right < second_column && step < 1.5);
-        step < 3.5 && (line.len() > 1 || (is_in_cell && step < 2.2))
-    };
-    1 + lines.windows(2).take_while(belongs).count()
 }

@@ -1,22 +1,102 @@
 //! Joins scraps of text into pieces, and pieces into lines.
 
-use super::mend;
+use super::mend::{self, Joiner};
+use crate::ingest::convert::{blocks::escaped, inline};
 
-/// Text on one line with no wide gap in it: a line of a column, or a cell of a table.
+/// Text on one line with no wide gap in it: a scrap as it was printed, a line of a column, or a cell of a table.
 #[derive(Clone)]
 pub struct Piece {
     pub left: f32,
     pub right: f32,
     pub baseline: f32,
     pub size: f32,
+    /// Marked text.
     pub text: String,
+    pub kind: Kind,
+    pub is_bold: bool,
+    /// The position of its block in the structure tree.
+    pub element: Option<usize>,
+    /// Words of the text, each with the address behind them.
+    pub links: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Text,
+    /// It starts in the font of code.
+    Monospace,
+    /// A whole line of code, with the width of its letters.
+    Code(f32),
+    /// It is or ends in a value of a form.
+    Field,
+    /// It stands for one of its page's tables.
+    Table(usize),
 }
 
 /// Pieces at one height, from left to right. Never empty.
 pub type Line = Vec<Piece>;
 
 impl Piece {
-    fn is_level_with(&self, other: &Self) -> bool {
+    /// The height of the middle of its small letters.
+    pub fn middle(&self) -> f32 {
+        self.baseline - 0.3 * self.size
+    }
+
+    /// pdf.js does not say where each letter stands, so that is estimated from their usual widths.
+    pub fn width_of(&self, letter: char) -> f32 {
+        match letter {
+            _ if self.kind == Kind::Monospace => 1.0,
+            ' ' | 'i' | 'j' | 'l' | 'f' | 't' | 'r' | 'I' | '.' | ',' | ':' | ';' | '(' | ')'
+            | '/' | '-' => 0.55,
+            'm' | 'w' | 'A'..='Z' => 1.35,
+            _ if mend::is_unspaced(letter) => 1.9,
+            _ => 1.0,
+        }
+    }
+
+    pub fn share_before(&self, at: usize) -> f32 {
+        let width = |text: &str| {
+            text.chars()
+                .map(|letter| self.width_of(letter))
+                .sum::<f32>()
+        };
+        width(&self.text[..at]) / width(&self.text)
+    }
+
+    /// Adds the next line of a paragraph or a cell.
+    pub fn append(&mut self, next: &Self, joiner: &Joiner) {
+        joiner.append(&mut self.text, next.text.trim());
+        self.links.extend_from_slice(&next.links);
+    }
+
+    pub fn markdown(&self) -> String {
+        let text = mend::spaces(&self.text);
+        let mut marked = String::new();
+        let mut rest = text.as_str();
+        for same in self.links.chunk_by(|a, b| a.1 == b.1) {
+            let [first, last] = [&same[0], &same[same.len() - 1]]
+                .map(|(words, _)| mend::spaces(words.trim_end_matches(mend::HYPHENS)));
+            let url = &same[0].1;
+            let Some(start) = rest.find(&first).filter(|_| !first.is_empty()) else {
+                continue;
+            };
+            let end = start
+                + rest[start..]
+                    .find(&last)
+                    .map_or(0, |at| at + last.len())
+                    .max(first.len());
+            // An address that is printed needs no link.
+            if !url.contains(rest[start..end].trim_end_matches(['.', ',']))
+                || !rest[start..end].contains(['/', '@'])
+            {
+                marked.extend([&rest[..start], &inline::linked(&rest[start..end], url)]);
+                rest = &rest[end..];
+            }
+        }
+        escaped(&(marked + rest))
+    }
+
+    pub fn is_level_with(&self, other: &Self) -> bool {
         (self.baseline - other.baseline).abs() < 0.5 * self.size.max(other.size)
     }
 
@@ -24,49 +104,43 @@ impl Piece {
     fn absorb(&mut self, next: &Self) -> bool {
         let gap = next.left - self.right;
         let size = self.size.max(next.size);
-        // Some programs make bold by printing twice.
-        if self.is_level_with(next)
-            && next.text.chars().count() > 1
-            && self.text.ends_with(&next.text)
-            && (self.right - next.right).abs() < 0.1 * size
-        {
-            return true;
-        }
-        let widest = if mend::is_bullet(&self.text) {
-            3.0
-        } else {
-            0.9
+        let is_table = |piece: &Self| matches!(piece.kind, Kind::Table(_));
+        let is_field = self.kind == Kind::Field || next.kind == Kind::Field;
+        let widest = match () {
+            _ if next.kind == Kind::Field => f32::MAX,
+            _ if is_field || mend::is_bullet(&self.text) => 3.0,
+            _ => 0.9,
         };
-        if !self.is_level_with(next) || gap > widest * size || gap < -size {
+        // A value is typed over the line that is printed for it.
+        let is_apart = gap / size > widest || (gap < -size && next.kind != Kind::Field);
+        if !self.is_level_with(next) || is_apart || is_table(self) || is_table(next) {
             return false;
         }
+        if next.kind == Kind::Field {
+            self.text
+                .truncate(self.text.trim_end_matches(['_', ' ']).len());
+            self.kind = Kind::Field;
+        }
+        self.is_bold &= next.is_bold;
+        self.links.extend_from_slice(&next.links);
         if next.text.len() > self.text.len() {
             (self.baseline, self.size) = (next.baseline, next.size);
         }
-        self.text
-            .extend([if gap > 0.15 * size { " " } else { "" }, &next.text]);
+        self.text.extend([
+            if gap > 0.15 * size || is_field {
+                " "
+            } else {
+                ""
+            },
+            &next.text,
+        ]);
         self.right = self.right.max(next.right);
         true
     }
 }
 
-pub fn pieces(items: &[(f32, f32, f32, f32, String)]) -> Vec<Piece> {
-    let mut pieces: Vec<Piece> = Vec::new();
-    for (left, baseline, width, size, text) in items {
-        let text = mend::characters(text);
-        let piece = Piece {
-            left: *left,
-            right: left + width,
-            baseline: *baseline,
-            size: size.max(1.0),
-            text,
-        };
-        if !piece.text.trim().is_empty()
-            && !pieces.last_mut().is_some_and(|last| last.absorb(&piece))
-        {
-            pieces.push(piece);
-        }
-    }
+pub fn pieces(mut pieces: Vec<Piece>) -> Vec<Piece> {
+    close_gaps(&mut pieces);
     pieces
         .chunk_by(|a, b| a.is_level_with(b) && b.left > a.left)
         .flat_map(unjustified)
@@ -83,7 +157,13 @@ fn unjustified(run: &[Piece]) -> Vec<Piece> {
     let is_words = run
         .iter()
         .any(|piece| piece.text.starts_with(char::is_lowercase));
-    if !is_even || !is_words || gap(run) > 4.0 * run[0].size {
+    let are_cells = run
+        .iter()
+        .filter(|piece| piece.text.trim().contains(' '))
+        .count()
+        * 2
+        > run.len();
+    if !is_even || !is_words || are_cells || gap(run) > 4.0 * run[0].size {
         return run.to_vec();
     }
     let text = run
@@ -94,6 +174,7 @@ fn unjustified(run: &[Piece]) -> Vec<Piece> {
     vec![Piece {
         right: run[run.len() - 1].right,
         text,
+        links: run.iter().flat_map(|piece| piece.links.clone()).collect(),
         ..run[0].clone()
     }]
 }
@@ -114,7 +195,7 @@ pub fn lines(mut pieces: Vec<Piece>) -> Vec<Line> {
     lines
 }
 
-/// Joins neighbours that were not printed one after the other. Only safe once columns are apart.
+/// Joins neighbours. For those that were not printed one after the other, that is only safe once columns are apart.
 pub fn close_gaps(line: &mut Line) {
     line.dedup_by(|next, piece| piece.absorb(next));
 }

@@ -23,10 +23,25 @@ pub fn drop_running_text(pages: &mut [Page]) {
         }
     }
     let enough = if pages.len() <= 4 { 2 } else { 3 };
+    // The last line of the body is at one height on some pages, and may by chance be the same on a few.
+    let mut at_height: HashMap<i32, usize> = HashMap::default();
+    for (index, pieces) in candidates.iter().enumerate() {
+        let repeated = pieces
+            .iter()
+            .filter(|(piece, _)| keys(piece, index).iter().any(|key| counts[key] >= enough));
+        for height in repeated
+            .map(|(piece, _)| height(piece))
+            .collect::<HashSet<_>>()
+        {
+            *at_height.entry(height).or_default() += 1;
+        }
+    }
+    let fewest = pages.len() / 20;
     for (index, (page, pieces)) in pages.iter_mut().zip(candidates).enumerate() {
         for (piece, is_alone) in pieces {
             if (is_alone && is_page_number(&piece.text))
-                || keys(&piece, index).iter().any(|key| counts[key] >= enough)
+                || (keys(&piece, index).iter().any(|key| counts[key] >= enough)
+                    && at_height[&height(&piece)] >= fewest)
             {
                 // The whole line goes: the name of a short chapter beside the page number is not repeated often.
                 page.pieces
@@ -74,9 +89,13 @@ fn in_margins(page: &Page, body: f32) -> Vec<(Piece, bool)> {
     found
 }
 
+fn height(piece: &Piece) -> i32 {
+    (piece.baseline / 6.0).round() as i32
+}
+
 /// What stays the same from page to page: the height and the text, in which one number may count the pages.
 fn keys(piece: &Piece, page: usize) -> Vec<String> {
-    let height = (piece.baseline / 6.0).round();
+    let height = height(piece);
     let text = piece.text.trim();
     let mut keys = vec![format!("{height} {text}")];
     let mut at = 0;

@@ -2,7 +2,7 @@
 
 use crate::text::{fold_han, script::Script};
 use foldhash::HashSet;
-use unicode_normalization::char::decompose_compatible;
+use unicode_normalization::UnicodeNormalization;
 
 pub const HYPHENS: [char; 4] = ['-', '\u{2010}', '\u{2011}', '\u{ad}'];
 
@@ -11,8 +11,13 @@ pub fn characters(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for character in text.chars() {
         match character {
-            '\u{fb00}'..='\u{fb06}' | '\u{2f00}'..='\u{2fd5}' | '\u{f900}'..='\u{faff}' => {
-                decompose_compatible(character, |part| out.push(part));
+            // Arabic letters are printed in a form for each place in a word.
+            '\u{fb00}'..='\u{fdcf}'
+            | '\u{fdf0}'..='\u{fdff}'
+            | '\u{fe70}'..='\u{fefc}'
+            | '\u{2f00}'..='\u{2fd5}'
+            | '\u{f900}'..='\u{faff}' => {
+                out.extend(std::iter::once(character).nfkc());
             }
             // The index's table would make these four Simplified.
             '⺯' => out.push('糹'),
@@ -22,6 +27,7 @@ pub fn characters(text: &str) -> String {
             '\u{2e80}'..='\u{2eff}' => out.push(fold_han(character)),
             // Word's bullets, from the Symbol and Wingdings fonts.
             '\u{f0b7}' | '\u{f0a7}' | '\u{f0d8}' | '\u{f06c}' => out.push('•'),
+            '\u{f020}'..='\u{f0ff}' => out.push(char::REPLACEMENT_CHARACTER),
             _ if character.is_control() => out.push(' '),
             _ => out.push(character),
         }
@@ -85,6 +91,19 @@ pub fn list_item(line: &str) -> Option<(Option<usize>, &str)> {
     line.split_once(' ')
         .filter(|(marker, _)| is_bullet(marker))
         .map(|(marker, rest)| (number(marker), rest))
+}
+
+/// Whether a line starts as a clause does: `b.`, `(iv)`, `第三条` or `甲、`.
+pub fn has_label(line: &str) -> bool {
+    let first = line.split(' ').next().unwrap_or_default();
+    let counter = first.trim_start_matches('(').strip_suffix(['.', ')']);
+    let is_counter = |counter: &str| {
+        counter.chars().count() == 1 || counter.chars().all(|letter| "ivx".contains(letter))
+    };
+    let mut start = line.chars().take(7);
+    counter.is_some_and(is_counter)
+        || line.chars().nth(1) == Some('、')
+        || (start.next() == Some('第') && start.any(|sign| "条章节款".contains(sign)))
 }
 
 fn is_in_word(character: char) -> bool {

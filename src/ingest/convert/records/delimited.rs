@@ -65,11 +65,16 @@ pub fn read(text: &str, extension: &str) -> Result<Records> {
             rows.push(Row { number, cells });
         }
     }
-    let table = grid::table(rows, &[]);
-    if let Some(&(_, width, _)) = widths.get(table.notes.len()) {
-        let long: Vec<_> = widths[table.notes.len()..]
+    let tables = grid::tables(rows, &Default::default());
+    for table in &tables {
+        let position = |row: &Row| widths.partition_point(|&(number, ..)| number < row.number);
+        let (Some(first), Some(last)) = (table.rows.first(), table.rows.last()) else {
+            continue;
+        };
+        let rows = &widths[position(first).saturating_sub(1)..=position(last)];
+        let long: Vec<_> = rows
             .iter()
-            .filter(|row| row.2 >= width)
+            .filter(|row| row.2 >= rows[0].1)
             .map(|row| row.0)
             .collect();
         if !long.is_empty() {
@@ -82,10 +87,7 @@ pub fn read(text: &str, extension: &str) -> Result<Records> {
             )));
         }
     }
-    Ok(Records {
-        tables: vec![table],
-        warnings,
-    })
+    Ok(Records { tables, warnings })
 }
 
 fn reader(text: &str, separator: u8, quoting: bool) -> Reader<&[u8]> {

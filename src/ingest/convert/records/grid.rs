@@ -1,62 +1,135 @@
 //! Finds the header among the rows of a sheet.
 
-use super::{Cell, Row, Table};
-use crate::{base::phrase::shortened, ingest::convert::blocks::one_line};
+use super::{Cell, Row, Table, split};
+use crate::{
+    base::phrase::shortened,
+    ingest::convert::{
+        blocks::one_line,
+        tables::{self, MOST_HEADER_ROWS},
+    },
+};
 use foldhash::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 /// The header is looked for this far down.
 const TITLE_ROWS: usize = 20;
+const MOST_GROUPS: usize = 1000;
 
-/// Cells that are merged side by side: their row's number and their columns.
-pub type Merge = (usize, RangeInclusive<usize>);
+/// What a sheet shows of its rows besides their text, by their numbers.
+#[derive(Default)]
+pub struct Layout {
+    /// The columns of cells that are merged side by side.
+    pub merges: HashMap<usize, Vec<RangeInclusive<usize>>>,
+    pub bold_rows: HashSet<usize>,
+}
+
+/// The tables among rows that are not empty.
+pub fn tables(rows: Vec<Row>, layout: &Layout) -> Vec<Table> {
+    split::tables(rows, layout)
+        .into_iter()
+        .map(|rows| table(rows, layout))
+        .collect()
+}
+
+/// The columns that each name of a row stands over, if there is a row of names under it.
+fn groups(upper: &Row, below: &[Row], layout: &Layout) -> Option<Vec<RangeInclusive<usize>>> {
+    let [lower, data, ..] = below else {
+        return None;
+    };
+    let has_corner = lower.cells[0].0 > data.cells[0].0
+        || lower
+            .get(upper.cells[0].0)
+            .is_some_and(|cell| cell.text() == upper.cells[0].1.text());
+    if lower.number != upper.number + 1
+        || lower.cells.len() < 2
+        || !(is_words(lower) || (is_names(lower) && (has_corner || !is_names(data))))
+    {
+        return None;
+    }
+    if let Some(merges) = layout.merges.get(&upper.number) {
+        return Some(merges.iter().take(MOST_GROUPS).cloned().collect());
+    }
+    // CSV has no merged cells: a name is followed by empty cells, under which stand names that each group repeats.
+    let end = lower.cells[lower.cells.len() - 1].0 + 1;
+    let starts: Vec<_> = upper
+        .cells
+        .iter()
+        .take(MOST_GROUPS)
+        .map(|(column, _)| *column)
+        .chain([end])
+        .collect();
+    let mut groups: Vec<_> = starts
+        .windows(2)
+        .filter(|pair| pair[1] > pair[0] + 1)
+        .map(|pair| pair[0]..=pair[1] - 1)
+        .collect();
+    groups.retain(|group| {
+        lower.get(*group.start()).is_some() && lower.get(group.start() + 1).is_some()
+    });
+    let names: HashSet<_> = lower.cells.iter().map(|(_, cell)| cell.text()).collect();
+    let repeats = names.len() < lower.cells.len();
+    let is_beside_empty =
+        has_corner && upper.cells.len() > 1 && data.cells.len() > lower.cells.len();
+    (!groups.is_empty()
+        && ((repeats && upper.cells.len() > 1 && !is_words(data)) || is_beside_empty))
+        .then_some(groups)
+}
+
+/// Takes the header's rows, and gives each column's name.
+fn take_names(rows: &mut Vec<Row>, layout: &Layout) -> HashMap<usize, String> {
+    let mut upper = rows.remove(0);
+    let mut names: HashMap<_, _> = upper
+        .cells
+        .iter()
+        .map(|(column, cell)| (*column, cell.text().into_owned()))
+        .collect();
+    for _ in 1..MOST_HEADER_ROWS {
+        let Some(groups) = groups(&upper, rows, layout) else {
+            break;
+        };
+        upper = rows.remove(0);
+        let outer = names.clone();
+        for (column, cell) in &upper.cells {
+            let group = groups.iter().find(|columns| columns.contains(column));
+            let above = outer
+                .get(group.map_or(column, RangeInclusive::start))
+                .map_or("", String::as_str);
+            let own = cell.text();
+            let name = if above.ends_with(&*own) {
+                above.to_owned()
+            } else {
+                format!("{} {own}", shortened(above, 200))
+            };
+            names.insert(*column, name);
+        }
+    }
+    names
+}
 
 /// Makes a table of rows that are not empty, leaving out the columns that are.
-pub fn table(mut rows: Vec<Row>, merges: &[Merge]) -> Table {
-    let start = header_index(&rows);
+pub fn table(mut rows: Vec<Row>, layout: &Layout) -> Table {
+    let mut start = header_index(&rows);
+    // A row of groups has fewer cells than the names under it, and one that is a title has only one.
+    while start > 0
+        && rows[start - 1].cells.len() > 1
+        && groups(&rows[start - 1], &rows[start..], layout).is_some()
+    {
+        start -= 1;
+    }
     let line = |row: Row| {
         row.cells
             .iter()
-            .map(|(_, cell)| cell.text())
+            .map(|(_, cell)| cell.marked())
             .collect::<Vec<_>>()
             .join(" ")
     };
     let notes = rows.drain(..start).map(line).collect();
-    let mut names: HashMap<usize, String> = HashMap::default();
-    if !rows.is_empty() && !is_data(&rows) {
-        let header = rows.remove(0);
-        names.extend(
-            header
-                .cells
-                .iter()
-                .map(|(column, cell)| (*column, cell.text().into_owned())),
-        );
-        // Under a cell that spans several columns stands a second row of names.
-        let groups: Vec<_> = merges
-            .iter()
-            .filter(|(row, _)| *row == header.number)
-            .take(1000)
-            .collect();
-        if !groups.is_empty()
-            && rows
-                .first()
-                .is_some_and(|next| next.number == header.number + 1 && is_words(next))
-        {
-            for (column, cell) in rows.remove(0).cells {
-                let group = groups.iter().find(|(_, columns)| columns.contains(&column));
-                let above = header
-                    .get(group.map_or(column, |(_, columns)| *columns.start()))
-                    .map(Cell::text);
-                let above = above
-                    .filter(|above| *above != cell.text())
-                    .unwrap_or_default();
-                names.insert(
-                    column,
-                    format!("{} {}", shortened(&above, 200), cell.text()),
-                );
-            }
-        }
-    }
+    let has_header = !rows.is_empty() && !is_data(&rows);
+    let names = if has_header {
+        take_names(&mut rows, layout)
+    } else {
+        HashMap::default()
+    };
     let used: HashSet<_> = rows
         .iter()
         .flat_map(|row| &row.cells)
@@ -81,6 +154,7 @@ pub fn table(mut rows: Vec<Row>, merges: &[Merge]) -> Table {
     };
     Table {
         name: None,
+        drawings: Vec::new(),
         notes,
         columns: used.iter().map(name).collect(),
         rows,
@@ -98,10 +172,14 @@ fn letters(column: usize) -> String {
     }
 }
 
-fn is_number(cell: &Cell) -> bool {
-    let text = cell.text();
-    text.contains(|character: char| character.is_ascii_digit())
-        && !text.contains(char::is_alphabetic)
+pub fn is_number(cell: &Cell) -> bool {
+    tables::is_number(&cell.text())
+}
+
+pub fn is_names(row: &Row) -> bool {
+    row.cells
+        .iter()
+        .all(|(_, cell)| tables::is_name(&cell.text()))
 }
 
 fn is_words(row: &Row) -> bool {
@@ -120,15 +198,7 @@ fn is_data(rows: &[Row]) -> bool {
             .map(|(column, _)| *column)
             .collect::<Vec<_>>()
     };
-    let is_period = |text: &str| {
-        text.split(['-', '/', '.'])
-            .any(|part| matches!(part.parse(), Ok(1900..=2100)))
-    };
-    numbers(first) == numbers(second)
-        && first
-            .cells
-            .iter()
-            .any(|(_, cell)| is_number(cell) && !is_period(&cell.text()))
+    numbers(first) == numbers(second) && !is_names(first)
 }
 
 /// The first row that is about as wide as the table and is not a remark.

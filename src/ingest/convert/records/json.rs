@@ -233,7 +233,7 @@ impl Reader {
         }
         if !rows.is_empty() {
             let table = if is_grid {
-                grid::table(rows, &[])
+                grid::table(rows, &Default::default())
             } else {
                 Table {
                     columns,

@@ -3,10 +3,14 @@
 pub mod delimited;
 mod grid;
 pub mod json;
-pub mod workbook;
+pub mod sheet;
+mod split;
 mod write;
+pub mod xls;
+pub mod xlsx;
+pub mod xml_workbook;
 
-use super::{Choices, Converted, numbers, refusal};
+use super::{Choices, Converted, blocks::Block, inline, numbers, refusal};
 use crate::{
     base::{
         finding::{Code, Finding, Result},
@@ -35,6 +39,7 @@ struct Table {
     name: Option<String>,
     /// The lines above the header.
     notes: Vec<String>,
+    drawings: Vec<Block>,
     columns: Vec<String>,
     rows: Vec<Row>,
     /// Whether it is shown as a table, and not as a paragraph for each record.
@@ -57,6 +62,13 @@ enum Cell {
 
 impl Cell {
     fn text(&self) -> Cow<'_, str> {
+        match self.marked() {
+            marked if marked.contains(inline::is_mark) => inline::plain(&marked).into(),
+            plain => plain,
+        }
+    }
+
+    fn marked(&self) -> Cow<'_, str> {
         match self {
             Self::Text(text) => text.into(),
             Self::Json(value) => crate::base::json::plain(value),
@@ -85,12 +97,7 @@ impl Budget {
         self.cells += 1;
         self.bytes += bytes;
         if self.cells > FILE_CELLS {
-            return Err(Code::LimitExceeded
-                .because(phrase!(
-                    "It has more than the limit of {limit} cells.",
-                    limit = FILE_CELLS
-                ))
-                .fix(phrase!("Split it into smaller files.")));
+            return Err(refusal::too_many_cells());
         }
         refusal::check_text_size(self.bytes)
     }
@@ -227,7 +234,7 @@ fn by_key(
             {
                 let value = match cell {
                     Cell::Text(text) if text.len() > SHORT_VALUE => continue,
-                    Cell::Text(text) => text.as_str().into(),
+                    Cell::Text(_) => cell.text().into(),
                     Cell::Json(value) => (**value).clone(),
                 };
                 document

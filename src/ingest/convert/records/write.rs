@@ -46,14 +46,7 @@ impl<'a> Writer<'a> {
     }
 
     fn heading(&mut self, level: usize, text: &str) {
-        blocks::write(
-            &[Block::Heading {
-                level,
-                text: escaped(text),
-                anchor: None,
-            }],
-            &mut self.text,
-        );
+        blocks::write(&[Block::heading(level, escaped(text))], &mut self.text);
     }
 
     fn value(&mut self, field: &String, markdown: &str) {
@@ -73,6 +66,7 @@ impl<'a> Writer<'a> {
             .iter()
             .map(|note| Block::Paragraph(escaped(note)))
             .collect();
+        blocks::write(&table.drawings, &mut self.text);
         blocks::write(&notes, &mut self.text);
     }
 
@@ -119,7 +113,7 @@ impl<'a> Writer<'a> {
             for (column, name) in table.columns.iter().enumerate() {
                 self.text.push_str("| ");
                 if let Some((_, cell)) = cells.next_if(|(at, _)| *at == column) {
-                    self.value(name, &blocks::cell(&escaped(&cell.text())));
+                    self.value(name, &blocks::cell(&escaped(&cell.marked())));
                 }
                 self.text.push(' ');
             }
@@ -138,7 +132,7 @@ impl<'a> Writer<'a> {
             self.text
                 .push_str(&blocks::lines(&escaped(&format!("{name}:"))));
             self.text.push(' ');
-            self.value(name, &blocks::lines(&escaped(&cell.text())));
+            self.value(name, &blocks::lines(&escaped(&cell.marked())));
         }
         self.text.push_str("\n\n");
     }

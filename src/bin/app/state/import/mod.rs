@@ -1,6 +1,7 @@
 //! Importing files, with progress and a report. Each file is stored whole or not at all.
 
 mod read;
+mod scans;
 mod web_page;
 
 pub use read::Incoming;
@@ -17,11 +18,16 @@ use futures::lock::Mutex;
 use leptos::prelude::*;
 use limpid::{
     base::finding::{Code, Finding},
+    ingest::recognition::would_mend,
     library::{ImportStatus, Imported},
     phrase,
 };
 use read::Read;
-use std::{cell::Cell, collections::VecDeque, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    collections::VecDeque,
+    rc::Rc,
+};
 
 /// Files are stored together, since each commit makes a segment: whichever of these is reached first closes a batch.
 const BATCH_FILES: usize = 200;
@@ -31,6 +37,8 @@ const BATCH_MS: f64 = 1500.0;
 thread_local! {
     static TURN: Rc<Mutex<()>> = Rc::default();
     static IS_CANCELLED: Cell<bool> = const { Cell::new(false) };
+    /// The files of the last import that text recognition would help with.
+    static SCANS: RefCell<Vec<Incoming>> = RefCell::default();
 }
 
 fn cancelled() -> Finding {
@@ -60,8 +68,14 @@ pub fn import(files: Vec<Incoming>) -> LazyTask<Vec<Imported>> {
         let _turn = turn.lock().await;
         IS_CANCELLED.set(false);
         offline::ask_to_persist();
+        SCANS.take();
+        // If the library cannot be read, each file's result will say so.
+        let outdated = batch.library.outdated().await.unwrap_or_default();
+        let outdated: std::collections::HashSet<_> =
+            outdated.into_iter().map(|file| file.path).collect();
         let mut queue = VecDeque::from(files);
-        while let Some(file) = queue.pop_front() {
+        while let Some(mut file) = queue.pop_front() {
+            file.must_read |= outdated.contains(&file.path);
             let path = file.path.clone();
             let done = batch.results.len();
             if IS_CANCELLED.get() {
@@ -72,12 +86,13 @@ pub fn import(files: Vec<Incoming>) -> LazyTask<Vec<Imported>> {
                 done,
                 total: done + 1 + queue.len(),
                 path: path.clone(),
+                recognising: None,
             }));
             if batch.is_due(&path) {
                 batch.store().await;
             }
             let size = file.size();
-            match read::read(&batch.library, file).await {
+            match read::read(&batch.library, file.clone()).await {
                 Ok(Read::Documents(read, warnings)) => batch.add(read, warnings, size),
                 Ok(Read::Unchanged) => batch.results.push(Imported {
                     id: path,
@@ -90,6 +105,18 @@ pub fn import(files: Vec<Incoming>) -> LazyTask<Vec<Imported>> {
                     .for_each(|entry| queue.push_front(entry)),
                 Err(finding) => batch.results.push(Imported::refused(path, finding)),
             }
+            if batch.results[done..]
+                .iter()
+                .flat_map(|result| &result.findings)
+                .any(would_mend)
+            {
+                SCANS.with_borrow_mut(|scans| {
+                    scans.push(Incoming {
+                        must_read: true,
+                        ..file
+                    })
+                });
+            }
         }
         batch.store().await;
         // A worker's memory never shrinks.
@@ -97,6 +124,21 @@ pub fn import(files: Vec<Incoming>) -> LazyTask<Vec<Imported>> {
         app().import.set(Some(Import::Ended(batch.results.clone())));
         Ok(batch.results)
     }))
+}
+
+/// Imports the last import's scans again.
+pub async fn recognise_last() -> limpid::base::finding::Result<()> {
+    import(SCANS.take()).await?.await.map(drop)
+}
+
+/// Imports files again from the library's own copies.
+pub async fn read_kept(paths: Vec<String>) -> limpid::base::finding::Result<()> {
+    let mut files = Vec::new();
+    for path in paths {
+        let original = LibraryClient::current().original(&path).await;
+        files.push(Incoming::at(path, original));
+    }
+    import(files).await?.await.map(drop)
 }
 
 /// Reads a kept file of records with other choices.

@@ -1,11 +1,12 @@
 //! One file's way through the workers. Its bytes and its text never enter the page's own memory.
 
+use super::scans;
 use crate::{
     dom::{browser_languages, worker_url},
     state::{
         app,
         library::{LibraryClient, ReadFile},
-        offline,
+        ocr, offline,
     },
 };
 use js_sys::Array;
@@ -23,7 +24,7 @@ use limpid::{
         library_service::Inspected,
         worker::Worker,
     },
-    ingest::Choices,
+    ingest::{Choices, recognition::would_mend},
     library::Source,
     phrase,
 };
@@ -31,8 +32,9 @@ use std::time::Duration;
 use wasm_bindgen::JsValue;
 
 /// A converter that takes longer than this, and as long again for each 10 MB, is taken to be stuck.
-const PATIENCE_SECONDS: f64 = 120.0;
+const PATIENCE_SECONDS: f64 = 300.0;
 
+#[derive(Clone)]
 pub struct Incoming {
     pub path: String,
     /// A `Blob`, or why there is none.
@@ -41,6 +43,8 @@ pub struct Incoming {
     pub url: Option<String>,
     /// How to read a file of records. `None` keeps what was chosen before.
     pub choices: Option<Choices>,
+    /// Whether it is read even if it has not changed.
+    pub must_read: bool,
 }
 
 pub enum Read {
@@ -50,7 +54,7 @@ pub enum Read {
 }
 
 thread_local! {
-    static CONVERTER: Worker = Worker::new(worker_url("convert_worker"));
+    pub static CONVERTER: Worker = Worker::new(worker_url("convert_worker"));
     static PDF_READER: Worker = Worker::new(worker_url("pdf_worker"));
 }
 
@@ -61,6 +65,7 @@ impl Incoming {
             content,
             url: None,
             choices: None,
+            must_read: false,
         }
     }
 
@@ -81,7 +86,7 @@ impl Incoming {
 }
 
 pub fn end_workers(why: &Finding) {
-    for worker in [&CONVERTER, &PDF_READER].iter() {
+    for worker in [&CONVERTER, &PDF_READER, &scans::RECOGNISER].iter() {
         worker.with(|worker| worker.end(why));
     }
 }
@@ -94,6 +99,7 @@ pub async fn read(library: &LibraryClient, file: Incoming) -> Result<Read> {
             content,
             url,
             choices,
+            must_read,
         },
     ) = (file.size(), file);
     if size > limits::FILE_BYTES as f64 {
@@ -101,7 +107,11 @@ pub async fn read(library: &LibraryClient, file: Incoming) -> Result<Read> {
     }
     let content = content?;
     let mut source = match library
-        .inspect(&path, &content, choices.is_some() || url.is_some())
+        .inspect(
+            &path,
+            &content,
+            must_read || choices.is_some() || url.is_some(),
+        )
         .await?
     {
         (Inspected::Unchanged, _) => return Ok(Read::Unchanged),
@@ -119,8 +129,20 @@ pub async fn read(library: &LibraryClient, file: Incoming) -> Result<Read> {
         (Inspected::NeedsConverter(source), _) => source,
     };
     source.choices = choices.or(source.choices);
+    let hash = source.hash;
+    let mut read = convert(path, url, content, source).await?;
+    if let Read::Documents(file, _) = &mut read {
+        file.documents = library
+            .with_kept_titles(&file.path, hash, &file.documents)
+            .await?;
+    }
+    Ok(read)
+}
+
+/// Waits for a worker's answer about a file of this size.
+pub async fn patiently<T>(size: f64, work: impl Future<Output = Result<T>>) -> Result<T> {
     let patience = Duration::from_secs((PATIENCE_SECONDS * (1.0 + size / 10e6)) as u64);
-    within(&BrowserClock, patience, convert(path, url, content, source))
+    within(&BrowserClock, patience, work)
         .await
         .unwrap_or_else(|| {
             let stuck = Code::Unreadable
@@ -145,43 +167,57 @@ async fn convert(
     offline::uses(offline::CONVERTER);
     let converter = CONVERTER.with(Worker::clone);
     let choices = source.choices.clone().unwrap_or_default();
-    let mut converted = converter
-        .call(
-            &Call::Convert {
-                path: path.clone(),
-                url: url.clone(),
-                choices,
-                locale: locale(),
-            },
-            &content,
-        )
-        .await?;
-    let is_pdf = matches!(converted.0, Outcome::Pdf);
-    if is_pdf {
-        offline::uses(offline::PDF);
-        let ((), pages) = PDF_READER.with(Worker::clone).call(&(), &content).await?;
-        converted = converter
-            .call(
-                &Call::LayOutPdf {
-                    path: path.clone(),
-                    url,
-                },
-                &pages,
+    let size = js::get(&content, "size").as_f64().unwrap_or(0.0);
+    let call = Call::Convert {
+        path: path.clone(),
+        url: url.clone(),
+        choices,
+        locale: locale(),
+    };
+    let first = patiently(size, converter.call(&call, &content)).await;
+    let reading = match &first {
+        Ok((Outcome::Pdf, _)) => {
+            offline::uses(offline::PDF);
+            Some(
+                patiently(
+                    size,
+                    PDF_READER.with(Worker::clone).call::<()>(&(), &content),
+                )
+                .await?
+                .1,
             )
-            .await?;
-    }
+        }
+        Err(refusal) if would_mend(refusal) && !ocr::languages().is_empty() => {
+            Some(scans::PICTURE.into())
+        }
+        _ => None,
+    };
+    let converted = match &reading {
+        Some(reading) => {
+            let (recognised, readings) = scans::recognise(&content, reading).await?;
+            let call = Call::LayOutPages {
+                path: path.clone(),
+                url,
+                recognised,
+            };
+            patiently(size, converter.call(&call, &readings)).await?
+        }
+        None => first?,
+    };
     Ok(match converted {
         (Outcome::Documents { warnings, columns }, documents) => {
-            let original = (is_pdf || !columns.is_empty()).then_some(content);
-            let choices = source.choices.filter(|_| !columns.is_empty());
+            let original = (reading.is_some() || !columns.is_empty()).then_some(content);
+            let source = Source {
+                // With pages left unread, it is read again when it is next added.
+                hash: source.hash.filter(|_| !warnings.iter().any(would_mend)),
+                choices: source.choices.filter(|_| !columns.is_empty()),
+                columns,
+                ..source
+            };
             Read::Documents(
                 ReadFile {
                     path,
-                    source: Source {
-                        columns,
-                        choices,
-                        ..source
-                    },
+                    source,
                     documents,
                     original,
                 },

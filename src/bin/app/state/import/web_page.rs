@@ -33,6 +33,7 @@ pub async fn fetch(address: &str) -> Incoming {
         content: content(&url).await,
         url: Some(url),
         choices: None,
+        must_read: false,
         path,
     }
 }

@@ -41,6 +41,8 @@ pub struct AskRequest {
     pub question: String,
     pub place: Place,
     pub options: RunOptions,
+    /// The documents and folders that it is asked of, or none for all.
+    pub chosen: Vec<String>,
     pub listener: Option<Box<dyn Listener>>,
 }
 
@@ -74,6 +76,7 @@ pub fn ask_here(question: String) {
             question,
             place,
             options,
+            chosen: app().chosen.get_untracked(),
             listener: None,
         })
         .await?
@@ -88,6 +91,7 @@ pub async fn ask_instead(turn: Turn, question: String, options: RunOptions) -> R
         question,
         place: Place::InsteadOf(turn),
         options,
+        chosen: app().chosen.get_untracked(),
         listener: None,
     })
     .await?
@@ -101,7 +105,12 @@ pub fn resume(chat: Chat, turn: Turn, decision: Decision) -> LazyTask<()> {
     Ok(Box::pin(async move {
         let shown = turn.run.get_untracked();
         let model = run::model_to_resume(&shown, models::answering())?;
-        let entries = tools::of_open_workspace().await?.entries;
+        let entries = tools::gather(
+            &app().workspace.get_untracked(),
+            app().chosen.get_untracked(),
+        )
+        .await?
+        .entries;
         let stored = app()
             .records()
             .run(&chat.workspace, &chat.id, &turn.id)
@@ -123,13 +132,14 @@ async fn start(
         question,
         place,
         options,
+        chosen,
         listener,
     }: AskRequest,
 ) -> Result<(Chat, Turn)> {
     options.check(&question)?;
     let workspace = app().workspace.get_untracked();
     let model = models::answering();
-    let tools = tools::gather(&workspace).await?;
+    let tools = tools::gather(&workspace, chosen).await?;
     let (mut setup, offered) = run::set_up(&workspace, &tools, &model, &question, options)?;
     let model = models::model(model, &workspace.id);
     setup.capabilities = model.capabilities().await;

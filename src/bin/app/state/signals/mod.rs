@@ -34,6 +34,8 @@ pub enum Import {
         done: usize,
         total: usize,
         path: String,
+        /// How many of its pages have been recognised, and of how many.
+        recognising: Option<(usize, usize)>,
     },
     Ended(Vec<Imported>),
 }

@@ -13,6 +13,7 @@ use limpid::{
     tools::{custom::CustomTool, web::WebSettings},
     workspace::{
         Workspace,
+        chosen::Chosen,
         search::Pipeline,
         tools::{Services, ToolSet},
     },
@@ -32,9 +33,16 @@ pub(super) fn services(workspace: &Workspace) -> Services {
     }
 }
 
-/// The user is told of any tool that had to be left out.
-pub async fn gather(workspace: &Workspace) -> Result<ToolSet> {
-    let tools = ToolSet::gather(workspace, &services(workspace)).await?;
+/// The user is told of any tool that had to be left out. With `chosen` documents, the tools reach no others.
+pub async fn gather(workspace: &Workspace, chosen: Vec<String>) -> Result<ToolSet> {
+    let mut services = services(workspace);
+    if !chosen.is_empty() {
+        services.knowledge = Rc::new(Chosen {
+            all: services.knowledge,
+            ids: chosen,
+        });
+    }
+    let tools = ToolSet::gather(workspace, &services).await?;
     for problem in &tools.problems {
         notices::failure(problem.clone());
     }
@@ -42,7 +50,7 @@ pub async fn gather(workspace: &Workspace) -> Result<ToolSet> {
 }
 
 pub async fn of_open_workspace() -> Result<ToolSet> {
-    gather(&app().workspace.get_untracked()).await
+    gather(&app().workspace.get_untracked(), Vec::new()).await
 }
 
 /// Adds a script's tool until the page closes, in the place of any of its name.

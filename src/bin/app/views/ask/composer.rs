@@ -90,6 +90,7 @@ pub fn Composer() -> impl IntoView {
                         t!("Draft an answer, then search again for each of its claims."),
                     )}
                 </div>
+                {crate::views::picker::opener()}
                 {button(
                     "link",
                     options,

@@ -75,7 +75,7 @@ pub fn AddDocuments() -> impl IntoView {
             </p>
             <p class="hint">
                 {t!(
-                    "PDF, Word, PowerPoint, Excel, CSV, JSON, HTML, Markdown, text, notebooks or a ZIP. They are read in this browser and uploaded nowhere."
+                    "PDF, scans, Office and OpenDocument files, EPUB, email, CSV, JSON, XML, HTML, Markdown, text, notebooks or a ZIP. They are read in this browser and uploaded nowhere."
                 )}
             </p>
             {ways}

@@ -2,6 +2,7 @@
 
 mod add;
 mod fields;
+mod outdated;
 mod report;
 
 pub use fields::{choose_columns, declare_fields};
@@ -94,6 +95,7 @@ fn page() -> AnyView {
             </div>
             <add::AddDocuments />
             <report::Report />
+            {outdated::offer()}
             <div class="toolbar">
                 <input
                     type="search"
@@ -139,7 +141,7 @@ pub fn breadcrumbs(path: &str) -> AnyView {
     .into_any()
 }
 
-fn last_name(folder: &str) -> String {
+pub fn last_name(folder: &str) -> String {
     folder
         .rsplit('/')
         .find(|name| !name.is_empty())

@@ -1,12 +1,18 @@
 //! The progress of an import, and then its report.
 
 use crate::{
-    state::{app, import, signals::Import},
-    views::widgets::{Glyph, button, findings, hint, icon, icon_button},
+    state::{act, app, import, signals::Import},
+    views::{
+        recognition,
+        widgets::{
+            Glyph, actions, button, close_dialog, findings, hint, icon, icon_button, open_dialog,
+        },
+    },
 };
 use leptos::prelude::*;
 use limpid::{
     base::finding::Code,
+    ingest::recognition::would_mend,
     library::{ImportStatus, Imported},
 };
 
@@ -14,7 +20,12 @@ use limpid::{
 pub fn Report() -> impl IntoView {
     let running = Memo::new(|_| {
         app().import.with(|import| match import {
-            Some(Import::Running { done, total, path }) => Some((*done, *total, path.clone())),
+            Some(Import::Running {
+                done,
+                total,
+                path,
+                recognising,
+            }) => Some((*done, *total, path.clone(), *recognising)),
             _ => None,
         })
     });
@@ -37,8 +48,20 @@ pub fn Report() -> impl IntoView {
                 <progress
                     aria-label=t!("Import")
                     max=move || now().1
-                    value=move || now().0
+                    value=move || {
+                        now().0 as f64
+                            + now().3.map_or(0.0, |(done, pages)| done as f64 / pages as f64)
+                    }
                 ></progress>
+                {move || {
+                    now()
+                        .3
+                        .map(|(done, pages)| hint(
+                            t!(
+                                "Recognising the text of page {number} of {count}…", number = done + 1, count = pages
+                            ),
+                        ))
+                }}
                 <p class="hint clip">{move || now().2}</p>
             </div>
         }
@@ -106,8 +129,30 @@ fn report(results: &[Imported]) -> AnyView {
                 {icon_button(Glyph::Close, t!("Dismiss"), || app().import.set(None))}
             </div>
             {left}
+            {offer_recognition(results)}
             {(!problems.is_empty()).then(|| view! { <ul tabindex="0">{problems}</ul> })}
         </div>
     }
     .into_any()
+}
+
+fn offer_recognition(results: &[Imported]) -> Option<AnyView> {
+    let count = results
+        .iter()
+        .filter(|result| result.findings.iter().any(would_mend))
+        .count();
+    let label = t!(
+        "Recognise the text in {count|file|files} (OCR)…",
+        count = count
+    );
+    let on_chosen = || {
+        close_dialog();
+        act(import::recognise_last());
+    };
+    let open = move || {
+        open_dialog(t!("Text recognition (OCR)"), move || {
+            recognition::choice(t!("Recognise"), on_chosen)
+        })
+    };
+    (count > 0).then(|| actions([button("button", label, open)]))
 }

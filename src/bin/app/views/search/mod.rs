@@ -73,6 +73,11 @@ fn page() -> AnyView {
         app().stats.track();
         let is_entered = entered.get() == query.get();
         let is_meant = as_typed.get() == query.get();
+        let mut filter = filter.get();
+        let chosen = app().chosen.get();
+        if filter.documents.is_none() && !chosen.is_empty() {
+            filter.documents = Some(chosen);
+        }
         let request = SearchRequest {
             stage: if is_entered {
                 Stage::Reranking
@@ -81,7 +86,7 @@ fn page() -> AnyView {
             },
             prefix: true,
             with_snippets: true,
-            filter: filter.get(),
+            filter,
             limit: limit.get(),
             ..SearchRequest::new(&query.get())
         };
@@ -146,7 +151,8 @@ fn page() -> AnyView {
                 on:compositionend=move |event| search(event_target_value(&event))
             />
             <div class="card tuning">
-                {tuning::weights()}{meaning::status()}{reranking}{tuning::filters(filter)}
+                {tuning::weights()}{meaning::status()}{reranking}{super::picker::opener()}
+                {tuning::filters(filter)}
             </div>
             {loaded(found, show)}
         </div>

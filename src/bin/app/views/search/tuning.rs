@@ -2,8 +2,9 @@
 
 use super::hit::two_places;
 use crate::{
+    lazy::{LazyView, wasm_split},
     state::{act, app, workspaces},
-    views::widgets::{disclosure, field, text_input, typed},
+    views::widgets::{disclosure, pair, text_field, typed, when_loaded},
 };
 use leptos::prelude::*;
 use limpid::search::{Filter, Weights};
@@ -50,38 +51,34 @@ fn slider(class: &'static str, label: String, weight: fn(&mut Weights) -> &mut f
 }
 
 pub fn filters(filter: RwSignal<Filter>) -> AnyView {
-    let [document, name, value] = [(); 3].map(|()| RwSignal::new(String::new()));
-    Effect::new(move || {
-        let [document, name, value] = [document, name, value].map(typed);
-        let documents = document.map(|id| vec![format!("{}/", id.trim_end_matches('/')), id]);
-        filter.set(Filter {
-            documents,
-            fields: name.zip(value.map(Into::into)).into_iter().collect(),
-        });
-    });
-    let inputs = move || {
-        view! {
-            <div class="pair">
-                {field(
-                    t!("Only in this folder or document"),
-                    text_input("text", document, "travel/".to_owned()),
-                    None,
-                )}
-                {field(t!("Only where this field"), text_input("text", name, String::new()), None)}
-                {field(t!("Has this value"), text_input("text", value, String::new()), None)}
-            </div>
+    let inputs = [(); 3].map(|()| RwSignal::new(String::new()));
+    let summary = move || {
+        if filter.get() == Filter::default() {
+            t!("Filters")
+        } else {
+            t!("Filters (in use)")
         }
-        .into_any()
     };
-    disclosure(
-        "fold",
-        move || {
-            if filter.get() == Filter::default() {
-                t!("Filters")
-            } else {
-                t!("Filters (in use)")
-            }
-        },
-        inputs,
-    )
+    disclosure("fold", summary, move || {
+        when_loaded(filter_form(filter, inputs))
+    })
+}
+
+#[wasm_split(library, fallible)]
+fn filter_form(filter: RwSignal<Filter>, inputs: [RwSignal<String>; 3]) -> LazyView {
+    Ok(Box::new(move || {
+        Effect::new(move || {
+            let [document, name, value] = inputs.map(typed);
+            filter.set(Filter {
+                documents: document.map(|id| vec![format!("{}/", id.trim_end_matches('/')), id]),
+                fields: name.zip(value.map(Into::into)).into_iter().collect(),
+            });
+        });
+        let [document, name, value] = inputs;
+        pair([
+            text_field(t!("Only in this folder or document"), document, "travel/"),
+            text_field(t!("Only where this field"), name, ""),
+            text_field(t!("Has this value"), value, ""),
+        ])
+    }))
 }

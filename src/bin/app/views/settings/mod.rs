@@ -33,6 +33,7 @@ fn SettingsView() -> impl IntoView {
             {section(t!("Model"), model::settings())}
             {section(t!("Search by meaning"), meaning::settings())}
             {section(t!("Reranker"), reranker::settings())}
+            {section(t!("Text recognition (OCR)"), super::recognition::settings())}
             {section(t!("Agent"), agent::settings())}
             {section(t!("Remote index"), remote::settings())}
             {section(t!("Storage and offline"), storage::settings())}

@@ -1,7 +1,7 @@
 //! What is stored on this device, whether the browser will keep it, and what works offline.
 
 use crate::{
-    state::{act, app, meaning, offline, published, storage},
+    state::{act, app, meaning, ocr, offline, published, storage},
     views::{
         widgets::{actions, button, byte_size, check_item, checklist, hint, load, loaded},
         workspaces::export,
@@ -59,6 +59,13 @@ pub fn settings() -> AnyView {
         app().meaning.status.track();
         async {
             let mut parts = offline::groups().await?;
+            // Text recognition is fetched only once it is switched on, and is shown as one part.
+            let wanted = ocr::groups(&ocr::languages());
+            let own = parts.extract_if(.., |(name, ..)| ocr::is_own_group(name));
+            let own = own.filter(|(name, ..)| wanted.contains(&name.as_str()));
+            let own =
+                own.reduce(|all, (_, bytes, is_kept)| (all.0, all.1 + bytes, all.2 && is_kept));
+            parts.extend(own);
             let folder = meaning::model_folder(None);
             if let Ok(model) = folder.describe().await {
                 parts.push((String::new(), model.bytes() as u64, folder.is_kept().await));
@@ -81,6 +88,7 @@ fn offline_parts(parts: Vec<(String, u64, bool)>) -> AnyView {
             offline::CONVERTER => t!("Importing Office files, tables and web pages"),
             offline::PDF => t!("Importing and showing PDFs"),
             offline::EMBEDDER => t!("Running the embedding model"),
+            name if ocr::is_own_group(name) => t!("Text recognition (OCR)"),
             published::GROUP => t!("The published documents"),
             "" => t!("The embedding model itself"),
             _ => t!("Starting, searching, reading and answering"),

@@ -54,7 +54,7 @@ fn tools_page() -> AnyView {
         app().tools_changed.track();
         let workspace = app().workspace.get();
         async move {
-            let tools = tools::gather(&workspace).await?;
+            let tools = tools::gather(&workspace, Vec::new()).await?;
             let lints = lints(&tools.specs(|entry| entry.is_on));
             let mut entries = tools.entries;
             let about = |tool: Option<&String>| {

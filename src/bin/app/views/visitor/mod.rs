@@ -104,6 +104,7 @@ fn answer(call: String, report: Function) -> LazyTask<JsValue> {
 async fn ask(question: String, conversation: Option<String>, text: &mut JsValue) -> Result<Value> {
     offers::ready().await;
     let request = AskRequest {
+        chosen: Vec::new(),
         question,
         place: conversation.map_or(Place::NewConversation, Place::Conversation),
         options: RunOptions::default(),
