@@ -1,7 +1,7 @@
 //! Performs the effects that the policy names, and logs what comes of them.
 
 use super::{
-    output::{DEEPEST, is_deeper},
+    output::DEEPEST,
     policy::{self, Effect},
     report, request, retrieve,
 };
@@ -9,6 +9,7 @@ use crate::{
     base::{
         clock::{Clock, unless},
         finding::Result,
+        json::is_deeper,
         phrase::{Phrase, shortened},
     },
     claims::{Nearness, Opinion},
@@ -19,7 +20,11 @@ use crate::{
     tools::{Performed, Tool, ToolResult, builtin::SEARCH_KNOWLEDGE, unknown_tool},
     trace::{Decision, Ending, Event, Logged, ParsedReply, Purpose, Run, Written},
 };
-use futures::{StreamExt, future::LocalBoxFuture, stream::FuturesOrdered};
+use futures::{
+    StreamExt,
+    future::LocalBoxFuture,
+    stream::{self, FuturesOrdered, FuturesUnordered},
+};
 use serde_json::{Value, json};
 use std::{cell::RefCell, sync::Arc, time::Duration};
 
@@ -113,7 +118,12 @@ impl Driver<'_> {
                 )
                 .await?;
                 let event = self.ask_model(run, purpose, partial).await;
-                partial.take();
+                let written = partial.take().text;
+                if matches!(event, Event::ModelReplied(_)) {
+                    run.unfinished.clear();
+                } else if !written.is_empty() {
+                    run.unfinished = written;
+                }
                 event
             }
             Effect::Record(mut reading) => {
@@ -251,7 +261,7 @@ impl Driver<'_> {
         }
     }
 
-    /// Runs the calls together and logs their results in the order asked, which keeps citation numbers in order too.
+    /// Runs the calls together, and logs each result when it arrives.
     async fn run_tools(&self, run: &mut Run, calls: Vec<(Call, Value)>) -> Result<()> {
         for (call, arguments) in &calls {
             self.log(
@@ -271,7 +281,14 @@ impl Driver<'_> {
             };
             (call.id, performed, self.clock.now().saturating_sub(started))
         };
-        let mut running: FuturesOrdered<_> = calls.into_iter().map(timed).collect();
+        // Searches wait for each other, so that the same question gets the same citation numbers.
+        let (searches, others): (Vec<_>, Vec<_>) = calls
+            .into_iter()
+            .partition(|(call, _)| call.name == SEARCH_KNOWLEDGE);
+        let searches: FuturesOrdered<_> = searches.into_iter().map(&timed).collect();
+        let others: FuturesUnordered<_> = others.into_iter().map(&timed).collect();
+        let mut running =
+            stream::select_with_strategy(searches, others, |(): &mut ()| stream::PollNext::Left);
         while let Some((call, performed, elapsed_ms)) = running.next().await {
             let event = self.finished(run, call, performed, elapsed_ms);
             self.log(run, event).await?;
@@ -320,6 +337,12 @@ impl Driver<'_> {
             let event = self.finished(run, call.id, Err(policy::interrupted(&call.name)).into(), 0);
             self.log(run, event).await?;
         }
+        let partial = if partial.is_empty() {
+            run.shown_text().to_owned()
+        } else {
+            partial
+        };
+        run.unfinished.clear();
         self.log(run, Event::RunEnded(Ending::Cancelled { partial }))
             .await
     }

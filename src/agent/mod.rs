@@ -18,6 +18,7 @@ mod short_request;
 pub use crate::compat::agent::*;
 pub use driver::{Driver, Observer};
 pub use output::check_schema;
+pub(crate) use plan::most_steps;
 
 pub const DEFAULT_INSTRUCTIONS: &str = include_str!("prompts/instructions.md");
 pub const DEFAULT_MAX_STEPS: usize = 6;

@@ -21,7 +21,7 @@ pub(super) const DEEPEST: usize = crate::base::limits::NESTING - 16;
 
 /// Refuses what cannot be a `Setup::response_schema`.
 pub fn check_schema(schema: &Value) -> Result<()> {
-    if schema.is_object() && !is_deeper(schema, DEEPEST) {
+    if schema.is_object() && !crate::base::json::is_deeper(schema, DEEPEST) {
         return Ok(());
     }
     Err(Code::InvalidInput
@@ -32,15 +32,6 @@ pub fn check_schema(schema: &Value) -> Result<()> {
         .fix(phrase!(
             "Give it the type “object” and list the fields under “properties”."
         )))
-}
-
-pub(super) fn is_deeper(value: &Value, levels: usize) -> bool {
-    let deeper = |inner| levels == 0 || is_deeper(inner, levels - 1);
-    match value {
-        Value::Array(items) => items.iter().any(deeper),
-        Value::Object(members) => members.values().any(deeper),
-        _ => false,
-    }
 }
 
 /// What follows a reply, `last`, that is meant as the answer.

@@ -112,16 +112,17 @@ fn kept(tasks: Vec<Task>, earlier: &[&Step], most: usize, missing: Option<String
         .flat_map(|step| &step.calls)
         .map(|state| key(state.call))
         .collect();
-    let proposed = tasks.len();
     let mut kept = Vec::new();
     for task in tasks {
-        if kept.len() < most && !made.contains(&key(&task.call)) {
+        if !made.contains(&key(&task.call)) {
             made.push(key(&task.call));
             kept.push(task);
         }
     }
+    let dropped = kept.len().saturating_sub(most);
+    kept.truncate(most);
     ParsedReply::Tasks {
-        dropped: proposed - kept.len(),
+        dropped,
         tasks: kept,
         missing,
     }
@@ -237,4 +238,12 @@ fn searcher(tools: &[ToolSpec]) -> &str {
         .find(|spec| spec.name == SEARCH_KNOWLEDGE)
         .or(searching().next())
         .map_or(SEARCH_KNOWLEDGE, |spec| &spec.name)
+}
+
+/// How many steps are taken from a plan, or from a judgement.
+pub fn most_steps(purpose: Purpose) -> usize {
+    match purpose {
+        Purpose::Judge => MOST_FURTHER_STEPS,
+        _ => MOST_STEPS,
+    }
 }

@@ -60,6 +60,15 @@ fn without_lone_surrogates(text: &str) -> Cow<'_, str> {
     mended
 }
 
+pub(crate) fn is_deeper(value: &Value, levels: usize) -> bool {
+    let deeper = |inner| levels == 0 || is_deeper(inner, levels - 1);
+    match value {
+        Value::Array(items) => items.iter().any(deeper),
+        Value::Object(members) => members.values().any(deeper),
+        _ => false,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

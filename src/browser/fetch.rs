@@ -61,7 +61,7 @@ fn options_for(request: &Request) -> Result<RequestInit, JsValue> {
     options.set_redirect(if request.follow_redirects {
         RequestRedirect::Follow
     } else {
-        RequestRedirect::Error
+        RequestRedirect::Manual
     });
     if let Some(body) = &request.body {
         options.set_body(&JsValue::from_str(body));
@@ -97,7 +97,11 @@ impl Transport for Fetch {
                 }
             });
             Ok(Response {
-                status: response.status(),
+                // The browser hides all about a redirect that it did not follow, its status too.
+                status: match response.status() {
+                    0 => 302,
+                    status => status,
+                },
                 headers: response.headers().entries().collect(),
                 body: Box::pin(body),
             })

@@ -1,9 +1,10 @@
 //! The warnings about a run, computed from its log.
 
 use crate::{
+    agent::most_steps,
     base::finding::{Code, Finding},
     tools::ToolResult,
-    trace::{Ending, ParsedReply, Purpose, Run},
+    trace::{Ending, ParsedReply, Purpose, Run, Step},
 };
 use std::sync::Arc;
 
@@ -14,6 +15,7 @@ impl Run {
         if let Some(Ending::Failed { error }) = self.ending() {
             findings.push(error.clone());
         }
+        findings.extend(self.lacks.iter().cloned());
         findings.extend(self.withheld());
         let cited: Vec<_> = self
             .citations(history)
@@ -47,7 +49,7 @@ impl Run {
                         ))
                         .fix(phrase!("Treat what has no verdict as unchecked.")),
                 ),
-                _ => {}
+                _ => findings.extend(past_the_limit(&step)),
             }
             for finished in step.calls.iter().filter_map(|state| state.finished) {
                 let is_miss =
@@ -187,4 +189,32 @@ impl Run {
             .into_iter()
             .chain(truncated)
     }
+}
+
+/// A plan that is not full has dropped only repeats, and those are no loss.
+fn past_the_limit(step: &Step) -> Option<Finding> {
+    let Some(ParsedReply::Tasks {
+        tasks,
+        dropped: count @ 1..,
+        ..
+    }) = step.reading
+    else {
+        return None;
+    };
+    let cause = match step.purpose {
+        Purpose::Check => phrase!(
+            "The draft has more claims than are checked at once: {count|claim|claims} went unchecked.",
+            count = count
+        ),
+        _ if tasks.len() < most_steps(step.purpose) => return None,
+        _ => phrase!(
+            "The plan has more steps than are taken at once: {count|step|steps} went undone.",
+            count = count
+        ),
+    };
+    Some(
+        Code::StrategyDegraded
+            .because(cause)
+            .fix(phrase!("Ask for less in one question.")),
+    )
 }

@@ -6,9 +6,11 @@ use crate::{
         phrase::{Catalog, Phrase},
     },
     http::origin_of,
+    text::markdown_options,
     trace::{Ending, Run, Support},
 };
-use std::sync::Arc;
+use pulldown_cmark::{Event, Parser, Tag};
+use std::{ops::Range, sync::Arc};
 
 /// Each question with its answer, verdicts, sources and warnings, in the language of `catalog`.
 pub fn to_markdown(title: &str, runs: &[Arc<Run>], catalog: &Catalog) -> String {
@@ -19,9 +21,9 @@ pub fn to_markdown(title: &str, runs: &[Arc<Run>], catalog: &Catalog) -> String 
         blocks.push(format!("## {}", literal(&run.setup().question)));
         blocks.push(match run.output() {
             Some(output) => format!("```json\n{}\n```", json::pretty(&output)),
-            None => closed(run.answer().trim()),
+            None => closed(inert(run.shown_text().trim())),
         });
-        if matches!(run.ending(), None | Some(Ending::Cancelled { .. })) {
+        if run.ending() != Some(&Ending::Answered) {
             blocks.push(format!(
                 "*{}*",
                 say(&phrase!("This answer was not finished."))
@@ -105,11 +107,57 @@ fn literal(text: &str) -> String {
     line
 }
 
+/// Where a text has code, in order.
+fn code_in(text: &str) -> Vec<Range<usize>> {
+    Parser::new_ext(text, markdown_options())
+        .into_offset_iter()
+        .filter(|(event, _)| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_))))
+        .map(|(_, range)| range)
+        .collect()
+}
+
+/// Escapes pictures and HTML outside code: a viewer would fetch the one, and a comment could hide the warnings.
+fn inert(answer: &str) -> String {
+    let mut text = answer.to_owned();
+    // Escaping HTML can change what counts as code. A text that does not settle is escaped throughout.
+    for _ in 0..3 {
+        let escaped = escaped_outside(&text, &code_in(&text));
+        if escaped == text {
+            return text;
+        }
+        text = escaped;
+    }
+    escaped_outside(&text, &[])
+}
+
+fn escaped_outside(text: &str, code: &[Range<usize>]) -> String {
+    let mut escaped = String::new();
+    let mut is_escaped = false;
+    for (at, character) in text.char_indices() {
+        let is_active = !is_escaped && (character == '<' || text[at..].starts_with("!["));
+        let next_code = code.get(code.partition_point(|range| range.end <= at));
+        if is_active && next_code.is_none_or(|range| at < range.start) {
+            escaped.push('\\');
+        }
+        escaped.push(character);
+        is_escaped = character == '\\' && !is_escaped;
+    }
+    escaped
+}
+
 /// An answer that stops inside a block of code would swallow the rest of the document.
-fn closed(answer: &str) -> String {
-    let fences = answer
-        .lines()
-        .filter(|line| line.trim_start().starts_with("```"))
-        .count();
-    format!("{answer}{}", if fences % 2 == 1 { "\n```" } else { "" })
+fn closed(answer: String) -> String {
+    let followed = format!("{answer}\n\n.");
+    let Some(open) = code_in(&followed)
+        .pop()
+        .filter(|code| code.end == followed.len())
+    else {
+        return answer;
+    };
+    let mut block = followed[open].trim_start().chars().peekable();
+    let mark = block.peek().copied();
+    let fence: String = block
+        .take_while(|character| Some(*character) == mark)
+        .collect();
+    format!("{answer}\n{fence}")
 }

@@ -80,7 +80,7 @@ impl Run {
         };
         match codes::place_of(finding.code).0 {
             InLayer::Always(layer) => layer,
-            InLayer::OfSource if is_from_call => Layer::Tools,
+            InLayer::OfSource if is_from_call || self.lacks.contains(finding) => Layer::Tools,
             InLayer::OfSource if is_from_request() || self.fallback().as_ref() == Some(finding) => {
                 Layer::Connection
             }

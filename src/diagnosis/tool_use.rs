@@ -37,7 +37,7 @@ impl Run {
                         "The model chose “{tool}”, which waits for your approval.",
                         tool = tool
                     ))
-                    .fix(phrase!("Allow it, edit its arguments or refuse it.")),
+                    .fix(phrase!("Allow it, edit its arguments or refuse it. Once another question is asked, it never runs.")),
                 Some(_) => Code::AwaitingApproval
                     .because(phrase!(
                         "The run was stopped while “{tool}” waited for approval, so it never ran.",

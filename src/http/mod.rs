@@ -1,6 +1,7 @@
 //! HTTP as the engine sees it: an injected transport, and what to do when a request fails.
 
 mod address;
+pub(crate) mod credentials;
 pub mod encode;
 mod keys;
 mod net;
@@ -14,6 +15,7 @@ mod url;
 pub use crate::compat::http::*;
 pub use address::AddressSpace;
 pub use keys::{KeyName, KeyStore};
+pub(crate) use net::words_of_page;
 pub use net::{FetchError, Fetched, Net, message_in};
 pub use request::{Method, Request, check_header, check_key, read_headers, write_headers};
 pub use secrets::Secrets;

@@ -134,6 +134,16 @@ impl Fetched {
         )
     }
 
+    /// The text in the encoding that the response declares.
+    pub(crate) fn declared_text(&self) -> Cow<'_, str> {
+        let declared = self.content_type.to_ascii_lowercase();
+        let label = declared
+            .split_once("charset=")
+            .and_then(|(_, rest)| rest.split(';').next());
+        let decoded = label.and_then(|label| decode(label.trim_matches(['"', ' ']), &self.bytes));
+        decoded.map_or_else(|| self.text(), Cow::Owned)
+    }
+
     /// `Null` if the body is not JSON.
     pub fn json(&self) -> Value {
         json::parse(&self.text()).unwrap_or_default()
@@ -141,12 +151,20 @@ impl Fetched {
 
     /// The server's own words for what went wrong.
     pub fn message(&self, secrets: &Secrets) -> String {
-        let message = message_in(&self.json()).unwrap_or_else(|| self.text().trim().to_owned());
+        let message = message_in(&self.json()).unwrap_or_else(|| words_of_page(&self.text()));
         shortened(&secrets.hide(&message), 600)
     }
 
     /// The finding for a status that is not a success.
     pub fn refusal(&self, secrets: &Secrets) -> Finding {
+        if (300..400).contains(&self.status) {
+            return Code::ServerError
+                .because(phrase!(
+                    "{origin} redirects the request, and Limpid does not follow it there.",
+                    origin = self.origin
+                ))
+                .fix(phrase!("Enter the address that it redirects to."));
+        }
         let status = Status::of(self.status);
         let fix = match status {
             Status::Unauthorized => {
@@ -184,6 +202,25 @@ impl Fetched {
     }
 }
 
+/// A proxy answers with a page of HTML, whose title says it all.
+pub(crate) fn words_of_page(body: &str) -> String {
+    let body = body.trim();
+    if !body.starts_with('<') {
+        return body.to_owned();
+    }
+    let title = body
+        .split_once("<title>")
+        .and_then(|(_, rest)| rest.split_once("</title>"));
+    let texts = title
+        .map_or(body, |(title, _)| title)
+        .split('<')
+        .map(|part| part.split_once('>').map_or(part, |(_, text)| text));
+    texts
+        .flat_map(str::split_whitespace)
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
 /// The message in an error body, wherever this server puts it.
 pub fn message_in(body: &Value) -> Option<String> {
     words_in(body, &MESSAGE_MEMBERS[..4])
@@ -216,5 +253,13 @@ fn words_in(body: &Value, members: &[&str]) -> Option<String> {
             )
         }
         _ => None,
+    }
+}
+
+fn decode(label: &str, bytes: &[u8]) -> Option<String> {
+    cfg_select! {
+        target_arch = "wasm32" => web_sys::TextDecoder::new_with_label(label).ok()?.decode_with_u8_array(bytes).ok(),
+        feature = "convert" => Some(encoding_rs::Encoding::for_label(label.as_bytes())?.decode(bytes).0.into_owned()),
+        _ => (label == "utf-8").then(|| String::from_utf8_lossy(bytes).into_owned()),
     }
 }

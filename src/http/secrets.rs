@@ -3,7 +3,7 @@
 use super::encode;
 use serde_json::Value;
 
-/// Shorter ones are placeholders such as "x", which must not blank out ordinary words.
+/// A shorter one, such as "x", is hidden only where it stands alone, or it would be cut out of ordinary words.
 const SHORTEST: usize = 6;
 
 #[derive(Clone, Default)]
@@ -17,7 +17,7 @@ impl Secrets {
         for secret in secrets
             .into_iter()
             .map(str::trim)
-            .filter(|secret| secret.len() >= SHORTEST)
+            .filter(|secret| !secret.is_empty())
         {
             let quoted = Value::from(secret).to_string();
             let escaped = quoted[1..quoted.len() - 1].to_owned();
@@ -33,7 +33,11 @@ impl Secrets {
 
     pub fn hide(&self, text: &str) -> String {
         self.0.iter().fold(text.to_owned(), |text, secret| {
-            text.replace(secret, Self::MASK)
+            if secret.len() < SHORTEST {
+                hide_word(&text, secret)
+            } else {
+                text.replace(secret, Self::MASK)
+            }
         })
     }
 
@@ -49,4 +53,19 @@ impl Secrets {
             other => other.clone(),
         }
     }
+}
+
+fn hide_word(text: &str, word: &str) -> String {
+    let mut hidden = String::new();
+    let mut copied = 0;
+    for (at, _) in text.match_indices(word) {
+        let (before, after) = (&text[..at], &text[at + word.len()..]);
+        let is_in_word = before.ends_with(|letter: char| letter.is_ascii_alphanumeric())
+            || after.starts_with(|letter: char| letter.is_ascii_alphanumeric());
+        if !is_in_word {
+            hidden.extend([&text[copied..at], Secrets::MASK]);
+            copied = at + word.len();
+        }
+    }
+    hidden + &text[copied..]
 }

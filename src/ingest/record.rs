@@ -9,6 +9,8 @@ use crate::base::{
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+/// It must still be readable inside a hit, inside a run's log.
+const DEEPEST: usize = crate::base::limits::NESTING - 16;
 /// A value up to this many bytes can be filtered on.
 pub const SHORT_VALUE: usize = 200;
 
@@ -52,6 +54,14 @@ pub fn key_of(record: &Value, fields: &[Field]) -> String {
 }
 
 pub fn to_document(record: Value, fields: &[Field]) -> Result<Document> {
+    if json::is_deeper(&record, DEEPEST) {
+        return Err(Code::LimitExceeded
+            .because(phrase!(
+                "The record is nested more than {limit} levels deep.",
+                limit = DEEPEST
+            ))
+            .fix(phrase!("Flatten it, or give the deep part as text.")));
+    }
     let id = key_of(&record, fields);
     let Value::Object(record) = record else {
         return Err(Code::InvalidInput

@@ -7,6 +7,7 @@ use super::{
 use crate::{
     base::{
         finding::{Code, Finding, Result},
+        json,
         phrase::{Phrase, quoted, shortened},
     },
     search::{
@@ -111,6 +112,54 @@ impl Library {
             found.findings.extend(absent_code(&absent));
         }
         Ok(())
+    }
+
+    /// The finding for a filter with a condition that no document meets.
+    pub(super) async fn unknown_in(
+        &self,
+        snapshot: &Snapshot,
+        filter: &Filter,
+    ) -> Result<Option<Finding>> {
+        let mut conditions = Vec::new();
+        if let Some(name) = filter.documents.iter().flatten().next() {
+            let cause = phrase!(
+                "The filter names “{name}”, and there is no such document or folder.",
+                name = name
+            );
+            conditions.push((
+                Filter {
+                    documents: filter.documents.clone(),
+                    ..Filter::default()
+                },
+                cause,
+            ));
+        }
+        for (name, value) in &filter.fields {
+            let mut alone = Filter::default();
+            alone.fields.insert(name.clone(), value.clone());
+            conditions.push((
+                alone,
+                phrase!(
+                    "No document has “{value}” in a field named “{name}”.",
+                    value = json::plain(value),
+                    name = name
+                ),
+            ));
+        }
+        for (alone, cause) in conditions {
+            if self
+                .allowed(snapshot, &alone)
+                .await?
+                .is_some_and(|allowed| !allowed.contains(&true))
+            {
+                return Ok(Some(
+                    Code::NoMatch
+                        .because(cause)
+                        .fix(phrase!("Widen or remove the filter.")),
+                ));
+            }
+        }
+        Ok(None)
     }
 
     /// The finding for a query that some passage's stored fields would match much better than any hit does.

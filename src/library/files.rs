@@ -46,8 +46,9 @@ pub struct FileImport {
 
 /// What a removal took away, to be put back.
 pub struct Removed {
-    documents: Vec<Chunked>,
-    sources: Vec<(String, Source, Vec<Bytes>)>,
+    pub(super) documents: Vec<Chunked>,
+    pub(super) sources: Vec<(String, Source, Vec<Bytes>)>,
+    pub(super) renamed: Vec<String>,
 }
 
 impl Source {
@@ -56,10 +57,15 @@ impl Source {
     }
 
     /// Whether each record is a document of its own, below the file's path.
-    fn is_split(&self) -> bool {
+    pub(super) fn is_split(&self) -> bool {
         self.choices
             .as_ref()
             .is_some_and(|choices| choices.key.is_some())
+    }
+
+    /// Whether its original has rows that the library no longer has.
+    pub(super) fn has_lost_rows(&self) -> bool {
+        self.is_split() && self.hash.is_none()
     }
 }
 
@@ -75,7 +81,7 @@ impl Snapshot {
             .find(|(path, source)| *path == id || source.is_split())
     }
 
-    fn places_from(&self, path: &str) -> Vec<Place> {
+    pub(super) fn places_from(&self, path: &str) -> Vec<Place> {
         let is_own = |place: &Place| {
             let id = &self.info(*place).id;
             id.starts_with(path) && self.source_of(id).is_some_and(|(own, _)| own == path)
@@ -97,8 +103,24 @@ impl Snapshot {
         }
     }
 
+    /// The same document under the title that the user chose for `id`, if they chose one.
+    pub(super) fn retitled(&self, id: &str, new: &Chunked) -> Option<Chunked> {
+        self.manifest
+            .renamed
+            .iter()
+            .find(|renamed| *renamed == id)?;
+        let title = self.info(self.find(id)?).title.clone();
+        Some(Chunked::new(Document {
+            title,
+            ..new.clone().into_document()
+        }))
+    }
+
     /// Forgets the files that have no document left.
     pub(super) fn forget_unused_sources(&mut self) {
+        let mut renamed = std::mem::take(&mut self.manifest.renamed);
+        renamed.retain(|id| self.find(id).is_some());
+        self.manifest.renamed = renamed;
         if self.manifest.sources.is_empty() {
             return;
         }
@@ -111,6 +133,21 @@ impl Snapshot {
 }
 
 impl Draft {
+    pub(super) fn note_renamed(&mut self, id: &str) {
+        self.manifest.renamed.retain(|other| other != id);
+        self.manifest.renamed.push(id.to_owned());
+    }
+
+    pub(super) fn put_back_source(
+        &mut self,
+        (path, source, pieces): &(String, Source, Vec<Bytes>),
+    ) {
+        self.manifest.sources.insert(path.clone(), source.clone());
+        self.parts
+            .0
+            .extend(source.original.iter().copied().zip(pieces.iter().cloned()));
+    }
+
     /// Removes a document, and notes that its file no longer matches.
     pub(super) fn remove_from_file(&mut self, snapshot: &Snapshot, place: Place) {
         self.remove(place);
@@ -164,7 +201,14 @@ impl Library {
     /// Stores files, whose paths must differ, each in the place of whatever came from its path before.
     pub async fn add_files(&self, files: &[FileImport]) -> Result<Vec<ImportStatus>> {
         self.change(async |snapshot, draft| {
-            let documents: Vec<_> = files.iter().flat_map(|file| &file.documents).collect();
+            let read = || files.iter().flat_map(|file| &file.documents);
+            let retitled: Vec<_> = read()
+                .map(|new| snapshot.retitled(&new.info.id, new))
+                .collect();
+            let documents: Vec<_> = read()
+                .zip(&retitled)
+                .map(|(new, own)| own.as_ref().unwrap_or(new))
+                .collect();
             let mut added = draft.add(snapshot, &documents)?.into_iter();
             let mut statuses = Vec::new();
             for FileImport {
@@ -227,6 +271,7 @@ impl Library {
                 .swap_remove(0)
                 .into_document();
             draft.remove(place);
+            draft.note_renamed(id);
             draft.append(&[&Chunked::new(Document {
                 title: title.to_owned(),
                 ..old
@@ -240,22 +285,29 @@ impl Library {
     pub async fn take(&self, id: &str) -> Result<Removed> {
         self.change(async |snapshot, draft| {
             let places = snapshot.places_named(id);
-            let mut sources = Vec::<(String, _, _)>::new();
             for &place in &places {
                 draft.remove_from_file(snapshot, place);
-                let source = snapshot.source_of(&snapshot.info(place).id);
-                if let Some((path, source)) =
-                    source.filter(|(path, _)| sources.last().is_none_or(|(last, ..)| last != path))
-                {
-                    sources.push((path.to_owned(), source.clone(), self.pieces(source).await?));
-                }
             }
-            Ok(Removed {
-                documents: self.load_documents(snapshot, &places).await?,
-                sources,
-            })
+            self.copy(snapshot, &places).await
         })
         .await
+    }
+
+    pub(super) async fn copy(&self, snapshot: &Snapshot, places: &[Place]) -> Result<Removed> {
+        let mut sources = Vec::<(String, _, _)>::new();
+        for &place in places {
+            let source = snapshot.source_of(&snapshot.info(place).id);
+            if let Some((path, source)) =
+                source.filter(|(path, _)| sources.last().is_none_or(|(last, ..)| last != path))
+            {
+                sources.push((path.to_owned(), source.clone(), self.pieces(source).await?));
+            }
+        }
+        Ok(Removed {
+            documents: self.load_documents(snapshot, places).await?,
+            sources,
+            renamed: snapshot.manifest.renamed.clone(),
+        })
     }
 
     /// Puts back what was taken, except where something else has its id by now.
@@ -267,16 +319,18 @@ impl Library {
                 .filter(|old| snapshot.find(&old.info.id).is_none())
                 .collect();
             draft.add(snapshot, &absent)?;
-            for (path, source, pieces) in removed
+            for old in absent
+                .iter()
+                .filter(|old| removed.renamed.contains(&old.info.id))
+            {
+                draft.note_renamed(&old.info.id);
+            }
+            for source in removed
                 .sources
                 .iter()
                 .filter(|(path, ..)| !snapshot.manifest.sources.contains_key(path))
             {
-                draft.manifest.sources.insert(path.clone(), source.clone());
-                draft
-                    .parts
-                    .0
-                    .extend(source.original.iter().copied().zip(pieces.iter().cloned()));
+                draft.put_back_source(source);
             }
             Ok(())
         })

@@ -37,6 +37,9 @@ pub struct Manifest {
     pub(super) readers: u32,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) outdated: Vec<String>,
+    /// The documents whose titles the user chose.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) renamed: Vec<String>,
 }
 
 /// The publication that a library follows. Its parts are stored only once they have been needed.
@@ -85,6 +88,7 @@ impl Default for Manifest {
             synonyms: Vec::new(),
             readers: 0,
             outdated: Vec::new(),
+            renamed: Vec::new(),
         }
     }
 }

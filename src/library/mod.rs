@@ -27,6 +27,8 @@ mod search;
 mod segment;
 mod site;
 mod snapshot;
+#[doc(hidden)]
+pub mod sync;
 mod vectors;
 mod why_not;
 mod write;

@@ -74,11 +74,14 @@ impl Library {
                 }
             }
             self.tidy_vectors(snapshot, &mut draft, true).await?;
-            // A file whose original stays behind must be read again when it is next imported.
-            draft
-                .manifest
-                .sources
-                .retain(|_, source| with_originals || source.original.is_empty());
+            // A file whose original stays behind must be read again when it is next imported, and a table by the same key.
+            draft.manifest.sources.retain(|_, source| {
+                if source.original.is_empty() || (with_originals && !source.has_lost_rows()) {
+                    return true;
+                }
+                (source.hash, source.original, source.columns) = Default::default();
+                source.is_split()
+            });
             draft.manifest.set_hosted(None);
             let (exported, PartSet(mut parts)) = draft.into_snapshot();
             let stored = self

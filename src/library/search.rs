@@ -11,11 +11,11 @@ use crate::{
     base::{
         finding::{Code, Result},
         limits,
-        phrase::quoted,
+        phrase::{quoted, shortened},
     },
     search::{
-        Hit, SearchRequest, SearchResults, TermCount, marks::marks, query::words, score::best,
-        snippet::snippet, vectors::wrong_length,
+        Filter, Hit, SearchRequest, SearchResults, TermCount, marks::marks, query::words,
+        score::best, snippet::snippet, vectors::wrong_length,
     },
 };
 
@@ -79,13 +79,23 @@ impl Library {
             let exact = self.with_phrases(snapshot, matched, scores, limit).await?;
             if exact.is_empty() {
                 let phrases = quoted(matched.query.phrases.iter().map(|phrase| &phrase.text));
-                let absent = Code::NoMatch.because(phrase!(
-                    "No passage has the exact phrase {phrases}.",
-                    phrases = phrases
-                ));
-                findings.push(absent.fix(phrase!(
-                    "Without quotation marks, the words may stand in any order."
-                )));
+                findings.push(if request.filter == Filter::default() {
+                    Code::NoMatch
+                        .because(phrase!(
+                            "No passage has the exact phrase {phrases}.",
+                            phrases = phrases
+                        ))
+                        .fix(phrase!(
+                            "Without quotation marks, the words may stand in any order."
+                        ))
+                } else {
+                    Code::NoMatch
+                        .because(phrase!(
+                            "No passage that the filter allows has the exact phrase {phrases}.",
+                            phrases = phrases
+                        ))
+                        .fix(phrase!("Widen or remove the filter."))
+                });
             }
             // A question that quotes something loosely is still answered from its other words.
             if !exact.is_empty() || matched.query.terms.iter().all(|term| term.is_quoted) {
@@ -95,9 +105,25 @@ impl Library {
         let ranked = ranked(snapshot, request, leading);
         let mut found = self.results(snapshot, request, &ranking, &ranked).await?;
         found.findings = findings;
+        if ranked.is_empty() {
+            found
+                .findings
+                .extend(self.unknown_in(snapshot, &request.filter).await?);
+        }
         if found.findings.is_empty() {
             self.diagnose(snapshot, request, &ranking, &ranked, &mut found)
                 .await?;
+        }
+        if let Some(rest) = matched.query.cut_at.and_then(|at| request.query.get(at..)) {
+            let cut = phrase!(
+                "The query has too many terms, so it was searched only up to “{rest}”.",
+                rest = shortened(rest, 20)
+            );
+            found.findings.push(
+                Code::LimitExceeded
+                    .because(cut)
+                    .fix(phrase!("Search for a shorter part of it.")),
+            );
         }
         if let Some(query) = &request.vector
             && let Some(stored) = snapshot.manifest.vectors_by(&query.embedder)

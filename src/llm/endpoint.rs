@@ -3,7 +3,7 @@
 use super::{capabilities::SMALLEST_CONTEXT, providers::Provider};
 use crate::{
     base::finding::{Code, Result},
-    http::{Method, Request, Secrets, Url, check_header, check_key, origin_of},
+    http::{Method, Request, Secrets, Url, check_header, check_key, credentials, origin_of},
 };
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeMap, time::Duration};
@@ -237,9 +237,11 @@ impl Endpoint {
     }
 
     pub(crate) fn secrets(&self) -> Secrets {
+        let query = self.base_url.split_once('?').unwrap_or_default().1;
         Secrets::new(
             self.key()
                 .into_iter()
+                .chain(credentials::keys_in(query))
                 .chain(self.headers.values().map(String::as_str)),
         )
     }

@@ -60,6 +60,8 @@ pub struct Query {
     pub unfinished: Option<usize>,
     /// The keys of the characters and pairs that only ask. No passage need have them.
     pub(crate) asking: Vec<String>,
+    /// Where the text begins that had no room.
+    pub(crate) cut_at: Option<usize>,
 }
 
 pub struct Term {
@@ -122,8 +124,10 @@ impl Query {
         let mut terms: Vec<Term> = Vec::new();
         let mut unfinished = None;
         let mut left_out = Vec::new();
+        let mut cut_at = None;
         for (folded, range, kind) in tokens {
             if terms.len() + left_out.len() == MOST_TERMS {
+                cut_at = Some(range.start);
                 break;
             }
             if !(keep_all || is_telling(&folded, &range)) {
@@ -171,6 +175,7 @@ impl Query {
             phrases: phrases.filter(|phrase| !phrase.words.is_empty()).collect(),
             unfinished,
             asking: left_out,
+            cut_at,
         }
     }
 }

@@ -90,17 +90,22 @@ pub fn worded(turn: &Turn, done: &Done) -> Vec<String> {
     let name = escaped(&shortened(tool, 64));
     let plain = |value: &Value| escaped(&shortened(&json::plain(value), 600));
     let cause = result["cause"].as_str().and(result["status"].as_str());
+    let message = if say.repeats_causes {
+        plain(&result["message"])
+    } else {
+        String::new()
+    };
     let text = match (*tool, cause) {
         _ if result["status"] == "hits" && result["passages"].is_array() => {
             return quote::of(turn, done);
         }
         _ if result["status"] == "left_out" => return Vec::new(),
         (SEARCH_KNOWLEDGE | RECALL, Some("empty")) => return Vec::new(),
-        (_, Some("empty")) => format!("{name}{}{}", say.gave_nothing, plain(&result["message"])),
+        (_, Some("empty")) => format!("{name}{}{message}", say.gave_nothing),
         (_, Some(_)) if result["cause"] == "approval_denied" => {
-            format!("{name}{}{}", say.was_refused, plain(&result["message"]))
+            format!("{name}{}{message}", say.was_refused)
         }
-        (_, Some("error")) => format!("{name}{}{}", say.failed, plain(&result["message"])),
+        (_, Some("error")) => format!("{name}{}{message}", say.failed),
         (CALCULATE, _) => format!("= {}", result["result"]),
         (REMEMBER, _) => format!("{}{}", say.remembered, plain(&result["remembered"])),
         (RECALL, _) => {
@@ -126,6 +131,9 @@ pub fn worded(turn: &Turn, done: &Done) -> Vec<String> {
                         .for_each(|(key, value)| match value {
                             Value::Array(items) if items.iter().any(Value::is_object) => {
                                 rows(items, &mut lines)
+                            }
+                            _ if key == "matches" => {
+                                lines.push(format!("{}: {}", say.matches, plain(value)))
                             }
                             _ => lines.push(format!("{}: {}", escaped(key), plain(value))),
                         })

@@ -31,6 +31,10 @@ pub struct Wording {
     pub gave_nothing: &'static str,
     pub was_refused: &'static str,
     pub failed: &'static str,
+    /// What a table's count of rows is called.
+    pub(super) matches: &'static str,
+    /// Results give their causes in English. The warning under the answer has them in the page's language.
+    pub(super) repeats_causes: bool,
     /// What comes before and after the names of missing arguments.
     pub ask_for: [&'static str; 2],
 }
@@ -63,6 +67,8 @@ const ENGLISH: Wording = Wording {
     gave_nothing: " found nothing. ",
     was_refused: " was not allowed, so nothing was done. ",
     failed: " did not work. ",
+    matches: "matches",
+    repeats_causes: true,
     ask_for: ["Which value should I use for ", "?"],
 };
 
@@ -94,6 +100,8 @@ const CHINESE: Wording = Wording {
     gave_nothing: " 没有找到结果。",
     was_refused: " 未获批准，因此没有执行。",
     failed: " 没有成功。",
+    matches: "符合的行数",
+    repeats_causes: false,
     ask_for: ["还需要一些信息：", " 应该填什么？"],
 };
 

@@ -112,9 +112,10 @@ pub(crate) fn undescribed(spec: &ToolSpec) -> Option<Finding> {
             .as_str()
             .and_then(|reference| super::schema::resolve(&spec.parameters, reference));
         [Some(own), target].iter().flatten().any(|schema| {
-            schema["description"]
-                .as_str()
-                .is_some_and(|text| !text.trim().is_empty())
+            schema["description"].as_str().is_some_and(|text| {
+                !text.trim().is_empty()
+                    && !text.starts_with(&format!("{} \"", super::custom::VALUES))
+            })
         })
     };
     let mut bare = Vec::new();

@@ -180,7 +180,7 @@ pub enum ParsedReply {
     /// The steps of a plan or a judgement, or the claims to check.
     Tasks {
         tasks: Vec<Task>,
-        /// How many more were proposed, but were repeats or past the limit.
+        /// How many more were proposed, past the limit. The first release counted repeats too.
         dropped: usize,
         /// What a judgement found lacking, if the evidence did not suffice.
         missing: Option<String>,

@@ -1,9 +1,9 @@
 //! What a strategy has made of a run so far: the checklist of a plan, the verdicts of a check, the parsed answer.
 
-use super::{CallState, Checked, Decision, Ending, Event, ParsedReply, Purpose, Run};
+use super::{CallState, Checked, Decision, Ending, Event, ParsedReply, Purpose, Run, Support};
 use crate::{
     base::finding::Finding,
-    tools::{ToolStatus, schema},
+    tools::{ToolResult, ToolStatus, schema},
 };
 use serde::Serialize;
 use serde_json::Value;
@@ -97,11 +97,23 @@ impl Run {
         for step in self.steps() {
             if let Some(ParsedReply::Verdicts { verdicts, .. }) = step.reading {
                 let citable = self.citable(history);
+                let has_value = self
+                    .results()
+                    .iter()
+                    .any(|finished| matches!(finished.result, ToolResult::Value(_)));
                 checked.clone_from(verdicts);
                 for verdict in &mut checked {
+                    // Only a tool's value can support a claim with no passage.
+                    let rests_on_passages = !verdict.cites.is_empty() || !has_value;
                     verdict
                         .cites
                         .retain(|number| citable.iter().any(|(known, _)| known == number));
+                    if verdict.support == Support::Supported
+                        && rests_on_passages
+                        && verdict.cites.is_empty()
+                    {
+                        verdict.support = Support::Overruled;
+                    }
                 }
             }
         }
@@ -121,14 +133,21 @@ impl Run {
 
     /// Whether the last event starts a call that a person allowed. It must be on record, or the call could run twice.
     pub fn has_just_started_approved_call(&self) -> bool {
-        let Some(Event::ToolStarted { call, .. }) = self.events.last().map(|logged| &logged.event)
-        else {
-            return false;
+        self.just_started()
+            .is_some_and(|state| state.asked_approval)
+    }
+
+    /// The call that the last event starts.
+    #[doc(hidden)]
+    pub fn just_started(&self) -> Option<CallState<'_>> {
+        let Event::ToolStarted { call, .. } = &self.events.last()?.event else {
+            return None;
         };
         self.steps()
-            .iter()
-            .flat_map(|step| &step.calls)
-            .any(|state| state.call.id == *call && state.asked_approval)
+            .pop()?
+            .calls
+            .into_iter()
+            .find(|state| state.call.id == *call)
     }
 
     /// Whether a call is waiting for a person. Such a run can be driven on after a reload.

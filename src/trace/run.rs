@@ -23,6 +23,12 @@ pub struct Run {
     /// Ids sort in the order in which runs began.
     pub id: String,
     pub events: Vec<Logged>,
+    /// What the model had written of a reply that never ended.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) unfinished: String,
+    /// Why it began without tools that it should have had.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) lacks: Vec<Finding>,
 }
 
 /// A passage with the number by which it is cited.
@@ -37,7 +43,14 @@ impl Run {
                 at,
                 event: Event::RunStarted(setup),
             }],
+            unfinished: String::new(),
+            lacks: Vec::new(),
         }
+    }
+
+    #[doc(hidden)]
+    pub fn lacking(self, lacks: Vec<Finding>) -> Self {
+        Self { lacks, ..self }
     }
 
     pub fn read(bytes: &[u8]) -> Result<Self> {
@@ -87,6 +100,25 @@ impl Run {
             Some(Ending::Cancelled { partial }) => partial,
             _ => "",
         }
+    }
+
+    /// The answer, or for a run that failed or was cut off, the text that was on screen by then.
+    #[doc(hidden)]
+    pub fn shown_text(&self) -> &str {
+        match self.ending() {
+            Some(Ending::Answered | Ending::Cancelled { .. }) => self.answer(),
+            _ if self.unfinished.is_empty() => self.draft(),
+            _ => &self.unfinished,
+        }
+    }
+
+    /// The finished draft of a run that checks its answer.
+    pub(crate) fn draft(&self) -> &str {
+        let steps = self.steps();
+        let last = steps.iter().rfind(|step| step.purpose == Purpose::Draft);
+        last.and_then(Step::reply)
+            .filter(|reply| reply.calls.is_empty())
+            .map_or("", |reply| &reply.text)
     }
 
     pub fn written(&self) -> Option<&Written> {

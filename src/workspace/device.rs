@@ -2,7 +2,7 @@
 
 use crate::{
     base::{json, preferences::Lifetime},
-    http::{KeyName, KeyStore},
+    http::{KeyName, KeyStore, credentials},
     llm::{Capabilities, Endpoint, ModelChoice},
 };
 
@@ -23,9 +23,18 @@ impl SavedEndpoint {
         KeyName::new(&format!("{} headers", self.0), &endpoint.base_url)
     }
 
+    fn query_name(self, endpoint: &Endpoint) -> KeyName {
+        KeyName::new(&format!("{} query", self.0), &endpoint.base_url)
+    }
+
     fn with_keys(self, keys: &KeyStore, endpoint: Endpoint) -> Endpoint {
         let headers = keys.get(&self.headers_name(&endpoint));
+        let base_url = match keys.get(&self.query_name(&endpoint)) {
+            Some(pairs) => credentials::with_pairs(&as_stored(&endpoint).base_url, &pairs),
+            None => endpoint.base_url.clone(),
+        };
         Endpoint {
+            base_url,
             api_key: keys.get(&self.key_name(&endpoint)),
             headers: headers
                 .and_then(|headers| json::parse(&headers).ok())
@@ -39,6 +48,8 @@ impl SavedEndpoint {
             let headers = (!endpoint.headers.is_empty()).then(|| json::write(&endpoint.headers));
             keys.set(&self.key_name(endpoint), endpoint.key(), keep);
             keys.set(&self.headers_name(endpoint), headers.as_deref(), keep);
+            let (_, pairs) = credentials::split_keys(&endpoint.base_url);
+            keys.set(&self.query_name(endpoint), Some(&pairs), keep);
         }
     }
 
@@ -46,12 +57,17 @@ impl SavedEndpoint {
         Some(self.with_keys(keys, keys.0.get(Lifetime::Device, self.0)?))
     }
 
+    fn store(self, keys: &KeyStore, endpoint: Option<&Endpoint>) {
+        keys.0
+            .set(Lifetime::Device, self.0, endpoint.map(as_stored).as_ref());
+    }
+
     /// The key of the server that it replaces is forgotten.
     pub fn save(self, keys: &KeyStore, endpoint: Option<&Endpoint>, keep_key: bool) {
         if let Some(replaced) = self.load(keys) {
             self.save_keys(keys, &replaced.without_secrets(), false);
         }
-        keys.0.set(Lifetime::Device, self.0, endpoint);
+        self.store(keys, endpoint);
         if let Some(endpoint) = endpoint {
             self.save_keys(keys, endpoint, keep_key);
         }
@@ -63,7 +79,21 @@ impl SavedEndpoint {
     }
 
     fn keeps_keys_of(self, keys: &KeyStore, endpoint: &Endpoint) -> bool {
-        keys.is_kept(&self.key_name(endpoint)) || keys.is_kept(&self.headers_name(endpoint))
+        [
+            self.key_name(endpoint),
+            self.headers_name(endpoint),
+            self.query_name(endpoint),
+        ]
+        .iter()
+        .any(|name| keys.is_kept(name))
+    }
+}
+
+/// A key in the base URL's query is kept as other keys are.
+fn as_stored(endpoint: &Endpoint) -> Endpoint {
+    Endpoint {
+        base_url: credentials::split_keys(&endpoint.base_url).0,
+        ..endpoint.clone()
     }
 }
 
@@ -99,16 +129,29 @@ impl Servers {
         all
     }
 
+    fn store(&self, all: &[Endpoint]) {
+        for endpoint in all {
+            // An earlier release kept such a key in the address, and it must not be lost.
+            let (name, (_, pairs)) = (
+                SavedEndpoint::CHAT.query_name(endpoint),
+                credentials::split_keys(&endpoint.base_url),
+            );
+            if self.0.get(&name).is_none() {
+                self.0.set(&name, Some(&pairs), true);
+            }
+        }
+        let stored: Vec<_> = all.iter().map(as_stored).collect();
+        self.0.0.set(Lifetime::Device, LIST, Some(&stored));
+    }
+
     pub fn keeps_key(&self, endpoint: &Endpoint) -> bool {
         SavedEndpoint::CHAT.keeps_keys_of(&self.0, endpoint)
     }
 
     /// Forgets nothing.
     pub fn switch_to(&self, choice: &ModelChoice) {
-        self.0.0.set(Lifetime::Device, LIST, Some(&self.all()));
-        self.0
-            .0
-            .set(Lifetime::Device, SavedEndpoint::CHAT.0, choice.endpoint());
+        self.store(&self.all());
+        SavedEndpoint::CHAT.store(&self.0, choice.endpoint());
     }
 
     /// Adds a server, or changes a saved one, and switches to it.
@@ -119,7 +162,7 @@ impl Servers {
 
     /// For a script, which counts on the key of the last server being gone afterwards.
     pub fn replace_chosen(&self, choice: &ModelChoice) {
-        self.0.0.set(Lifetime::Device, LIST, Some(&self.all()));
+        self.store(&self.all());
         SavedEndpoint::CHAT.save(&self.0, choice.endpoint(), false);
     }
 
@@ -134,7 +177,7 @@ impl Servers {
         {
             self.switch_to(&ModelChoice::Simulated);
         }
-        self.0.0.set(Lifetime::Device, LIST, Some(&all));
+        self.store(&all);
         if all
             .iter()
             .all(|known| known.origin().ok() != endpoint.origin().ok())

@@ -8,6 +8,7 @@ use crate::{
         versioned,
     },
     ingest::{Document, record::Field},
+    library::Source,
     quote::as_text,
     simulated::server::{SimulatedServer, Switches},
     tools::ToolStatus,
@@ -35,6 +36,19 @@ pub struct Lesson {
     pub goal: Goal,
     #[serde(default)]
     pub start: Start,
+    /// The files of records that some of its documents came from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    tables: Vec<Table>,
+}
+
+/// Enough for a student to read a file of records again with other columns.
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Table {
+    pub path: String,
+    pub source: Source,
+    /// The file in base64.
+    pub original: String,
 }
 
 /// What a run must have done. Whatever is left out is not asked for.
@@ -87,6 +101,48 @@ impl Lesson {
             question,
             goal,
             start,
+            tables: Vec::new(),
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn with_tables(self, tables: Vec<Table>) -> Self {
+        Self { tables, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn tables(&self) -> &[Table] {
+        &self.tables
+    }
+
+    /// Refuses a goal that any run would meet, or that asks for words which nothing in the lesson has.
+    #[doc(hidden)]
+    pub fn check_goal(&self) -> Result<()> {
+        if self.goal == Goal::default() {
+            return Err(Code::InvalidInput
+                .because(phrase!(
+                    "The lesson has no goal, so any answer would meet it."
+                ))
+                .fix(phrase!("Choose a document, a tool or some words.")));
+        }
+        let Start {
+            documents,
+            records,
+            toolbox,
+            ..
+        } = &self.start;
+        let given = format!("{} {} {toolbox}", self.story, json!(records));
+        // What a tool returns is not known until it runs.
+        let is_there = |text: &&String| {
+            !self.goal.tools.is_empty()
+                || says(&given, text)
+                || documents.iter().any(|document| says(&document.text, text))
+        };
+        match self.goal.answer_includes.iter().find(|text| !is_there(text)) {
+            Some(text) => Err(Code::InvalidInput
+                .because(phrase!("No document, tool or story has “{text}”, so no answer could say it.", text = text))
+                .fix(phrase!("Copy the words from the document, or give them in the story for the student to add."))),
+            None => Ok(()),
         }
     }
 
@@ -198,10 +254,15 @@ impl Goal {
                 holds(&|run, _| says(run.answer(), text)),
             ));
         }
+        // Otherwise a greeting would meet an empty goal.
+        let needs_a_result = conditions.is_empty() && !self.no_warning;
         if self.no_warning || conditions.is_empty() {
             conditions.push((
                 phrase!("The run ends with no warning"),
-                holds(&|run, history| run.findings(history).is_empty()),
+                holds(&|run, history| {
+                    run.findings(history).is_empty()
+                        && !(needs_a_result && run.results().is_empty())
+                }),
             ));
         }
         conditions

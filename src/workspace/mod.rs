@@ -3,8 +3,13 @@
 #[doc(hidden)]
 pub mod chosen;
 pub mod device;
+#[doc(hidden)]
+pub mod journal;
 mod keys;
 pub mod lesson;
+#[doc(hidden)]
+pub mod lifetime;
+mod merge;
 pub mod questions;
 pub mod reading;
 mod records;
@@ -54,6 +59,9 @@ pub struct Workspace {
     /// The [`crate::workspace::lesson::Lesson`] that it was made from.
     #[serde(default)]
     pub lesson: Value,
+    /// Itself as it was last published, by which the visitor's own changes are known.
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    published: Value,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -102,6 +110,7 @@ impl Workspace {
             toolbox: Value::Null,
             questions: Value::Null,
             lesson: Value::Null,
+            published: Value::Null,
         }
     }
 
@@ -142,7 +151,20 @@ impl Workspace {
             id,
             toolbox: json!(workspace.toolbox()?.untrusted()),
             suggested_endpoint,
+            published: Value::Null,
             ..workspace
+        })
+    }
+
+    /// As it may leave the device, in a pack, a site or a lesson.
+    #[doc(hidden)]
+    pub fn without_keys(mut self) -> Result<Self> {
+        if !self.toolbox.is_null() {
+            self.edit_toolbox(Toolbox::remove_keys)?;
+        }
+        Ok(Self {
+            published: Value::Null,
+            ..self
         })
     }
 }

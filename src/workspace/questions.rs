@@ -214,6 +214,15 @@ impl QuestionSet {
         }
     }
 
+    /// Its results go with it, so that the totals are of the questions that are left.
+    #[doc(hidden)]
+    pub fn remove(&mut self, question: &Question) {
+        self.questions.retain(|known| known != question);
+        self.latest.retain(|outcome| outcome.question != *question);
+        self.previous
+            .retain(|outcome| outcome.question != *question);
+    }
+
     /// Takes the results of running the whole set. The last ones become the previous ones.
     pub fn record(&mut self, outcomes: Vec<Outcome>) {
         self.previous = std::mem::replace(&mut self.latest, outcomes);

@@ -4,12 +4,17 @@
 //! workspaces/ID                   the workspace with its settings
 //! in/ID/library/…                 its knowledge base
 //! in/ID/conversations/ID          a conversation's title and date
-//! in/ID/runs/CONVERSATION/RUN     a run's log
+//! in/ID/runs/CONVERSATION/RUN     the beginning of a run's log
+//! in/ID/runs/CONVERSATION/RUN/N   what was appended to it
 //! in/ID/notes/ID                  a note of the agent's memory
+//! begun/ID, deleted/ID            marks for a workspace that is not yet there, or no longer
 //! models/…                        the embedding model
 //! ```
 
-use super::{VERSION, Workspace};
+use super::{
+    VERSION, Workspace, journal,
+    lifetime::{self, WorkspaceStore},
+};
 use crate::{
     base::{
         finding::Result,
@@ -35,6 +40,9 @@ pub struct Conversation {
     /// Whether a call in it is waiting for approval.
     #[serde(default)]
     pub is_waiting: bool,
+    /// Counts the writes to its runs, so that each one changes this record.
+    #[serde(default)]
+    writes: u64,
 }
 
 /// What people did in a workspace, as a pack holds it.
@@ -69,7 +77,14 @@ impl Conversation {
             title,
             updated,
             is_waiting: false,
+            writes: 0,
         }
+    }
+
+    pub(super) fn note_write(&mut self, now: u64, is_waiting: bool) {
+        self.updated = now;
+        self.is_waiting = is_waiting;
+        self.writes = self.writes.wrapping_add(1);
     }
 }
 
@@ -77,7 +92,19 @@ pub fn library_prefix(workspace: &str) -> String {
     format!("in/{workspace}/library/")
 }
 
-fn entry(key: String, value: &impl Serialize) -> (String, Bytes) {
+pub(super) fn workspace_key(id: &str) -> String {
+    format!("{WORKSPACES}{id}")
+}
+
+pub(super) fn conversation_key(workspace: &str, id: &str) -> String {
+    format!("in/{workspace}/conversations/{id}")
+}
+
+pub(super) fn run_key(workspace: &str, conversation: &str, id: &str) -> String {
+    format!("in/{workspace}/runs/{conversation}/{id}")
+}
+
+pub(super) fn entry(key: String, value: &impl Serialize) -> (String, Bytes) {
     (key, json::write(value).into_bytes().into())
 }
 
@@ -105,7 +132,7 @@ impl Records {
             .collect()
     }
 
-    async fn commit(&self, commit: Commit) -> Result<()> {
+    pub(super) async fn commit(&self, commit: Commit) -> Result<()> {
         self.0.commit(&commit).await.map(drop)
     }
 
@@ -113,23 +140,56 @@ impl Records {
         self.all(WORKSPACES).await
     }
 
+    /// Stores a workspace whole, in the place of any with its id.
     pub async fn save_workspace(&self, workspace: &Workspace) -> Result<()> {
         self.commit(Commit {
-            put: vec![entry(format!("{WORKSPACES}{}", workspace.id), workspace)],
+            delete: lifetime::mark_keys(&workspace.id),
+            put: vec![entry(workspace_key(&workspace.id), workspace)],
             ..Commit::default()
         })
         .await
     }
 
-    pub async fn delete_workspace(&self, id: &str) -> Result<()> {
-        let delete = vec![format!("{WORKSPACES}{id}")];
-        let delete_prefixes = vec![format!("in/{id}/")];
-        self.commit(Commit {
-            delete,
-            delete_prefixes,
-            ..Commit::default()
-        })
-        .await
+    /// Makes the change from `before` to `after` to the workspace as it is stored now.
+    #[doc(hidden)]
+    pub async fn change_workspace(&self, before: &Workspace, after: &Workspace) -> Result<()> {
+        let change = |stored: Workspace| stored.with_change(before, after);
+        let is_there = self.update(workspace_key(&after.id), change).await?;
+        is_there.then_some(()).ok_or_else(lifetime::deleted)
+    }
+
+    /// A conversation that has been deleted stays so.
+    #[doc(hidden)]
+    pub async fn rename_conversation(&self, workspace: &str, id: &str, title: &str) -> Result<()> {
+        let change = |stored| {
+            Ok(Conversation {
+                title: title.to_owned(),
+                ..stored
+            })
+        };
+        self.update(conversation_key(workspace, id), change)
+            .await
+            .map(drop)
+    }
+
+    /// Starts again if another tab writes first. `false` if there is nothing under the key.
+    async fn update<T: Serialize + DeserializeOwned>(
+        &self,
+        key: String,
+        change: impl Fn(T) -> Result<T>,
+    ) -> Result<bool> {
+        while let Some(stored) = self.0.get_one(key.clone()).await? {
+            let changed = change(versioned::read(&stored, VERSION)?)?;
+            let commit = Commit {
+                expect: Some((key.clone(), Some(stored))),
+                put: vec![entry(key.clone(), &changed)],
+                ..Commit::default()
+            };
+            if self.0.commit(&commit).await? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Newest first.
@@ -142,9 +202,27 @@ impl Records {
 
     /// A conversation's logs in order, for [`Run::read`].
     pub async fn runs(&self, workspace: &str, conversation: &str) -> Result<Vec<Bytes>> {
-        self.0
-            .list(&format!("in/{workspace}/runs/{conversation}/"))
-            .await
+        journal::whole(self.pieces(workspace, conversation).await?)
+    }
+
+    /// The same as they are stored, for [`journal::join`].
+    #[doc(hidden)]
+    pub async fn pieces(&self, workspace: &str, conversation: &str) -> Result<Vec<Bytes>> {
+        self.0.list(&run_key(workspace, conversation, "")).await
+    }
+
+    pub(super) async fn pieces_of(
+        &self,
+        workspace: &str,
+        conversation: &str,
+        run: &str,
+    ) -> Result<Vec<Bytes>> {
+        let key = run_key(workspace, conversation, run);
+        let later = self.0.list(&format!("{key}/")).await?;
+        let first = self.0.get_one(key).await?;
+        Ok(first
+            .map(|first| [vec![first], later].concat())
+            .unwrap_or_default())
     }
 
     pub async fn run(
@@ -153,9 +231,7 @@ impl Records {
         conversation: &str,
         run: &str,
     ) -> Result<Option<Bytes>> {
-        self.0
-            .get_one(format!("in/{workspace}/runs/{conversation}/{run}"))
-            .await
+        Ok(journal::whole(self.pieces_of(workspace, conversation, run).await?)?.pop())
     }
 
     /// Stores a log in the place of the bytes `before`, and returns its own. `None` if another tab has changed it.
@@ -166,15 +242,9 @@ impl Records {
         run: &Run,
         before: Option<Bytes>,
     ) -> Result<Option<Bytes>> {
-        let (key, bytes) = entry(
-            format!("in/{workspace}/runs/{}/{}", conversation.id, run.id),
-            run,
-        );
+        let (key, bytes) = entry(run_key(workspace, &conversation.id, &run.id), run);
         let put = vec![
-            entry(
-                format!("in/{workspace}/conversations/{}", conversation.id),
-                conversation,
-            ),
+            entry(conversation_key(workspace, &conversation.id), conversation),
             (key.clone(), bytes.clone()),
         ];
         Ok(self
@@ -195,7 +265,7 @@ impl Records {
     ) -> Result<()> {
         self.0
             .put(
-                format!("in/{workspace}/conversations/{}", conversation.id),
+                conversation_key(workspace, &conversation.id),
                 json::write(conversation).as_bytes(),
             )
             .await
@@ -211,11 +281,14 @@ impl Records {
     }
 
     pub async fn save_note(&self, workspace: &str, note: Note) -> Result<()> {
-        self.commit(Commit {
+        let commit = Commit {
             put: vec![note_entry(workspace, note)],
             ..Commit::default()
-        })
-        .await
+        };
+        WorkspaceStore::new(self.0.clone(), workspace)
+            .commit(&commit)
+            .await
+            .map(drop)
     }
 
     pub async fn delete_note(&self, workspace: &str, note: &str) -> Result<()> {
@@ -229,12 +302,7 @@ impl Records {
     pub async fn history(&self, workspace: &str) -> Result<History> {
         let mut conversations = Vec::new();
         for conversation in self.conversations(workspace).await? {
-            let runs = self
-                .runs(workspace, &conversation.id)
-                .await?
-                .iter()
-                .map(|bytes| Run::read(bytes))
-                .collect::<Result<_>>()?;
+            let runs = journal::join(&self.pieces(workspace, &conversation.id).await?)?;
             conversations.push((conversation, runs));
         }
         Ok(History {
@@ -252,15 +320,13 @@ impl Records {
             .collect();
         for (conversation, runs) in &history.conversations {
             put.push(entry(
-                format!("in/{workspace}/conversations/{}", conversation.id),
+                conversation_key(workspace, &conversation.id),
                 conversation,
             ));
-            put.extend(runs.iter().map(|run| {
-                entry(
-                    format!("in/{workspace}/runs/{}/{}", conversation.id, run.id),
-                    run,
-                )
-            }));
+            put.extend(
+                runs.iter()
+                    .map(|run| entry(run_key(workspace, &conversation.id, &run.id), run)),
+            );
         }
         self.commit(Commit {
             put,
@@ -270,8 +336,8 @@ impl Records {
     }
 
     pub async fn delete_conversation(&self, workspace: &str, conversation: &str) -> Result<()> {
-        let delete = vec![format!("in/{workspace}/conversations/{conversation}")];
-        let delete_prefixes = vec![format!("in/{workspace}/runs/{conversation}/")];
+        let delete = vec![conversation_key(workspace, conversation)];
+        let delete_prefixes = vec![run_key(workspace, conversation, "")];
         self.commit(Commit {
             delete,
             delete_prefixes,

@@ -1,9 +1,18 @@
 //! A workspace's choices about tools and outside services. It holds no secret.
 
+use super::tools::Origin;
 use crate::{
-    base::finding::{Code, Finding},
+    base::finding::{Code, Finding, Result},
+    http::credentials::{split_keys, without_keys},
+    library::PartId,
     remote::RemoteIndex,
-    tools::{Approval, ToolSpec, custom::CustomTool, mcp, web::WebSettings},
+    tools::{
+        Approval, ToolSpec,
+        custom::{Backing, CustomTool},
+        mcp,
+        notes::REMEMBER,
+        web::{READ_PAGE, WebSettings},
+    },
 };
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,7 +22,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct Toolbox {
     /// The names of the tools that are not offered to the model.
     pub off: BTreeSet<String>,
-    /// Where the user has overruled a tool's own mode.
+    /// Where the user has overruled a tool's own mode. A waiver for a tool with an address is filed under both.
     pub approvals: BTreeMap<String, Approval>,
     pub custom: Vec<CustomTool>,
     pub servers: Vec<Switched<mcp::Server>>,
@@ -49,13 +58,18 @@ impl Toolbox {
         if !tool.needs_approval() {
             tool.approval = old.and_then(|old| old.approval);
         }
-        // Nor is one for a key's journey to one origin good for another.
-        let has_same_origin = old.and_then(CustomTool::secret_origin) == tool.secret_origin();
-
-        let approval = self.approvals.remove(old_name);
-        self.approvals.remove(&tool.name);
-        if has_same_origin && let Some(approval) = approval {
-            self.approvals.insert(tool.name.clone(), approval);
+        // Nor is one for one address good for another.
+        let address = address_of(&tool);
+        let is_same_address = old.is_some_and(|old| {
+            address_of(old) == address && old.secret_origin() == tool.secret_origin()
+        });
+        let approval = self.chosen_approval(old_name, &Origin::Custom);
+        self.forget_approvals(old_name);
+        self.forget_approvals(&tool.name);
+        if let Some(approval) =
+            approval.filter(|approval| is_same_address || *approval == Approval::AlwaysRequire)
+        {
+            self.file_approval(&tool.name, address, approval);
         }
         let was_off = self.off.remove(old_name);
         self.switch(&tool.name, !was_off);
@@ -65,14 +79,157 @@ impl Toolbox {
         }
     }
 
+    /// Its waiver goes with it.
+    #[doc(hidden)]
+    pub fn delete_tool(&mut self, name: &str) -> Option<CustomTool> {
+        self.forget_approvals(name);
+        self.custom.extract_if(.., |tool| tool.name == name).next()
+    }
+
+    /// Undoes a deletion, under another name if its own has been taken since.
+    #[doc(hidden)]
+    pub fn restore_tool(&mut self, mut tool: CustomTool) {
+        while self.custom.iter().any(|known| known.name == tool.name) {
+            tool.name.push_str("_old");
+        }
+        self.custom.push(tool);
+    }
+
+    #[doc(hidden)]
+    pub fn restore_server(&mut self, mut server: Switched<mcp::Server>) {
+        while self.server(&server.service.name).is_some() {
+            server.service.name.push_str("_old");
+        }
+        self.servers.push(server);
+    }
+
+    fn server(&self, name: &str) -> Option<&mcp::Server> {
+        self.servers
+            .iter()
+            .map(|known| &known.service)
+            .find(|known| known.name == name)
+    }
+
+    /// Refuses a name under which a server from the editor would be lost, or would replace another.
+    #[doc(hidden)]
+    pub fn check_server_name(&self, old_name: Option<&str>, name: &str) -> Result<()> {
+        let cause = if name.trim().is_empty() {
+            phrase!("The server has no name.")
+        } else if old_name != Some(name) && self.server(name).is_some() {
+            phrase!("There is already a server named “{name}”.", name = name)
+        } else {
+            return Ok(());
+        };
+        Err(Code::InvalidInput
+            .because(cause)
+            .fix(phrase!("Choose another name.")))
+    }
+
     /// Switches a server on, in the place of any of its name.
     pub fn add_server(&mut self, server: mcp::Server) {
-        self.servers
-            .retain(|known| known.service.name != server.name);
+        self.save_server(&server.name.clone(), server);
+    }
+
+    /// Switches a server on, in the place of the one named `old_name`.
+    #[doc(hidden)]
+    pub fn save_server(&mut self, old_name: &str, server: mcp::Server) {
+        // The first release filed a waiver under the tool's name alone, and this server may have a tool of that name.
+        if self
+            .servers
+            .iter()
+            .all(|known| known.service.url != server.url)
+        {
+            self.approvals.retain(|name, approval| {
+                *approval == Approval::AlwaysRequire
+                    || name.contains(AT)
+                    || [REMEMBER, READ_PAGE].contains(&name.as_str())
+                    || self.custom.iter().any(|tool| tool.name == *name)
+            });
+        }
+        self.servers.retain(|known| known.service.name != old_name);
         self.servers.push(Switched {
             on: true,
             service: server,
         });
+    }
+
+    /// Overrules a tool's own mode.
+    #[doc(hidden)]
+    pub fn choose_approval(&mut self, name: &str, origin: &Origin, approval: Approval) {
+        self.forget_approvals(name);
+        self.file_approval(name, self.address(name, origin), approval);
+    }
+
+    fn file_approval(&mut self, name: &str, address: Option<String>, approval: Approval) {
+        let address = address.filter(|_| approval == Approval::NeverRequire);
+        self.approvals.insert(filed_name(name, address), approval);
+    }
+
+    fn forget_approvals(&mut self, name: &str) {
+        self.approvals
+            .retain(|filed, _| filed.split(AT).next() != Some(name));
+    }
+
+    pub(super) fn chosen_approval(&self, name: &str, origin: &Origin) -> Option<Approval> {
+        let filed = filed_name(name, self.address(name, origin));
+        self.approvals
+            .get(&filed)
+            .or(self.approvals.get(name))
+            .copied()
+    }
+
+    /// Where a tool sends its arguments, if anywhere.
+    pub(super) fn address(&self, name: &str, origin: &Origin) -> Option<String> {
+        match origin {
+            Origin::Server(server) => Some(split_keys(&self.server(server)?.url).0),
+            Origin::Custom => address_of(self.custom.iter().find(|tool| tool.name == name)?),
+            _ => None,
+        }
+    }
+
+    /// The tools and servers that an export takes a key out of.
+    #[doc(hidden)]
+    pub fn with_written_keys(&self) -> Vec<String> {
+        let mut exported = self.clone();
+        exported.remove_keys();
+        let tools = self
+            .custom
+            .iter()
+            .filter(|tool| !exported.custom.contains(tool))
+            .map(|tool| &tool.name);
+        let servers = self
+            .servers
+            .iter()
+            .map(|server| &server.service)
+            .filter(|server| exported.server(&server.name) != Some(server));
+        tools
+            .chain(servers.map(|server| &server.name))
+            .cloned()
+            .collect()
+    }
+
+    /// Takes out the keys that were written into addresses, headers and bodies.
+    pub(super) fn remove_keys(&mut self) {
+        for tool in &mut self.custom {
+            if let Backing::Http(http) = &mut tool.backing {
+                *http = http.without_keys().0;
+            }
+        }
+        let servers = self
+            .servers
+            .iter_mut()
+            .map(|server| &mut server.service.url);
+        let index = self
+            .remote_index
+            .iter_mut()
+            .map(|index| &mut index.service.url);
+        for url in servers
+            .chain(index)
+            .chain(&mut self.web.base_url)
+            .chain(&mut self.web.reader_url)
+        {
+            *url = without_keys(url);
+        }
     }
 
     /// `None` goes back to the library, and keeps the index's settings for later.
@@ -102,6 +259,27 @@ impl Toolbox {
             web: WebSettings::default(),
             ..self
         }
+    }
+}
+
+/// Stands between a tool's name and the hash of its address.
+const AT: char = '@';
+
+fn filed_name(name: &str, address: Option<String>) -> String {
+    match address {
+        Some(address) => format!("{name}{AT}{}", PartId::of(address.as_bytes())),
+        None => name.to_owned(),
+    }
+}
+
+fn address_of(tool: &CustomTool) -> Option<String> {
+    match &tool.backing {
+        Backing::Http(http) => Some(format!(
+            "{} {}",
+            serde_json::json!(http.method),
+            http.origin()?
+        )),
+        _ => None,
     }
 }
 

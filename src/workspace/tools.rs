@@ -2,7 +2,10 @@
 
 use super::{Workspace, toolbox::Toolbox};
 use crate::{
-    base::finding::{Finding, Result},
+    base::{
+        clock::within,
+        finding::{Code, Finding, Result},
+    },
     http::{KeyStore, Net},
     library::Knowledge,
     tools::{
@@ -12,7 +15,11 @@ use crate::{
         web::{self, PageReader},
     },
 };
-use std::rc::Rc;
+use futures::future::join_all;
+use std::{rc::Rc, time::Duration};
+
+/// How long a question waits for a server's list of tools.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// What tools need of the program that they run in.
 pub struct Services {
@@ -97,12 +104,11 @@ impl ToolSet {
             }
         }
         set.add(&toolbox, Origin::Script, services.registered.clone());
-        for server in toolbox.servers.iter().filter(|server| server.on) {
-            match services
-                .servers
-                .get(server.service.clone().with_keys(keys))
-                .await
-            {
+        let servers = || toolbox.servers.iter().filter(|server| server.on);
+        let connections =
+            join_all(servers().map(|server| connect(&server.service, services))).await;
+        for (server, connection) in servers().zip(connections) {
+            match connection {
                 Ok(connection) => {
                     let taken: Vec<_> = set
                         .entries
@@ -125,10 +131,10 @@ impl ToolSet {
                 self.problems.push(unfit.about_tool(&name));
                 continue;
             }
-            match toolbox.approvals.get(&name) {
+            match toolbox.chosen_approval(&name, &origin) {
                 // A script's own word on approval is never waived by a choice made for another tool of that name.
                 Some(Approval::NeverRequire) if origin == Origin::Script => {}
-                Some(&approval) => tool = tool.with_approval(approval),
+                Some(approval) => tool = tool.with_approval(approval),
                 None => {}
             }
             self.entries.retain(|entry| entry.tool.spec().name != name);
@@ -138,6 +144,43 @@ impl ToolSet {
                 is_on: !toolbox.off.contains(&name),
             });
         }
+    }
+
+    /// A finding for each server that is switched on and gave no tool.
+    #[doc(hidden)]
+    pub fn silent_servers(&self, toolbox: &Toolbox) -> Vec<Finding> {
+        let on = toolbox.servers.iter().filter(|server| server.on);
+        on.map(|server| &server.service.name)
+            .filter(|name| {
+                self.entries
+                    .iter()
+                    .all(|entry| entry.origin != Origin::Server((*name).clone()))
+            })
+            .map(|name| {
+                Code::Unreachable
+                    .because(phrase!(
+                        "The MCP server “{name}” gave no tools, so this run went without them.",
+                        name = name
+                    ))
+                    .fix(phrase!(
+                        "Open Tools to see why, or disconnect the server there."
+                    ))
+            })
+            .collect()
+    }
+
+    /// The tools that may have an effect though nobody is asked. Their start must be on record as an approved call's is.
+    #[doc(hidden)]
+    pub fn waived(&self, toolbox: &Toolbox) -> Vec<String> {
+        let is_waived = |Entry { tool, origin, .. }: &Entry| {
+            let name = &tool.spec().name;
+            toolbox.address(name, origin).is_some()
+                || toolbox.chosen_approval(name, origin) == Some(Approval::NeverRequire)
+        };
+        self.specs(is_waived)
+            .into_iter()
+            .map(|spec| spec.name)
+            .collect()
     }
 
     pub fn specs(&self, is_wanted: impl Fn(&Entry) -> bool) -> Vec<ToolSpec> {
@@ -169,4 +212,17 @@ impl ToolSet {
             Err(corrections) => Ok(ToolResult::Error(corrections)).into(),
         }
     }
+}
+
+async fn connect(server: &mcp::Server, services: &Services) -> Result<Rc<mcp::Connection>> {
+    let connecting = services
+        .servers
+        .get(server.clone().with_keys(&services.keys));
+    // The simulated server waits only for the site's own code to arrive.
+    if server.url == mcp::demo::URL {
+        return connecting.await;
+    }
+    within(&*services.net.clock, PATIENCE, connecting)
+        .await
+        .unwrap_or_else(|| Err(Net::too_slow(&server.name, PATIENCE)))
 }

@@ -103,7 +103,7 @@ test("the connection check tells a server that is down from CORS, a wrong key an
     [down.origin, "right", "small-1", 0, /[Nn]othing (answers|is running) at/],
     [closed.origin, "right", "small-1", 0, `Access-Control-Allow-Origin: ${site.origin}`],
     [server.origin, "wrong", "small-1", 1, "auth_failed"],
-    [server.origin, "right", "small-2", 2, "such as “small-1”"],
+    [server.origin, "right", "small-2", 1, "such as “small-1”"],
     [server.origin, "right", "small-1", 5],
   ]) {
     await fill(app.locator("main form").first(), {

@@ -94,6 +94,7 @@ test("a folder is imported with a report, browsed, and imported again touching o
 
   write("manuals/pumps/b.txt", "Impeller and gasket");
   await chooseFiles(app, "Choose a folder", outputPath("manuals"));
+  await app.getByRole("button", { name: "Update", exact: true }).click();
   await expect(app.locator(".report")).toContainText("0 added, 1 updated, 1 unchanged");
   expect((await search(app, "bilge")).hits[0].documentId).toBe("manuals/pumps/a.md");
   await app.goBack();

@@ -77,12 +77,13 @@ const LESSONS = {
   },
   "two-languages": {
     code: "language_mismatch",
-    mend: ({ page }) => answered(page, "How often do I water the orchids?"),
+    mend: ({ page, either }) =>
+      answered(page, either("How often do I water the orchids?", "water orchids")),
   },
   "common-words": {
     code: "weak_match",
     mend: ({ page, either }) =>
-      answered(page, either("Can students use the darkroom?", "暗房什么时候开放？")),
+      answered(page, either("Can students use the darkroom?", "学生可以使用暗房给胶卷显影吗？")),
   },
   weights: {
     code: "no_answer",
@@ -238,8 +239,10 @@ test("a lesson is kept as it was left until it is reset, and a workspace can be 
   await fill(app, {
     Title: "Grounded",
     Question: "Which flights go to Lisbon?",
-    "A tool that must give a result": "find_flights",
   });
+  await press(app, "Save the lesson");
+  await expect(app.getByRole("dialog")).toContainText("has no goal");
+  await app.getByLabel("A tool that must give a result").selectOption("find_flights");
   const file = await savedBy(app, "Save the lesson");
 
   const page = await open(await browser.newPage(), `${site.url}#/learn`);

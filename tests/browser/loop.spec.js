@@ -195,7 +195,8 @@ test("a stream that falls silent or just ends is a failure, never an answer", as
     answer: "",
     error: { code: "bad_reply" },
   });
-  await expect(app.locator(".answer")).toBeEmpty();
+  await expect(app.locator(".answer")).toHaveText("Half");
+  await expect(app.locator(".turn .finding.error")).toContainText("bad_reply");
 });
 
 test("a server that refuses stream_options is asked again without", async ({ app, model }) => {

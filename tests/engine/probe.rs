@@ -114,7 +114,7 @@ fn each_stage_fails_for_its_own_cause() {
         (
             "qwen3",
             server(move |_| refuses(404, "No such model")),
-            "++x....",
+            "+.x....",
             Some(Code::ConfigMissing),
             "“qwen3:8b”, “gemma”",
         ),

@@ -507,3 +507,57 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_tables_own_values_fill_a_parameter_that_nobody_described() {
+    let mut world = travel(harbour());
+    for (name, description, key, rows) in [
+        (
+            "timetable",
+            "Gives the timetable: the lessons of a day.",
+            "day",
+            "day,lesson\nMonday,Art\nFriday,Music",
+        ),
+        (
+            "teacher",
+            "Says who teaches a subject.",
+            "subject",
+            "subject,teacher\nPhysical education,Ms Li\nArt,Mr Ito",
+        ),
+        (
+            "marks",
+            "查询学生的成绩。",
+            "name",
+            "name,mark\n张三,91\n李四,78",
+        ),
+    ] {
+        let table = limpid::tools::custom::Table::parse(rows).unwrap();
+        let tool = json!({"name": name, "description": description, "parameters": [{"name": key, "required": true}], "backing": {"table": table}});
+        let tool: limpid::tools::custom::CustomTool = serde_json::from_value(tool).unwrap();
+        world.tools.push(
+            tool.tool(&crate::fake::Fake::new(|_, _| None).net(), None)
+                .unwrap(),
+        );
+    }
+    for (question, fact) in [
+        ("Which lessons are on Monday?", "Art"),
+        ("Timetable for day Friday", "Music"),
+        ("Who teaches Physical education?", "Ms Li"),
+        ("我想知道张三的成绩", "91"),
+    ] {
+        let run = world.ask(question);
+        assert!(run.answer().contains(fact), "{question}: {}", run.answer());
+    }
+    for question in ["我想知道张三的成绩", "我想知道王五的成绩"] {
+        let run = world.ask(question);
+        let answer = run
+            .answer()
+            .replace("marks", "")
+            .replace("mark", "")
+            .replace("name", "");
+        assert!(
+            !answer.contains(|letter: char| letter.is_ascii_alphabetic()),
+            "{answer}"
+        );
+    }
+}

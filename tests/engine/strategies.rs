@@ -43,7 +43,11 @@ fn a_plan_is_run_judged_extended_and_answered_without_tools() {
     let run = ask(&world, Strategy::Plan);
     assert_eq!(
         (purposes(&run), warnings(&run)),
-        (vec![Plan, Judge, Judge, Answer], vec![])
+        // The search for the museum is one too many.
+        (
+            vec![Plan, Judge, Judge, Answer],
+            vec![Code::StrategyDegraded]
+        )
     );
     let plan = run.plan().unwrap();
     let items: Vec<_> = plan

@@ -36,7 +36,7 @@ use limpid::{
 use serde_json::json;
 use std::{cell::RefCell, rc::Rc};
 
-fn services() -> Services {
+pub fn services() -> Services {
     Services {
         knowledge: Rc::new(harbour()),
         notes: Rc::new(MemoryNotes::default()),
@@ -54,13 +54,13 @@ fn services() -> Services {
     }
 }
 
-fn workspace_with(change: impl FnOnce(&mut Toolbox)) -> Workspace {
+pub fn workspace_with(change: impl FnOnce(&mut Toolbox)) -> Workspace {
     let mut workspace = Workspace::new(String::new(), String::new());
     workspace.edit_toolbox(change).unwrap();
     workspace
 }
 
-fn reply(name: &str) -> CustomTool {
+pub fn reply(name: &str) -> CustomTool {
     let backing = Backing::Reply {
         template: "Noon".into(),
     };
@@ -72,7 +72,7 @@ fn reply(name: &str) -> CustomTool {
     }
 }
 
-fn request(name: &str, url: &str) -> CustomTool {
+pub fn request(name: &str, url: &str) -> CustomTool {
     let headers = vec![("Authorization".into(), "Bearer {secret}".into())];
     CustomTool {
         backing: Backing::Http(Http {
@@ -84,7 +84,7 @@ fn request(name: &str, url: &str) -> CustomTool {
     }
 }
 
-fn described(tools: &ToolSet, name: &str) -> (Origin, bool, Approval) {
+pub fn described(tools: &ToolSet, name: &str) -> (Origin, bool, Approval) {
     let entry = tools
         .entries
         .iter()
@@ -259,9 +259,13 @@ fn choices_follow_an_edited_tool_unless_its_key_would_go_elsewhere() {
     toolbox.switch("tides", false);
 
     toolbox.save_tool("tides", request("get_tides", "https://a.example/y"));
+    let workspace = workspace_with(|own| *own = toolbox.clone());
     assert_eq!(
-        json!([toolbox.off, toolbox.approvals]),
-        json!([["get_tides"], {"get_tides": "never_require"}])
+        described(
+            &run(ToolSet::gather(&workspace, &services())).unwrap(),
+            "get_tides"
+        ),
+        (Origin::Custom, false, Approval::NeverRequire)
     );
     toolbox.save_tool("get_tides", request("get_tides", "https://b.example/y"));
     assert_eq!((toolbox.custom.len(), toolbox.approvals.len()), (1, 0));

@@ -2,7 +2,7 @@
 
 use crate::{
     ingest::record::Field,
-    library::{PartId, Source},
+    library::{PartId, Source, sync::Changes},
     llm::message::ModelRequest,
     search::{SearchRequest, SearchResults, vectors::Embedder},
 };
@@ -79,6 +79,23 @@ pub enum LazyCall {
         path: String,
         hash: Option<PartId>,
     },
+    /// Takes the rows of a table as JSON. Returns whether any was deleted, and the others in the payload.
+    LeaveOutDeleted {
+        path: String,
+        key: Option<String>,
+    },
+    /// Takes a file for each path, and returns the [`Changes`] that importing them would make.
+    Compare {
+        paths: Vec<String>,
+        folders: Vec<String>,
+    },
+    FreePath(String),
+    /// Keeps what the changes will touch for a while under `ticket`, for [`Self::Restore`].
+    BeforeSync {
+        changes: Changes,
+        ticket: String,
+    },
+    FinishSync(Changes),
     Rename {
         document: String,
         title: String,

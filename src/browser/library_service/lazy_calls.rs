@@ -4,25 +4,35 @@ use super::{LazyCall, imports::read_pack};
 use crate::{
     base::{
         finding::{Code, Finding, Result},
-        json,
+        json, limits,
     },
     browser::{js, serve::Answer},
     ingest::Document,
-    library::{Chunked, Library, NewVectors, Removed, pack::Pack},
+    library::{Chunked, Library, NewVectors, Removed, Source, pack::Pack, sync::Changes},
     publish::results::Results,
     quote,
     search::SearchRequest,
     simulated,
     tools::web::search_within,
 };
-use js_sys::Uint8Array;
+use js_sys::{Array, Uint8Array};
 use std::{cell::RefCell, rc::Rc};
 use wasm_bindgen::{JsCast, JsValue};
 
 /// How many removals can be undone.
 const MOST_TICKETS: usize = 20;
 
-thread_local!(static REMOVED: RefCell<Vec<(String, Rc<Removed>)>> = RefCell::default());
+/// What a removal or a sync took away.
+type Undo = Rc<(Removed, Option<Changes>)>;
+
+thread_local!(static REMOVED: RefCell<Vec<(String, Undo)>> = RefCell::default());
+
+fn keep(ticket: String, taken: Removed, changes: Option<Changes>) {
+    REMOVED.with_borrow_mut(|removed| {
+        removed.insert(0, (ticket, Rc::new((taken, changes))));
+        removed.truncate(MOST_TICKETS);
+    });
+}
 
 pub async fn answer(library: Rc<Library>, call: String, payload: JsValue) -> Result<Answer> {
     let call = json::parse(&call).map_err(|error| js::invalid(&error.to_string()))?;
@@ -53,12 +63,24 @@ pub async fn answer_call(library: &Library, call: LazyCall, payload: &JsValue) -
         LazyCall::Rename { document, title } => {
             Answer::of(library.rename(&document, &title).await?)
         }
+        LazyCall::LeaveOutDeleted { path, key } => {
+            let mut rows = documents_in(payload)?;
+            let has_lost = library
+                .leave_out_deleted(&path, key.as_deref(), &mut rows)
+                .await?;
+            Answer::of(has_lost).with(json::write(&rows))
+        }
+        LazyCall::Compare { paths, folders } => {
+            Answer::of(compare(library, paths, &folders, payload.unchecked_ref()).await?)
+        }
+        LazyCall::FreePath(path) => Answer::of(library.free_path(&path).await?),
+        LazyCall::BeforeSync { changes, ticket } => {
+            keep(ticket, library.before_sync(&changes).await?, Some(changes));
+            Answer::of(())
+        }
+        LazyCall::FinishSync(changes) => Answer::of(library.finish_sync(&changes).await?),
         LazyCall::Take { id, ticket } => {
-            let taken = Rc::new(library.take(&id).await?);
-            REMOVED.with_borrow_mut(|removed| {
-                removed.insert(0, (ticket, taken));
-                removed.truncate(MOST_TICKETS);
-            });
+            keep(ticket, library.take(&id).await?, None);
             Answer::of(())
         }
         LazyCall::Restore { ticket } => {
@@ -73,7 +95,10 @@ pub async fn answer_call(library: &Library, call: LazyCall, payload: &JsValue) -
                     .because(phrase!("That can no longer be undone."))
                     .fix(phrase!("Import the file again."))
             };
-            Answer::of(library.restore(&*taken.ok_or_else(too_late)?).await?)
+            match &*taken.ok_or_else(too_late)? {
+                (taken, Some(changes)) => Answer::of(library.undo_sync(changes, taken).await?),
+                (taken, None) => Answer::of(library.restore(taken).await?),
+            }
         }
         LazyCall::Browse {
             folder,
@@ -143,4 +168,30 @@ pub async fn answer_call(library: &Library, call: LazyCall, payload: &JsValue) -
 
 fn documents_in(payload: &JsValue) -> Result<Vec<Document>> {
     json::parse(&payload.as_string().unwrap_or_default()).map_err(Finding::damaged)
+}
+
+async fn compare(
+    library: &Library,
+    paths: Vec<String>,
+    folders: &[String],
+    contents: &Array,
+) -> Result<Changes> {
+    let mut files: Vec<_> = paths.into_iter().map(|path| (path, None)).collect();
+    // A first import need not read its files twice.
+    let by_names = library.compare(&files, folders).await?;
+    if !by_names.touch_the_library() {
+        return Ok(by_names);
+    }
+    for ((_, hash), content) in files.iter_mut().zip(contents.iter()) {
+        if js::get(&content, "size")
+            .as_f64()
+            .is_some_and(|size| size <= limits::FILE_BYTES as f64)
+        {
+            *hash = js::bytes_of(&content)
+                .await
+                .ok()
+                .map(|bytes| Source::hash_of(&bytes));
+        }
+    }
+    library.compare(&files, folders).await
 }

@@ -18,7 +18,7 @@ use crate::{
     },
     ingest::record,
     library::{Chunked, Imported, Library, RealWords},
-    workspace::library_prefix,
+    workspace::{library_prefix, lifetime::WorkspaceStore},
 };
 use imports::{add_files, add_records, inspect, one_by_one};
 use serde_json::Value;
@@ -58,6 +58,7 @@ impl Service {
             }
         };
         let store = self.store.borrow_mut().get_or_insert_with(connect).clone();
+        let store = Rc::new(WorkspaceStore::new(store, &workspace));
         let mut library = Library::new(store, &library_prefix(&workspace))
             .with_host(Rc::new(StaticHost::default()));
         if let Some(is_real_word) = self.is_real_word {

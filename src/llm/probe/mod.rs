@@ -133,10 +133,10 @@ async fn stages(
     if is_unheard && Status::of(listing.status) == Status::Unauthorized {
         return Err(listing.refusal(&endpoint.secrets()));
     }
-    next(if is_unheard {
-        Outcome::Untried
-    } else {
-        Outcome::Passed
+    // A missing route or a fault on the server may come before the key is looked at.
+    next(match &greeting {
+        Err(finding) if finding.code != Code::RateLimited => Outcome::Untried,
+        _ => Outcome::Passed,
     });
 
     let is_listed = names.iter().any(|name| endpoint.is_model_named(name));

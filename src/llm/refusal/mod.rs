@@ -15,7 +15,7 @@ use crate::{
         json,
         phrase::{Phrase, shortened},
     },
-    http::{Failure, Retry, Status, message_in},
+    http::{Failure, Retry, Status, message_in, words_of_page},
 };
 use serde_json::Value;
 
@@ -61,7 +61,7 @@ pub fn refused(
     body: &str,
 ) -> Failure {
     let parsed: Value = json::parse(body).unwrap_or_default();
-    let message = message_in(&parsed).unwrap_or_else(|| body.trim().to_owned());
+    let message = message_in(&parsed).unwrap_or_else(|| words_of_page(body));
     let message = shortened(&endpoint.redact(&message), LONGEST_MESSAGE);
     let refusal = Refusal {
         endpoint,
@@ -222,7 +222,18 @@ impl Refusal<'_> {
     }
 
     fn key(&self) -> Option<Failure> {
+        let has_no_key = self.endpoint.key().is_none() && self.endpoint.headers.is_empty();
         let fix = match self.status {
+            403 if self.mentions(&["region", "country", "territory", "location"]) => {
+                phrase!(
+                    "The provider does not serve this region, and no key will change that. Choose another provider, or a model on this computer."
+                )
+            }
+            401 | 403 if has_no_key => {
+                phrase!(
+                    "No key was sent: one that is not kept on the device is forgotten when its tab closes. Enter it in Settings."
+                )
+            }
             403 => {
                 phrase!("Enter a valid API key in Settings, and check that it may use this model.")
             }

@@ -3,6 +3,7 @@
 mod request;
 mod table;
 mod template;
+mod written_keys;
 
 pub use request::{Http, Secret};
 pub use table::Table;
@@ -19,6 +20,9 @@ use crate::{
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+
+/// In a parameter's description, what comes before the values of its column.
+pub(super) const VALUES: &str = "Values:";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -153,15 +157,14 @@ impl CustomTool {
         if let Backing::Table(table) = &self.backing
             && parameter.kind == Kind::String
             && parameter.choices.is_empty()
-            && !parameter.description.trim().is_empty()
             && let Some(values) = table.few_values(&parameter.name)
         {
             let described = format!(
-                "{} Values: \"{}\".",
+                "{} {VALUES} \"{}\".",
                 parameter.description,
                 values.join("\", \"")
             );
-            schema["description"] = described.into();
+            schema["description"] = described.trim_start().into();
         }
         schema
     }

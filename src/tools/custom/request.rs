@@ -11,7 +11,10 @@ use crate::{
         limits::TOOL_RESULT_BYTES,
         phrase::shortened,
     },
-    http::{Fetched, Method, Net, Request, Secrets, check_header, check_key, encode, origin_of},
+    http::{
+        Fetched, Method, Net, Request, Secrets, check_header, check_key,
+        credentials::is_surely_key_name, encode, origin_of,
+    },
     tools::{Performed, ToolResult},
 };
 use serde::{Deserialize, Serialize};
@@ -40,7 +43,7 @@ pub struct Secret {
 
 impl Http {
     /// `None` unless it is fixed: no value may choose the scheme, the host or the port.
-    pub(super) fn origin(&self) -> Option<String> {
+    pub(crate) fn origin(&self) -> Option<String> {
         origin_of(&self.url).filter(|origin| !origin.contains(['{', '}']))
     }
 
@@ -64,7 +67,7 @@ impl Http {
         self.uses(SECRET)
     }
 
-    fn is_form(&self) -> bool {
+    pub(super) fn is_form(&self) -> bool {
         self.headers.iter().any(|(name, value)| {
             name.trim().eq_ignore_ascii_case("content-type") && value.contains("urlencoded")
         })
@@ -85,7 +88,7 @@ impl Http {
             let field = Field::Header(index);
             let checked = check_header(name.trim(), &fill(value.trim(), &mut |_, _| String::new()));
             problems.extend(checked.err().map(|finding| Problem { field, finding }));
-            if is_credential(name) && slots(value).is_empty() {
+            if is_surely_key_name(name) && slots(value).is_empty() {
                 problems.push(written_key(field, name));
             }
         }
@@ -96,7 +99,7 @@ impl Http {
             .flat_map(|(_, query)| query.split('&'));
         let written = query
             .filter_map(|pair| pair.split_once('='))
-            .find(|(name, value)| is_credential(name) && slots(value).is_empty());
+            .find(|(name, value)| is_surely_key_name(name) && slots(value).is_empty());
         problems.extend(written.map(|(name, _)| written_key(Field::Url, name)));
 
         let sample = fill_json(&self.body, &|_| true.into());
@@ -178,8 +181,9 @@ impl Http {
         let mut raw = Vec::new();
         let exchange = async {
             let secret = self.secret(secret)?;
-            let secrets = Secrets::new([secret]);
-            let shown = self.request(arguments, Secrets::MASK)?;
+            let (keyless, written) = self.without_keys();
+            let secrets = Secrets::new(written.iter().map(String::as_str).chain([secret]));
+            let shown = keyless.request(arguments, Secrets::MASK)?;
             let headers: Value = shown.headers.into_iter().collect();
             raw.push(
                 json!({"sent": {"method": shown.method, "url": shown.url, "headers": headers, "body": shown.body}}),
@@ -191,7 +195,8 @@ impl Http {
                     PATIENCE,
                 )
                 .await?;
-            let body = json::parse(&fetched.text()).unwrap_or_else(|_| fetched.text().into());
+            let text = fetched.declared_text();
+            let body = json::parse(&text).unwrap_or_else(|_| text.into());
             let body = secrets.hide_in(&body);
             let logged = shortened(
                 &body
@@ -251,21 +256,6 @@ fn result(fetched: &Fetched, body: Value, secrets: &Secrets) -> Result<ToolResul
         }
         body => ToolResult::Value(body),
     })
-}
-
-fn is_credential(name: &str) -> bool {
-    let name = name.to_ascii_lowercase().replace(['-', '_', ' '], "");
-    [
-        "authorization",
-        "apikey",
-        "accesstoken",
-        "authtoken",
-        "subscriptionkey",
-        "secret",
-        "password",
-    ]
-    .iter()
-    .any(|end| name.ends_with(end))
 }
 
 /// A template is stored and exported, so a key must not be written into it.

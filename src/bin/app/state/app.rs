@@ -32,7 +32,8 @@ pub struct App {
     pub reranker: Reranker,
     /// Notified when more has been stored for offline use.
     pub cached: Trigger,
-    pub import: RwSignal<Option<Import>>,
+    /// The last import, with the id of its workspace.
+    pub(super) import: RwSignal<Option<(String, Import)>>,
     pub conversations: RwSignal<Vec<Conversation>>,
     /// The conversation on screen. `None` before its first question.
     pub chat: RwSignal<Option<Chat>>,

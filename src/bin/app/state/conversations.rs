@@ -17,7 +17,7 @@ use limpid::{
     },
     phrase,
     trace::Run,
-    workspace::Conversation,
+    workspace::{Conversation, journal},
 };
 use std::sync::Arc;
 
@@ -25,7 +25,7 @@ impl Chat {
     /// Brings the turns up to what is stored, keeping those that are already on screen.
     pub(super) async fn read_turns(&self) -> Result<()> {
         let mut turns: Vec<Turn> = Vec::new();
-        for run in read_runs(app().records().runs(&self.workspace, &self.id).await?).await?? {
+        for run in read_runs(app().records().pieces(&self.workspace, &self.id).await?).await?? {
             let shown = self
                 .turns
                 .with_untracked(|shown| shown.iter().find(|turn| turn.id == run.id).cloned());
@@ -49,7 +49,7 @@ impl Chat {
 /// Only a return to an old conversation needs the code that reads a log.
 #[wasm_split(more, fallible)]
 fn read_runs(stored: Vec<Bytes>) -> Lazy<Result<Vec<Run>>> {
-    Ok(stored.iter().map(|bytes| Run::read(bytes)).collect())
+    Ok(journal::join(&stored))
 }
 
 pub(super) fn busy(id: &str) -> Option<Chat> {
@@ -62,6 +62,12 @@ fn shown(id: &str) -> Option<Chat> {
     app().chat.get_untracked().filter(|chat| chat.id == id)
 }
 
+fn listed(id: &str) -> Option<Conversation> {
+    app()
+        .conversations
+        .with_untracked(|all| all.iter().find(|known| known.id == id).cloned())
+}
+
 pub(super) async fn find(id: &str) -> Result<Chat> {
     if let Some(chat) = busy(id)
         .or_else(|| shown(id))
@@ -69,10 +75,7 @@ pub(super) async fn find(id: &str) -> Result<Chat> {
     {
         return Ok(chat);
     }
-    let listed = app()
-        .conversations
-        .with_untracked(|all| all.iter().find(|known| known.id == id).cloned());
-    let Conversation { id, title, .. } = listed.ok_or_else(|| {
+    let Conversation { id, title, .. } = listed(id).ok_or_else(|| {
         Code::NotFound
             .because(phrase!("This workspace has no such conversation."))
             .fix(phrase!("Start a new one."))
@@ -82,6 +85,7 @@ pub(super) async fn find(id: &str) -> Result<Chat> {
         id,
         title: ArcRwSignal::new(title),
         turns: ArcRwSignal::default(),
+        is_stored: ArcRwSignal::new(true),
     };
     chat.read_turns().await?;
     Ok(busy(&chat.id).unwrap_or(chat))
@@ -122,24 +126,35 @@ pub async fn list() -> Result<()> {
 /// Takes in what another tab did to a conversation.
 pub async fn reload(id: &str) -> Result<()> {
     list().await?;
-    match shown(id) {
-        Some(chat) => chat.read_turns().await,
-        None => Ok(()),
+    match (shown(id), listed(id)) {
+        (Some(chat), Some(stored)) => {
+            chat.title.set(stored.title);
+            chat.read_turns().await
+        }
+        (_, None) => {
+            close(id);
+            Ok(())
+        }
+        (None, Some(_)) => Ok(()),
+    }
+}
+
+/// Stops a deleted conversation, and takes it off the screen.
+fn close(id: &str) {
+    if let Some(chat) = busy(id) {
+        chat.abandon();
+    }
+    if shown(id).is_some() {
+        show(None);
     }
 }
 
 pub async fn rename(chat: Chat, title: String) -> Result<()> {
     chat.title.set(title.clone());
-    if let Some(mut conversation) = app()
-        .conversations
-        .with_untracked(|all| all.iter().find(|known| known.id == chat.id).cloned())
-    {
-        conversation.title = title;
-        app()
-            .records()
-            .save_conversation(&chat.workspace, &conversation)
-            .await?;
-    }
+    app()
+        .records()
+        .rename_conversation(&chat.workspace, &chat.id, &title)
+        .await?;
     tabs::announce(&Change::Conversation {
         workspace: chat.workspace,
         id: chat.id,
@@ -157,14 +172,9 @@ pub(super) fn abandon_all(workspace: &str) {
 }
 
 pub async fn delete(id: String) -> Result<()> {
-    if let Some(chat) = busy(&id) {
-        chat.abandon();
-    }
+    close(&id);
     let workspace = app().workspace_id();
     app().records().delete_conversation(&workspace, &id).await?;
-    if shown(&id).is_some() {
-        show(None);
-    }
     tabs::announce(&Change::Conversation { workspace, id });
     list().await
 }

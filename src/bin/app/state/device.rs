@@ -7,9 +7,11 @@ use limpid::{
 use std::rc::Rc;
 
 pub fn preferences() -> Rc<dyn Preferences> {
-    Rc::new(WebStorage {
-        prefix: format!("{}:v1:", site_name()),
-    })
+    Rc::new(WebStorage { prefix: prefix() })
+}
+
+pub(super) fn prefix() -> String {
+    format!("{}:v1:", site_name())
 }
 
 pub fn keys() -> KeyStore {

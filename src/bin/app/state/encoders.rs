@@ -1,9 +1,11 @@
 //! A model that runs on this device, in as many workers as the work is worth.
 
+use super::app;
 use super::offline;
 use super::signals::Status;
 use crate::dom::{absolute_url, site_name, worker_url};
 use leptos::prelude::*;
+use limpid::browser::sleep;
 use limpid::{
     base::finding::{Code, Result},
     browser::{
@@ -19,6 +21,7 @@ use wasm_bindgen::JsValue;
 
 /// Each holds its own copy of the model.
 const MOST_WORKERS: usize = 4;
+const PAUSE_POLL_MS: f64 = 200.0;
 
 pub(super) fn folder(url: &str, is_reranker: bool) -> ModelFolder {
     let folder = url
@@ -65,6 +68,10 @@ impl Encoders {
                     return Err(Code::Interrupted.because(phrase!("Stopped.")));
                 }
                 status.set(Status::Downloading(done, info.bytes()));
+                while !folder.is_reranker && app().meaning.is_paused.get_untracked() && is_wanted()
+                {
+                    sleep(PAUSE_POLL_MS).await;
+                }
                 call::<()>(&worker, Call::Fetch(folder.clone(), part.clone())).await?;
                 done += part.bytes;
             }

@@ -10,7 +10,7 @@ use futures::future::{LocalBoxFuture, try_join};
 use js_sys::Array;
 use leptos::prelude::*;
 use limpid::{
-    base::finding::Result,
+    base::{finding::Result, phrase::Phrase},
     browser::{
         js,
         library_service::{Call, Inspected, LazyCall, Request},
@@ -82,7 +82,7 @@ impl LibraryClient {
     }
 
     /// Makes a change, and lets this tab's views and the other tabs know.
-    async fn change<T: DeserializeOwned>(
+    pub(super) async fn change<T: DeserializeOwned>(
         &self,
         call: impl Into<Call>,
         payload: &JsValue,
@@ -203,6 +203,22 @@ impl LibraryClient {
         Ok(self.exchange::<()>(call, documents).await?.1)
     }
 
+    pub async fn leave_out_deleted(&self, table: &mut ReadFile) -> Result<()> {
+        let key = table
+            .source
+            .choices
+            .as_ref()
+            .and_then(|choices| choices.key.clone());
+        let call = LazyCall::LeaveOutDeleted {
+            path: table.path.clone(),
+            key,
+        };
+        let (has_lost, rows): (bool, _) = self.exchange(call, &table.documents).await?;
+        table.documents = rows;
+        table.source.hash = table.source.hash.filter(|_| !has_lost);
+        Ok(())
+    }
+
     pub async fn rename(&self, document: String, title: String) -> Result<()> {
         self.change(LazyCall::Rename { document, title }, &JsValue::UNDEFINED)
             .await
@@ -219,6 +235,11 @@ impl LibraryClient {
             &JsValue::UNDEFINED,
         )
         .await?;
+        self.offer_undo(phrase!("Deleted “{name}”.", name = name), ticket);
+        Ok(())
+    }
+
+    pub(super) fn offer_undo(self, message: Phrase, ticket: String) {
         let undo = move || {
             let library = self.clone();
             let ticket = ticket.clone();
@@ -228,11 +249,7 @@ impl LibraryClient {
                     .await
             });
         };
-        notices::done(
-            phrase!("Deleted “{name}”.", name = name),
-            Some(Arc::new(undo)),
-        );
-        Ok(())
+        notices::done(message, Some(Arc::new(undo)));
     }
 
     pub async fn browse(

@@ -15,7 +15,7 @@ use limpid::{
     workspace::Workspace,
 };
 
-/// Takes up what was chosen on an earlier visit.
+/// Takes up what was chosen on an earlier visit, or in another tab.
 pub(super) fn restore() {
     app().model.set(servers().chosen());
 }

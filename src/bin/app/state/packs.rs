@@ -1,6 +1,6 @@
 //! The open workspace as a pack, and a pack as a new workspace.
 
-use super::{app, library::LibraryClient, workspaces};
+use super::{app, library::LibraryClient, notices, offline, workspaces};
 use crate::{
     dom::new_id,
     lazy::{LazyTask, wasm_split},
@@ -38,7 +38,7 @@ pub async fn export_workspace(workspace: Workspace, contents: Contents) -> Resul
         JsValue::NULL
     };
     let call = LazyCall::ExportPack {
-        workspace: json!(workspace),
+        workspace: json!(workspace.clone().without_keys()?),
         with_originals: contents.originals,
     };
     Ok(LibraryClient::of(&workspace.id)
@@ -51,12 +51,14 @@ pub async fn export_workspace(workspace: Workspace, contents: Contents) -> Resul
 pub fn import(pack: JsValue) -> LazyTask<()> {
     Ok(Box::pin(async move {
         let id = new_id();
-        let (workspace, history): (Value, _) = LibraryClient::of(&id)
-            .exchange(LazyCall::ImportPack, &pack)
-            .await?;
+        workspaces::begin(&id).await?;
         // The workspace is saved last, so that none ever shows with part of its contents.
         let rest = async {
-            let workspace = Workspace::from_elsewhere(&workspace, id.clone())?;
+            let (workspace, history): (Value, _) = LibraryClient::of(&id)
+                .exchange(LazyCall::ImportPack, &pack)
+                .await?;
+            let mut workspace = Workspace::from_elsewhere(&workspace, id.clone())?;
+            workspace.name = free_name(&workspace.name);
             if let Some(history) = history.as_string() {
                 app()
                     .records()
@@ -66,7 +68,10 @@ pub fn import(pack: JsValue) -> LazyTask<()> {
             workspaces::save(&workspace).await.map(|()| workspace)
         };
         match rest.await {
-            Ok(workspace) => workspaces::switch(workspace).await,
+            Ok(workspace) => {
+                workspaces::switch(workspace).await?;
+                keep_viewer_offline(&id).await
+            }
             Err(refusal) => app()
                 .records()
                 .delete_workspace(&id)
@@ -74,4 +79,35 @@ pub fn import(pack: JsValue) -> LazyTask<()> {
                 .and(Err(refusal)),
         }
     }))
+}
+
+/// Like [`import`], and says where the user now is.
+pub async fn open(pack: JsValue) -> Result<()> {
+    import(pack).await?.await?;
+    let name = app().workspace.get_untracked().name;
+    notices::done(
+        limpid::phrase!("Opened “{name}” as a new workspace.", name = name),
+        None,
+    );
+    Ok(())
+}
+
+fn free_name(name: &str) -> String {
+    let all = app().workspaces.get_untracked();
+    let numbered = (2..).map(|number| format!("{name} ({number})"));
+    let mut names = std::iter::once(name.to_owned()).chain(numbered);
+    names
+        .find(|name| all.iter().all(|known| known.name != *name))
+        .unwrap_or_default()
+}
+
+/// Importing a PDF stores its viewer, and so must a pack that brings one.
+async fn keep_viewer_offline(workspace: &str) -> Result<()> {
+    let found = LibraryClient::of(workspace)
+        .browse(String::new(), ".pdf".to_owned(), 1)
+        .await?;
+    if found.total > 0 {
+        offline::uses(offline::PDF);
+    }
+    Ok(())
 }

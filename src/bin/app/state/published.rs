@@ -118,6 +118,7 @@ async fn take_up(url: &str) -> Result<Option<Workspace>> {
     let id = format!("{ID_PREFIX}{}", PartId::of(url.as_bytes()));
     let Some(stored) = workspaces::find(&id) else {
         return if may_contact(url)? {
+            workspaces::begin(&id).await?;
             update(id, url.to_owned()).await.map(Some)
         } else {
             Ok(None)
@@ -155,22 +156,27 @@ fn may_contact(url: &str) -> Result<bool> {
         || window().confirm_with_message(&question) == Ok(true))
 }
 
-/// Takes in the latest publication. Its settings replace the stored ones only when it is new.
+/// Takes in the latest publication. What the visitor has made or changed stays.
 async fn update(id: String, url: String) -> Result<Workspace> {
     let (publication, _): (Publication, _) = LibraryClient::of(&id)
         .exchange(Call::Follow { url }, &JsValue::UNDEFINED)
         .await?;
     let applied = publication.id.to_string();
-    if let Some(stored) = workspaces::find(&id)
+    if let Some(mut stored) = workspaces::find(&id)
         .filter(|_| preferences().get::<String>(Lifetime::Device, &id).as_ref() == Some(&applied))
     {
+        if stored.learn_publication(|| Workspace::from_elsewhere(&publication.workspace, id))? {
+            workspaces::save(&stored).await?;
+        }
         return Ok(stored);
     }
-    let mut workspace = Workspace::from_elsewhere(&publication.workspace, id)?;
-    if let Some(stored) = workspaces::find(&workspace.id).filter(|_| workspace.questions.is_null())
-    {
-        workspace.questions = stored.questions;
-    }
+    let stored = app()
+        .records()
+        .workspaces()
+        .await?
+        .into_iter()
+        .find(|known| known.id == id);
+    let workspace = Workspace::from_elsewhere(&publication.workspace, id)?.over_visitors(stored)?;
     workspaces::save(&workspace).await?;
     preferences().set(Lifetime::Device, &workspace.id, Some(&applied));
     Ok(workspace)

@@ -5,7 +5,6 @@ use super::{
     device::{keys, preferences},
     encoders::{self, Encoders, call},
     signals::{Choice, Status},
-    tabs::{self, Change},
 };
 use crate::{
     language::say,
@@ -87,7 +86,6 @@ pub fn choose(choice: Option<Choice>, keep_key: bool) -> LazyTask<()> {
         }
         preferences().set(Lifetime::Device, LOCAL_URL, url);
         SavedEndpoint::RERANKER.save(&keys(), endpoint, keep_key);
-        tabs::announce(&Change::Reranker);
         take_up(choice.clone());
         if let Some(url) = url {
             drop(started(url));

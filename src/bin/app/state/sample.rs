@@ -36,6 +36,7 @@ pub async fn create() -> Result<Workspace> {
         documents,
         suggestions,
     } = download_json(&asset_url("sample/sample.json")).await?;
+    workspaces::begin(ID).await?;
     let library = LibraryClient::of(ID);
     let read = async |path: String| {
         let file = js::blob_of([download(&asset_url(&format!("sample/{path}")), false)

@@ -1,7 +1,9 @@
 //! What happens between loading the page and showing it.
 
 use super::{
-    app, appearance, conversations, lessons,
+    app, appearance, conversations,
+    device::preferences,
+    import, lessons,
     library::{self, LibraryClient},
     meaning, models,
     notices::{self, act},
@@ -11,7 +13,16 @@ use super::{
 };
 use crate::route::Route;
 use leptos::prelude::*;
-use limpid::base::finding::{Code, Result};
+use limpid::{
+    base::{
+        clock::Clock,
+        finding::{Code, Result},
+        preferences::Lifetime,
+    },
+    browser::BrowserClock,
+};
+
+const DRAFT: &str = "draft";
 
 pub async fn start() -> Result<()> {
     let app = app();
@@ -37,6 +48,8 @@ pub async fn start() -> Result<()> {
     workspaces::open(workspace)
         .await
         .unwrap_or_else(notices::failure);
+    keep_draft();
+    import::report_cut_short();
     follow_route().await.unwrap_or_else(notices::failure);
     window_event_listener_untyped("hashchange", |_| act(follow_route()));
     tabs::listen(|change| act(take_in(change)));
@@ -44,7 +57,22 @@ pub async fn start() -> Result<()> {
         act(async { sign_in::finish(code).await?.await });
     }
     offline::start_soon();
+    // If this fails nothing is lost, and the next visit tries again.
+    wasm_bindgen_futures::spawn_local(async {
+        drop(app.records().collect(BrowserClock.now()).await)
+    });
     Ok(())
+}
+
+/// A half-typed question outlasts a reload.
+fn keep_draft() {
+    app()
+        .draft
+        .set(preferences().get(Lifetime::Tab, DRAFT).unwrap_or_default());
+    window_event_listener_untyped("pagehide", |_| {
+        let draft = Some(app().draft.get_untracked()).filter(|draft| !draft.is_empty());
+        preferences().set(Lifetime::Tab, DRAFT, draft.as_ref());
+    });
 }
 
 async fn follow_route() -> Result<()> {
@@ -76,6 +104,10 @@ async fn follow_route() -> Result<()> {
 async fn take_in(change: Change) -> Result<()> {
     match change {
         Change::Workspaces => workspaces::reload().await,
+        Change::Model => {
+            models::restore();
+            Ok(())
+        }
         Change::Embedder => meaning::reload().await,
         Change::Reranker => {
             reranker::restore();

@@ -4,19 +4,27 @@ use super::{
     app, conversations,
     device::preferences,
     library::LibraryClient,
-    signals::Import,
     tabs::{self, Change},
 };
 use crate::route::Route;
+use futures::lock::Mutex;
 use leptos::prelude::*;
 use limpid::{
-    base::{finding::Result, preferences::Lifetime},
+    base::{clock::Clock, finding::Result, preferences::Lifetime},
+    browser::BrowserClock,
     search::Weights,
     workspace::{Workspace, toolbox::Toolbox},
 };
+use std::{cell::Cell, rc::Rc};
 
 const LAST_OPENED: &str = "workspace";
 const LIFETIMES: [Lifetime; 2] = [Lifetime::Tab, Lifetime::Device];
+
+thread_local! {
+    /// This tab's changes are stored in the order in which they were made.
+    static TURN: Rc<Mutex<()>> = Rc::default();
+    static UNSTORED: Cell<usize> = const { Cell::new(0) };
+}
 
 pub fn find(id: &str) -> Option<Workspace> {
     app()
@@ -60,9 +68,6 @@ pub async fn switch(workspace: Workspace) -> Result<()> {
         .replace();
         app().route.set(Route::current());
     }
-    app()
-        .import
-        .update(|import| drop(import.take_if(|import| matches!(import, Import::Ended(_)))));
     open(workspace).await
 }
 
@@ -73,11 +78,12 @@ pub async fn create(name: String) -> Result<()> {
 }
 
 pub async fn rename(id: String, name: String) -> Result<()> {
-    if let Some(mut workspace) = find(&id) {
-        workspace.name = name;
-        save(&workspace).await?;
-    }
-    reload().await
+    let Some(before) = find(&id) else {
+        return Ok(());
+    };
+    let mut after = before.clone();
+    after.name = name;
+    store_change(before, after).await
 }
 
 pub async fn delete(id: String) -> Result<()> {
@@ -89,6 +95,15 @@ pub async fn delete(id: String) -> Result<()> {
     reload().await
 }
 
+/// Call it before filling a workspace that is saved last.
+pub async fn begin(id: &str) -> Result<()> {
+    app()
+        .records()
+        .begin_workspace(id, BrowserClock.now())
+        .await
+}
+
+/// Stores a workspace whole. One that exists is changed through [`edit`].
 pub async fn save(workspace: &Workspace) -> Result<()> {
     app().records().save_workspace(workspace).await?;
     tabs::announce(&Change::Workspaces);
@@ -96,10 +111,24 @@ pub async fn save(workspace: &Workspace) -> Result<()> {
     Ok(())
 }
 
-/// Changes the open workspace at once, then stores it.
+/// Stores only what differs, so that another tab's changes stand.
+pub async fn store_change(before: Workspace, after: Workspace) -> Result<()> {
+    UNSTORED.set(UNSTORED.get() + 1);
+    let turn = TURN.with(Rc::clone);
+    let turn = turn.lock().await;
+    let stored = app().records().change_workspace(&before, &after).await;
+    UNSTORED.set(UNSTORED.get() - 1);
+    drop(turn);
+    tabs::announce(&Change::Workspaces);
+    // After a failure too, so that nothing looks saved that is not.
+    stored.and(reload().await)
+}
+
+/// Changes the open workspace at once, then stores the change.
 pub async fn edit(change: impl FnOnce(&mut Workspace)) -> Result<()> {
+    let before = app().workspace.get_untracked();
     app().workspace.update(change);
-    save(&app().workspace.get_untracked()).await
+    store_change(before, app().workspace.get_untracked()).await
 }
 
 /// Like [`edit`], for a change that can fail. Then nothing changes.
@@ -110,7 +139,38 @@ pub async fn try_edit(change: impl FnOnce(&mut Workspace) -> Result<()>) -> Resu
 }
 
 pub async fn edit_toolbox(change: impl FnOnce(&mut Toolbox)) -> Result<()> {
-    try_edit(|workspace| workspace.edit_toolbox(change)).await
+    edit_toolbox_of(&app().workspace_id(), change).await
+}
+
+/// For a workspace that may no longer be the open one.
+pub async fn edit_toolbox_of(id: &str, change: impl FnOnce(&mut Toolbox)) -> Result<()> {
+    let is_open = id == app().workspace_id();
+    let known = if is_open {
+        Some(app().workspace.get_untracked())
+    } else {
+        find(id)
+    };
+    let Some(mut before) = known else {
+        return Ok(());
+    };
+    // Written out in full, or its defaults would count as changes.
+    before.edit_toolbox(|_| {})?;
+    let mut after = before.clone();
+    after.edit_toolbox(change)?;
+    if is_open {
+        app().workspace.set(after.clone());
+    }
+    store_change(before, after).await
+}
+
+/// Stores the weights that were previewed.
+pub async fn keep_weights() -> Result<()> {
+    let after = app().workspace.get_untracked();
+    let mut before = after.clone();
+    before.settings.weights = find(&after.id)
+        .map(|stored| stored.settings.weights)
+        .unwrap_or_default();
+    store_change(before, after).await
 }
 
 /// Changes the weights without storing them, for a slider that is still moving.
@@ -125,6 +185,8 @@ pub async fn reload() -> Result<()> {
     let app = app();
     app.workspaces.set(app.records().workspaces().await?);
     match (find(&app.workspace_id()), last_opened()) {
+        // What is on screen is ahead of what is stored, and the last of those changes comes here again.
+        _ if UNSTORED.get() > 0 => {}
         (Some(stored), _) if stored != app.workspace.get_untracked() => app.workspace.set(stored),
         (Some(_), _) => {}
         (None, Some(other)) => switch(other).await?,

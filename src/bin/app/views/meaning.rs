@@ -1,6 +1,6 @@
 //! The state of search by meaning, and the offer to switch it on.
 
-use super::widgets::{FindingCard, button, byte_size, load};
+use super::widgets::{FindingCard, button, byte_size, hint, load};
 use crate::{
     route::Route,
     state::{
@@ -9,6 +9,7 @@ use crate::{
     },
 };
 use leptos::prelude::*;
+use limpid::base::finding::Code;
 
 pub fn status() -> AnyView {
     let is_on = Memo::new(|_| app().meaning.choice.with(Option::is_some));
@@ -34,6 +35,9 @@ fn offer() -> AnyView {
                 ),
                 choose,
             ),
+            Err(fault) if fault.code != Code::ConfigMissing => hint(t!(
+                "The model cannot be fetched just now. It needs a network."
+            )),
             Err(_) => view! {
                 <a class="link" href=Route::Settings.href()>
                     {t!("This site has no model. Use a server’s")}

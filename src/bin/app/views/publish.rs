@@ -15,6 +15,7 @@ pub fn export_site() {
             hint(t!(
                 "The ZIP holds Limpid with this workspace ready-made. Unpack it on any static host. Everyone who can reach it can read the documents, tools and instructions; keys, conversations and notes stay here."
             )),
+            keys_left_out(),
             checkbox(t!("Include the original PDFs and tables"), originals),
         );
         form(choices, t!("Save the ZIP"), move || {
@@ -35,4 +36,17 @@ pub fn export_site() {
             close_dialog();
         })
     });
+}
+
+/// Names what loses a key on the way out, for every dialog that exports the tools.
+pub fn keys_left_out() -> Option<AnyView> {
+    let names = app()
+        .workspace
+        .get_untracked()
+        .toolbox()
+        .ok()?
+        .with_written_keys();
+    (!names.is_empty()).then(|| {
+        hint(t!("What looks like a key is taken out of {names}. Whoever opens the file must enter it again.", names = names.join(", ")))
+    })
 }

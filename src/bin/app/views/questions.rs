@@ -137,12 +137,7 @@ fn results(set: &QuestionSet) -> AnyView {
         let delete = icon_button(
             Glyph::Trash,
             t!("Delete “{name}”", name = question.text),
-            move || {
-                let own = own.clone();
-                act(questions::edit(move |set| {
-                    set.questions.retain(|known| *known != own)
-                }));
-            },
+            move || act(questions::delete(own.clone())),
         );
         let text = view! {
             <span class="saved">
@@ -166,6 +161,11 @@ fn results(set: &QuestionSet) -> AnyView {
         {(!set.previous.is_empty())
             .then(|| hint(t!("The run before: {figures}", figures = figures(&set.previous))))}
         {checklist(set.questions.iter().map(line).collect())}
+        {hint(
+            t!(
+                "Each is asked with the Direct strategy. A tool that needs approval is not run: it counts as reached once the model asks for it."
+            ),
+        )}
     }
     .into_any()
 }
@@ -209,7 +209,6 @@ pub fn save_question(turn: &Turn, class: &'static str) -> Option<AnyView> {
     let question = Question::from_run(&run, &turn.history)?;
     Some(button(class, t!("Save as a question"), move || {
         let question = question.clone();
-        // A dialog would cover the notice.
         close_dialog();
         act(async {
             questions::edit(|set| set.add(question)).await.map(|()| {

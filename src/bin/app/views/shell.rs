@@ -3,12 +3,14 @@
 use super::{
     ask::{AskView, Conversations},
     library::library_view,
-    notices::Notices,
     passage::{OpenPassage, PassageSheet},
     reader::reader,
     search::search_view,
     settings::{LanguageSwitch, settings_view},
-    widgets::{FindingCard, Glyph, button, follow, icon, open_dialog, shown_dialog, when_loaded},
+    widgets::{
+        FindingCard, Glyph, button, follow, icon, is_second_click, notices_in, open_dialog,
+        shown_dialog, when_loaded,
+    },
 };
 use crate::{dom::asset_url, route::Route, state::app};
 use leptos::{html, prelude::*};
@@ -103,10 +105,15 @@ fn waiting_call() -> impl IntoView {
 
 #[component]
 pub fn Shell() -> impl IntoView {
-    provide_context(OpenPassage(RwSignal::new(None)));
+    let passage = RwSignal::new(None);
+    provide_context(OpenPassage(passage));
     let main = NodeRef::<html::Main>::new();
     let shown = Memo::new(|_| section());
     let workspace = Memo::new(|_| app().workspace.with(|workspace| workspace.id.clone()));
+    Effect::new(move || {
+        shown.track();
+        passage.set(None);
+    });
     let conversation = || Route::Ask {
         conversation: app()
             .chat
@@ -123,6 +130,17 @@ pub fn Shell() -> impl IntoView {
             when_loaded(super::workspaces::manager())
         })
     });
+    // The first half of a double click may close a dialog, and leave a link under the pointer.
+    let once = |event: web_sys::MouseEvent| {
+        if is_second_click(&event)
+            && matches!(
+                event_target::<web_sys::Element>(&event).closest("a"),
+                Ok(Some(_))
+            )
+        {
+            event.prevent_default();
+        }
+    };
     let content = move || {
         follow(workspace);
         match shown.get() {
@@ -138,7 +156,7 @@ pub fn Shell() -> impl IntoView {
         }
     };
     view! {
-        <div class="shell">
+        <div class="shell" on:click=once>
             <header class="sidebar">
                 <button class="skip" on:click=move |_| drop(main.get().map(|main| main.focus()))>
                     {t!("Skip to the content")}
@@ -206,7 +224,7 @@ pub fn Shell() -> impl IntoView {
             </main>
             <PassageSheet />
             {shown_dialog()}
-            <Notices />
+            {notices_in(None)}
         </div>
     }
 }

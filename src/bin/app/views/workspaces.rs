@@ -8,13 +8,13 @@ use crate::{
     dom::save_file,
     lazy::{LazyView, wasm_split},
     state::{
-        act, app, notices,
+        act, app,
         packs::{self, Contents},
         workspaces,
     },
 };
 use leptos::prelude::*;
-use limpid::{library::pack::EXTENSION, phrase, workspace::Workspace};
+use limpid::{library::pack::EXTENSION, workspace::Workspace};
 
 #[wasm_split(library, fallible)]
 pub fn manager() -> LazyView {
@@ -31,14 +31,7 @@ fn list() -> AnyView {
         close_dialog();
         act(async {
             for file in files {
-                packs::import(file.into()).await?.await?;
-                notices::done(
-                    phrase!(
-                        "Opened “{name}” as a new workspace.",
-                        name = app().workspace.get_untracked().name
-                    ),
-                    None,
-                );
+                packs::open(file.into()).await?;
             }
             Ok(())
         });
@@ -101,6 +94,7 @@ pub fn export() {
             hint(t!(
                 "A pack is one file with the documents, their index and vectors, the tools and the instructions. It never holds a key."
             )),
+            super::publish::keys_left_out(),
             checkbox(t!("Include the original PDFs and tables"), originals),
             checkbox(t!("Include conversations and notes"), history),
         );

@@ -15,6 +15,7 @@ use serde_json::{Deserializer, Map, Value};
 
 /// The values in a text, and a warning if some of its lines had to be left out.
 pub fn parse(text: &str) -> Result<(Vec<Value>, Vec<Finding>)> {
+    let text = &with_long_numbers_quoted(text);
     let error = match json::parse(text) {
         Ok(value) => return Ok((vec![unescaped(value)], Vec::new())),
         Err(error) => error,
@@ -126,6 +127,31 @@ fn unescaped(value: Value) -> Value {
         }
         _ => value,
     }
+}
+
+/// A whole number beyond 64 bits is an id, which would lose its last digits as a float.
+fn with_long_numbers_quoted(text: &str) -> String {
+    let mut quoted = String::with_capacity(text.len());
+    let (mut in_string, mut is_escaped) = (false, false);
+    for piece in text.split_inclusive(|character: char| {
+        !character.is_ascii_alphanumeric() && !"+-.".contains(character)
+    }) {
+        let word = piece.trim_end_matches(|character: char| !character.is_ascii_alphanumeric());
+        let is_whole = word.len() > 19
+            && word
+                .trim_start_matches('-')
+                .bytes()
+                .all(|byte| byte.is_ascii_digit());
+        if !in_string && is_whole && word.parse::<u64>().is_err() {
+            quoted.extend(["\"", word, "\"", &piece[word.len()..]]);
+        } else {
+            quoted.push_str(piece);
+        }
+        let is_end_escaped = is_escaped && piece.len() == 1;
+        in_string ^= piece.ends_with('"') && !is_end_escaped;
+        is_escaped = piece.ends_with('\\') && !is_end_escaped;
+    }
+    quoted
 }
 
 pub fn read(mut values: Vec<Value>, warnings: Vec<Finding>) -> Result<Records> {

@@ -45,6 +45,8 @@ pub struct Incoming {
     pub choices: Option<Choices>,
     /// Whether it is read even if it has not changed.
     pub must_read: bool,
+    /// Whether it is the library's own copy, which may have rows that were deleted since.
+    pub is_kept: bool,
 }
 
 pub enum Read {
@@ -66,6 +68,7 @@ impl Incoming {
             url: None,
             choices: None,
             must_read: false,
+            is_kept: false,
         }
     }
 
@@ -100,6 +103,7 @@ pub async fn read(library: &LibraryClient, file: Incoming) -> Result<Read> {
             url,
             choices,
             must_read,
+            is_kept,
         },
     ) = (file.size(), file);
     if size > limits::FILE_BYTES as f64 {
@@ -135,6 +139,9 @@ pub async fn read(library: &LibraryClient, file: Incoming) -> Result<Read> {
         file.documents = library
             .with_kept_titles(&file.path, hash, &file.documents)
             .await?;
+        if is_kept {
+            library.leave_out_deleted(file).await?;
+        }
     }
     Ok(read)
 }

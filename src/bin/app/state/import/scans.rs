@@ -35,7 +35,7 @@ pub async fn recognise(file: &JsValue, reading: &JsValue) -> Result<(Vec<usize>,
         }
         ocr::groups(&languages).into_iter().for_each(offline::uses);
         app().import.update(|import| {
-            if let Some(Import::Running { recognising, .. }) = import {
+            if let Some((_, Import::Running { recognising, .. })) = import {
                 *recognising = Some((done, pages.len()));
             }
         });

@@ -34,6 +34,7 @@ pub async fn fetch(address: &str) -> Incoming {
         url: Some(url),
         choices: None,
         must_read: false,
+        is_kept: false,
         path,
     }
 }

@@ -15,7 +15,6 @@ use super::{
     device::{keys, preferences},
     library::LibraryClient,
     signals::{Choice, Status},
-    tabs::{self, Change},
 };
 use leptos::prelude::*;
 use limpid::{
@@ -60,7 +59,6 @@ pub async fn choose(choice: Option<Choice>, keep_key: bool) -> Result<()> {
     }
     preferences().set(Lifetime::Device, LOCAL_URL, url);
     SavedEndpoint::EMBEDDINGS.save(&keys(), endpoint, keep_key);
-    tabs::announce(&Change::Embedder);
     take_up(choice).await?;
     pause(false);
     Ok(())

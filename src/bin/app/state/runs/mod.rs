@@ -16,13 +16,16 @@ use crate::{
     dom::new_id,
     lazy::{LazyTask, wasm_split},
 };
-use futures::future::{pending, select};
+use futures::{
+    FutureExt,
+    future::{LocalBoxFuture, Shared, pending, select},
+};
 use leptos::prelude::*;
 use limpid::{
     Tool,
     agent::Driver,
     base::{
-        clock::Clock,
+        clock::{Clock, unless},
         finding::{Code, Result},
         phrase::shortened,
     },
@@ -31,8 +34,9 @@ use limpid::{
     phrase,
     trace::{Decision, Run},
     workspace::{
-        Conversation,
+        journal::Journal,
         run::{self, RunOptions},
+        tools::ToolSet,
     },
 };
 use observer::Page;
@@ -61,16 +65,20 @@ pub fn ask(request: AskRequest) -> LazyTask<(Chat, Turn)> {
 
 /// Asks in the conversation that is on screen, with the options chosen on the page.
 pub fn ask_here(question: String) {
-    let shown = app()
-        .chat
-        .with_untracked(|chat| chat.as_ref().map(|chat| chat.id.clone()));
-    let place = shown.map_or(Place::NewConversation, Place::Conversation);
     let chosen = app().ask_options.get_untracked();
     let options = RunOptions {
         strategy: chosen.strategy,
         response_schema: chosen.response_schema,
         tools: None,
     };
+    ask_here_with(question, options);
+}
+
+pub fn ask_here_with(question: String, options: RunOptions) {
+    let shown = app()
+        .chat
+        .with_untracked(|chat| chat.as_ref().map(|chat| chat.id.clone()));
+    let place = shown.map_or(Place::NewConversation, Place::Conversation);
     act(async {
         ask(AskRequest {
             question,
@@ -87,6 +95,7 @@ pub fn ask_here(question: String) {
 
 /// Asks in a new conversation that begins as this turn's did, so that the old one is not lost.
 pub async fn ask_instead(turn: Turn, question: String, options: RunOptions) -> Result<()> {
+    turn.stop();
     ask(AskRequest {
         question,
         place: Place::InsteadOf(turn),
@@ -105,22 +114,19 @@ pub fn resume(chat: Chat, turn: Turn, decision: Decision) -> LazyTask<()> {
     Ok(Box::pin(async move {
         let shown = turn.run.get_untracked();
         let model = run::model_to_resume(&shown, models::answering())?;
-        let entries = tools::gather(
-            &app().workspace.get_untracked(),
-            app().chosen.get_untracked(),
-        )
-        .await?
-        .entries;
-        let stored = app()
-            .records()
-            .run(&chat.workspace, &chat.id, &turn.id)
-            .await?;
-        match stored.as_deref().map(Run::read).transpose()? {
+        let workspace = app().workspace.get_untracked();
+        let tools = tools::gather(&workspace, app().chosen.get_untracked()).await?;
+        let mut journal = Journal::new(app().records(), &chat.workspace, &chat.id, None);
+        match journal.take_up(&turn.id).await? {
             // The decision is about what was on screen, and another tab may have gone on from there.
             Some(run) if run.events.len() == shown.events.len() && busy(&chat.id).is_none() => {
-                let page = Page::new(&chat, &turn, None).resuming(stored, decision);
-                let tools: Vec<_> = entries.into_iter().map(|entry| entry.tool).collect();
-                drive(&page, run, &*models::model(model, &chat.workspace), &tools).await
+                let waived = tools.waived(&workspace.toolbox()?);
+                let page = Page::new(&chat, &turn, journal, waived).resuming(decision);
+                let tools: Vec<_> = tools.entries.into_iter().map(|entry| entry.tool).collect();
+                let running = Running::begin(&chat, &turn, Box::pin(pending()));
+                running
+                    .drive(&page, run, &*models::model(model, &chat.workspace), &tools)
+                    .await
             }
             _ => chat.read_turns().await,
         }
@@ -138,22 +144,67 @@ async fn start(
 ) -> Result<(Chat, Turn)> {
     options.check(&question)?;
     let workspace = app().workspace.get_untracked();
-    let model = models::answering();
-    let tools = tools::gather(&workspace, chosen).await?;
-    let (mut setup, offered) = run::set_up(&workspace, &tools, &model, &question, options)?;
-    let model = models::model(model, &workspace.id);
-    setup.capabilities = model.capabilities().await;
+    let toolbox = workspace.toolbox()?;
+    let choice = models::answering();
+    let model = models::model(choice.clone(), &workspace.id);
 
-    let chat = chat_for(place, workspace.id, &question).await?;
-    let run = Run::start(new_id(), BrowserClock.now(), setup);
+    // The question is on screen, with Stop, before any server is waited for.
+    let toolless = RunOptions {
+        tools: None,
+        ..options.clone()
+    };
+    let (setup, _) = run::set_up(
+        &workspace,
+        &ToolSet::default(),
+        &choice,
+        &question,
+        toolless,
+    )?;
+    let bare = Run::start(new_id(), BrowserClock.now(), setup);
+    let chat = chat_for(place, workspace.id.clone(), &question).await?;
+    let journal = journal_for(&chat);
     let turn = chat
         .turns
-        .with_untracked(|earlier| Turn::new(run.clone(), earlier));
-    turn.is_running.set(true);
+        .with_untracked(|earlier| Turn::new(bare.clone(), earlier));
+    let stopped = listener
+        .as_ref()
+        .map_or_else(|| Box::pin(pending()) as _, |listener| listener.stopped());
+    let running = Running::begin(&chat, &turn, stopped);
+    let shown_before = app().chat.get_untracked();
     chat.turns.update(|turns| turns.push(turn.clone()));
-    show(Some(chat.clone()));
-    drive(&Page::new(&chat, &turn, listener), run, &*model, &offered).await?;
+    if chat.workspace == app().workspace_id() {
+        show(Some(chat.clone()));
+    }
+
+    let prepare = async {
+        let tools = tools::gather(&workspace, chosen).await?;
+        let lacks = if options.tools.is_none() {
+            tools.silent_servers(&toolbox)
+        } else {
+            Vec::new()
+        };
+        let (mut setup, offered) = run::set_up(&workspace, &tools, &choice, &question, options)?;
+        setup.capabilities = model.capabilities().await;
+        let run = Run::start(turn.id.clone(), BrowserClock.now(), setup).lacking(lacks);
+        Result::<_>::Ok((run, offered, tools.waived(&toolbox)))
+    };
+    let (run, offered, waived) = match unless(running.stop.clone(), prepare).await.transpose() {
+        Ok(prepared) => prepared.unwrap_or((bare, Vec::new(), Vec::new())),
+        Err(refusal) => {
+            chat.turns.update(|turns| drop(turns.pop()));
+            show(shown_before);
+            return Err(refusal);
+        }
+    };
+    let page = Page::new(&chat, &turn, journal, waived).heard_by(listener);
+    running.drive(&page, run, &*model, &offered).await?;
     Ok((chat, turn))
+}
+
+/// For the chat's next run. The first that is stored makes the conversation.
+fn journal_for(chat: &Chat) -> Journal {
+    let title = (!chat.is_stored.get_untracked()).then(|| chat.title.get_untracked());
+    Journal::new(app().records(), &chat.workspace, &chat.id, title)
 }
 
 async fn chat_for(place: Place, workspace: String, question: &str) -> Result<Chat> {
@@ -162,6 +213,7 @@ async fn chat_for(place: Place, workspace: String, question: &str) -> Result<Cha
         id: new_id(),
         title: ArcRwSignal::new(shortened(question.trim(), 80)),
         turns: ArcRwSignal::default(),
+        is_stored: ArcRwSignal::new(false),
     };
     match place {
         Place::Conversation(id) => Some(find(&id).await?)
@@ -174,16 +226,11 @@ async fn chat_for(place: Place, workspace: String, question: &str) -> Result<Cha
                     .fix(phrase!("Wait for the answer, or stop it."))
             }),
         Place::InsteadOf(turn) => {
-            let conversation = Conversation::new(
-                new.id.clone(),
-                new.title.get_untracked(),
-                BrowserClock.now(),
-            );
             for run in turn.history.iter() {
-                app()
-                    .records()
-                    .save_run(&new.workspace, &conversation, run, None)
+                journal_for(&new)
+                    .append(run, "", BrowserClock.now())
                     .await?;
+                new.is_stored.set(true);
                 new.turns
                     .update(|turns| turns.push(Turn::new((**run).clone(), turns)));
             }
@@ -193,26 +240,45 @@ async fn chat_for(place: Place, workspace: String, question: &str) -> Result<Cha
     }
 }
 
-async fn drive(page: &Page, run: Run, model: &dyn Model, tools: &[Tool]) -> Result<()> {
-    let Page { chat, turn, .. } = page;
-    turn.is_running.set(true);
-    app().busy_chats.update(|chats| chats.push(chat.clone()));
-    let stopped = page
-        .listener
-        .as_ref()
-        .map_or_else(|| Box::pin(pending()) as _, |listener| listener.stopped());
-    let driver = Driver {
-        model,
-        tools,
-        clock: &BrowserClock,
-        observer: page,
-        history: &turn.history,
-    };
-    let outcome = driver.drive(run, select(turn.stop.wait(), stopped)).await;
-    turn.next.set(None);
-    turn.is_running.set(false);
-    app()
-        .busy_chats
-        .update(|chats| chats.retain(|busy| busy.id != chat.id));
-    outcome.map(drop)
+/// A turn counts as running, and its chat as busy, for as long as this lives.
+struct Running {
+    chat: String,
+    turn: Turn,
+    stop: Shared<LocalBoxFuture<'static, ()>>,
+}
+
+impl Running {
+    fn begin(chat: &Chat, turn: &Turn, stopped: LocalBoxFuture<'static, ()>) -> Self {
+        turn.is_running.set(true);
+        app().busy_chats.update(|chats| chats.push(chat.clone()));
+        Self {
+            chat: chat.id.clone(),
+            turn: turn.clone(),
+            stop: select(turn.stop.wait(), stopped)
+                .map(drop)
+                .boxed_local()
+                .shared(),
+        }
+    }
+
+    async fn drive(self, page: &Page, run: Run, model: &dyn Model, tools: &[Tool]) -> Result<()> {
+        let driver = Driver {
+            model,
+            tools,
+            clock: &BrowserClock,
+            observer: page,
+            history: &self.turn.history,
+        };
+        driver.drive(run, self.stop.clone()).await.map(drop)
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.turn.next.set(None);
+        self.turn.is_running.set(false);
+        app()
+            .busy_chats
+            .update(|chats| chats.retain(|busy| busy.id != self.chat));
+    }
 }

@@ -13,17 +13,23 @@ use limpid::{
         clock::Clock,
         finding::{Code, Result},
         phrase::Phrase,
-        store::Bytes,
     },
-    browser::BrowserClock,
+    browser::{BrowserClock, sleep},
     claims::Nearness,
     llm::message::{Call, Delta, Reply},
     phrase,
     trace::{Decision, Event, Logged, Run},
-    workspace::Conversation,
+    workspace::journal::Journal,
 };
 use serde_json::Value;
-use std::{cell::RefCell, rc::Rc, sync::Arc};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+    sync::Arc,
+};
+
+/// Text is stored this long after it is shown, with whatever has followed it by then.
+const TEXT_DELAY_MS: f64 = 250.0;
 
 /// A program that is following a run alongside the page.
 pub trait Listener {
@@ -35,32 +41,66 @@ pub trait Listener {
 }
 
 pub(super) struct Page {
-    pub chat: Chat,
-    pub turn: Turn,
-    pub listener: Option<Box<dyn Listener>>,
-    /// The log as it is stored. Writes take turns at it.
-    stored: Rc<Mutex<Option<Bytes>>>,
+    turn: Turn,
+    listener: Option<Box<dyn Listener>>,
+    writer: Rc<Writer>,
     /// The verdict that a resumed run was waiting for.
     verdict: RefCell<Option<Decision>>,
 }
 
+struct Writer {
+    chat: Chat,
+    /// Writes take turns at it.
+    journal: Mutex<Journal>,
+    /// The tools that need no approval and may still have an effect.
+    waived: Vec<String>,
+    is_text_due: Cell<bool>,
+}
+
 impl Page {
-    pub fn new(chat: &Chat, turn: &Turn, listener: Option<Box<dyn Listener>>) -> Self {
-        Self {
+    pub fn new(chat: &Chat, turn: &Turn, journal: Journal, waived: Vec<String>) -> Self {
+        let writer = Writer {
             chat: chat.clone(),
+            journal: Mutex::new(journal),
+            waived,
+            is_text_due: Cell::new(false),
+        };
+        Self {
             turn: turn.clone(),
-            listener,
-            stored: Rc::default(),
+            listener: None,
+            writer: Rc::new(writer),
             verdict: RefCell::default(),
         }
     }
 
-    pub fn resuming(self, stored: Option<Bytes>, verdict: Decision) -> Self {
+    pub fn heard_by(self, listener: Option<Box<dyn Listener>>) -> Self {
+        Self { listener, ..self }
+    }
+
+    pub fn resuming(self, verdict: Decision) -> Self {
         Self {
-            stored: Rc::new(Mutex::new(stored)),
             verdict: RefCell::new(Some(verdict)),
             ..self
         }
+    }
+
+    fn store_text_soon(&self) {
+        if self.writer.is_text_due.replace(true) {
+            return;
+        }
+        let (writer, turn) = (self.writer.clone(), self.turn.clone());
+        wasm_bindgen_futures::spawn_local(async move {
+            sleep(TEXT_DELAY_MS).await;
+            let mut journal = writer.journal.lock().await;
+            writer.is_text_due.set(false);
+            let text = turn.partial.with_untracked(|partial| partial.text.clone());
+            // A failure here is met again, and reported, with the next event.
+            if !text.is_empty() {
+                let _ = journal
+                    .append(&turn.run.get_untracked(), &text, BrowserClock.now())
+                    .await;
+            }
+        });
     }
 }
 
@@ -73,11 +113,11 @@ impl Observer for Page {
             listener.event(event);
         }
         // The write is a task of its own, so that Stop cannot cut it short.
-        let ((written, wait), chat, stored) =
-            (oneshot::channel(), self.chat.clone(), self.stored.clone());
-        wasm_bindgen_futures::spawn_local(async move {
-            drop(written.send(store(&chat, &run, &mut *stored.lock().await).await))
-        });
+        let (written, wait) = oneshot::channel();
+        let writer = self.writer.clone();
+        wasm_bindgen_futures::spawn_local(
+            async move { drop(written.send(store(&writer, &run).await)) },
+        );
         Box::pin(async { wait.await.unwrap_or(Ok(())) })
     }
 
@@ -95,6 +135,7 @@ impl Observer for Page {
 
     fn delta(&self, delta: &Delta) {
         self.turn.partial.update(|partial| partial.append(delta));
+        self.store_text_soon();
         for listener in self.listener.iter() {
             listener.delta(delta);
         }
@@ -126,32 +167,32 @@ impl Observer for Page {
     }
 }
 
-async fn store(chat: &Chat, run: &Run, stored: &mut Option<Bytes>) -> Result<()> {
+async fn store(writer: &Writer, run: &Run) -> Result<()> {
+    let Writer { chat, waived, .. } = writer;
+    let mut journal = writer.journal.lock().await;
     if chat.turns.with_untracked(Vec::is_empty) {
         return Ok(());
     }
-    let mut conversation = Conversation::new(
-        chat.id.clone(),
-        chat.title.get_untracked(),
-        BrowserClock.now(),
-    );
-    conversation.is_waiting = run.is_awaiting_approval();
-    let last = run.events.last().map(|logged| &logged.event);
-    match app()
-        .records()
-        .save_run(&chat.workspace, &conversation, run, stored.clone())
-        .await
-    {
-        Ok(Some(bytes)) => *stored = Some(bytes),
+    let may_have_effect = || {
+        run.just_started()
+            .is_some_and(|state| state.asked_approval || waived.contains(&state.call.name))
+    };
+    let conversation = match journal.append(run, "", BrowserClock.now()).await {
+        Ok(Some(conversation)) => conversation,
         Ok(None) => {
             let taken = Code::Interrupted
                 .because(phrase!("Another tab has taken over or deleted this run."));
             return Err(taken.fix(phrase!("Go on in that tab, or reload this one.")));
         }
-        // An answer is worth having even if it cannot be kept, but an approved call must be on record to run only once.
-        Err(fault) if run.has_just_started_approved_call() => return Err(fault),
-        Err(fault) => notices::failure(fault),
-    }
+        // An answer is worth having even if it cannot be kept, but such a call must be on record to run only once.
+        Err(fault) if may_have_effect() => return Err(fault),
+        Err(fault) => {
+            notices::failure(fault);
+            return Ok(());
+        }
+    };
+    chat.is_stored.set(true);
+    let last = run.events.last().map(|logged| &logged.event);
     if matches!(
         last,
         Some(

@@ -14,6 +14,7 @@ pub struct Chat {
     pub id: String,
     pub title: ArcRwSignal<String>,
     pub turns: ArcRwSignal<Vec<Turn>>,
+    pub is_stored: ArcRwSignal<bool>,
 }
 
 #[derive(Clone, Default, PartialEq)]

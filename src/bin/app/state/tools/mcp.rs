@@ -2,8 +2,9 @@
 
 use crate::{
     lazy::{LazyTask, wasm_split},
-    state::{device::keys, workspaces},
+    state::{app, device::keys, workspaces},
 };
+use leptos::prelude::*;
 use limpid::{
     base::finding::Result,
     browser::net,
@@ -27,12 +28,40 @@ fn connect(server: Server) -> LazyTask<Connection> {
 }
 
 pub async fn connection(server: Server) -> Result<Rc<Connection>> {
-    pool().get(server.with_keys(&keys())).await
+    pool().get_alive(server.with_keys(&keys())).await
 }
 
 /// Connects, and only if that works puts the server in the place of any of its name.
 pub async fn add(server: Server, keep_token: bool) -> Result<()> {
+    save(server.name.clone(), server, keep_token).await
+}
+
+/// `old_name` is `None` for a new server.
+pub async fn save_from_editor(
+    old_name: Option<String>,
+    server: Server,
+    keep_token: bool,
+) -> Result<()> {
+    let toolbox = app().workspace.get_untracked().toolbox()?;
+    toolbox.check_server_name(old_name.as_deref(), &server.name)?;
+    save(
+        old_name.unwrap_or_else(|| server.name.clone()),
+        server,
+        keep_token,
+    )
+    .await
+}
+
+async fn save(old_name: String, server: Server, keep_token: bool) -> Result<()> {
+    let workspace = app().workspace_id();
     pool().reconnect(server.clone()).await?;
+    if old_name != server.name {
+        pool().forget(&old_name);
+    }
     server.save_keys(&keys(), keep_token);
-    workspaces::edit_toolbox(|toolbox| toolbox.add_server(server)).await
+    workspaces::edit_toolbox_of(&workspace, |toolbox| toolbox.save_server(&old_name, server))
+        .await?;
+    // A new token changes nothing in the workspace.
+    app().tools_changed.notify();
+    Ok(())
 }

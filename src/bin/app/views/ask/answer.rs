@@ -41,6 +41,7 @@ pub fn answer(turn: StoredValue<Turn>, stage: Stage) -> AnyView {
             run,
             partial,
             history,
+            is_running,
             ..
         } = turn.get_value();
         let run = run.get();
@@ -54,8 +55,9 @@ pub fn answer(turn: StoredValue<Turn>, stage: Stage) -> AnyView {
         let spoken = steps.iter().rev().find(|step| step.purpose.speaks());
         let text = match spoken.and_then(|step| step.reply()) {
             _ if run.output().is_some() => String::new(),
-            _ if run.ending().is_some() => run.answer().to_owned(),
+            _ if run.ending().is_some() => run.shown_text().to_owned(),
             Some(reply) => reply.text.clone(),
+            None if stage.is_live() && !is_running.get() => run.shown_text().to_owned(),
             None => partial.with(|partial| partial.text.clone()),
         };
         let started = js_sys::Date::now();

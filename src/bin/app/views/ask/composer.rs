@@ -3,7 +3,7 @@
 use super::{options, switcher::switcher};
 use crate::{
     state::{app, notices, runs::ask_here},
-    views::widgets::{Glyph, button, icon, open_dialog, when_loaded},
+    views::widgets::{Glyph, button, icon, is_second_click, open_dialog, when_loaded},
 };
 use leptos::prelude::*;
 use limpid::{base::limits, trace::Strategy};
@@ -34,6 +34,11 @@ pub fn Composer() -> impl IntoView {
         {
             event.prevent_default();
             send();
+        }
+    };
+    let on_button = move |event| {
+        if !is_second_click(&event) {
+            untrack(running).map_or_else(send, |turn| turn.stop());
         }
     };
     let is_running = Memo::new(move |_| running().is_some());
@@ -111,7 +116,7 @@ pub fn Composer() -> impl IntoView {
                     type="button"
                     class="send"
                     aria-label=move || if is_running.get() { t!("Stop") } else { t!("Send") }
-                    on:click=move |_| untrack(running).map_or_else(send, |turn| turn.stop())
+                    on:click=on_button
                 >
                     {move || icon(if is_running.get() { Glyph::Stop } else { Glyph::Send })}
                 </button>

@@ -156,12 +156,18 @@ fn reasoning(turn: StoredValue<Turn>) -> impl IntoView {
 /// In step mode, what comes next. The button stays from one step to the next, and so keeps the focus.
 fn paused(turn: StoredValue<Turn>, stage: Stage) -> impl IntoView {
     let Turn {
-        next, is_running, ..
+        next,
+        is_running,
+        asks_user,
+        ..
     } = turn.get_value();
     let next = RwSignal::from(next);
     let is_running = RwSignal::from(is_running);
     let is_stepping = Memo::new(move |before: Option<&bool>| {
-        is_running.get() && (next.with(Option::is_some) || before == Some(&true))
+        let goes_on = before == Some(&true)
+            && app().ask_options.with(|options| options.in_steps)
+            && !asks_user.get();
+        is_running.get() && (next.with(Option::is_some) || goes_on)
     });
     let text = move || {
         stage.after_growth();
@@ -176,7 +182,7 @@ fn paused(turn: StoredValue<Turn>, stage: Stage) -> impl IntoView {
     };
     let controls = move || {
         actions([
-            button("button primary", t!("Next step"), move || {
+            button("button primary repeats", t!("Next step"), move || {
                 turn.get_value().go_on()
             }),
             button("button", t!("Leave step mode"), to_the_end),
@@ -213,6 +219,7 @@ fn outcome(stored: StoredValue<Turn>, open: OpenPassage, stage: Stage) -> AnyVie
         _ => None,
     };
     let question = setup.question.clone();
+    let options = RunOptions::like(&run);
     let again =
         (stage.is_live() && run.ending() != Some(&Ending::Answered) && !run.is_awaiting_approval())
             .then(|| {
@@ -224,7 +231,7 @@ fn outcome(stored: StoredValue<Turn>, open: OpenPassage, stage: Stage) -> AnyVie
                         .map(hint)
                         .into_iter()
                         .chain([button("button", t!("Ask again"), move || {
-                            runs::ask_here(question.clone())
+                            runs::ask_here_with(question.clone(), options.clone())
                         })])
                         .chain(settings),
                 )

@@ -2,8 +2,11 @@
 
 use crate::{
     dom::save_text,
-    state::{app, lessons},
-    views::widgets::{close_dialog, fault, field, form, hint, pair, text_area, text_field, typed},
+    state::{app, lessons, tools},
+    views::widgets::{
+        close_dialog, fault, field, form, hint, load, loaded, pair, select, text_area, text_field,
+        typed,
+    },
 };
 use leptos::prelude::*;
 use limpid::{
@@ -14,6 +17,37 @@ use limpid::{
 use serde_json::json;
 
 pub fn author() -> AnyView {
+    let present = load(|| async {
+        let documents = lessons::start_from_here().await?.documents.into_iter();
+        let documents = documents.map(|document| {
+            (
+                document.id.clone(),
+                format!("{} ({})", document.title, document.id),
+            )
+        });
+        let tools = tools::of_open_workspace()
+            .await?
+            .specs(|_| true)
+            .into_iter();
+        Ok((
+            documents.collect(),
+            tools.map(|spec| (spec.name.clone(), spec.name)).collect(),
+        ))
+    });
+    loaded(present, |(documents, tools)| lesson_form(documents, tools))
+}
+
+/// A choice of one of the `(value, label)` pairs, or of none.
+fn one_of(label: String, options: Vec<(String, String)>, chosen: RwSignal<String>) -> AnyView {
+    let options = [vec![(String::new(), t!("None"))], options].concat();
+    field(
+        label,
+        select(options, "", move |value| chosen.set(value)),
+        None,
+    )
+}
+
+fn lesson_form(documents: Vec<(String, String)>, tools: Vec<(String, String)>) -> AnyView {
     let [story, hint_text, question, cites, tool, includes] =
         [(); 6].map(|()| RwSignal::new(String::new()));
     let title = RwSignal::new(app().workspace.get_untracked().name);
@@ -22,6 +56,7 @@ pub fn author() -> AnyView {
         hint(t!(
             "Break something first. The file holds the documents, tools and settings as they are now, and no key."
         )),
+        crate::views::publish::keys_left_out(),
         text_field(t!("Title"), title, ""),
         field(
             t!("The situation and the task"),
@@ -32,16 +67,10 @@ pub fn author() -> AnyView {
             text_field(t!("Question"), question, ""),
             text_field(t!("Hint"), hint_text, ""),
         ]),
-        hint(t!(
-            "The goal. Fill in any of these, or none to ask only for a run with no warning."
-        )),
+        hint(t!("The goal. Fill in one or more of these.")),
         pair([
-            text_field(
-                t!("The id of the document to cite"),
-                cites,
-                "travel/kyoto.md",
-            ),
-            text_field(t!("A tool that must give a result"), tool, ""),
+            one_of(t!("The document to cite"), documents, cites),
+            one_of(t!("A tool that must give a result"), tools, tool),
             text_field(t!("Words that the answer must have"), includes, ""),
         ]),
         fault(problem),
@@ -67,6 +96,9 @@ pub fn author() -> AnyView {
                 goal,
                 lessons::start_from_here().await?,
             );
+            lesson.check_goal()?;
+            let tables = lessons::tables_among(&lesson.start.documents).await?;
+            let lesson = lesson.with_tables(tables);
             let written = json::pretty(&json!(lesson));
             Lesson::read(written.as_bytes())
                 .map(|lesson| save_text(&format!("{}.lesson.json", lesson.title), &written))

@@ -53,13 +53,14 @@ fn conditions(lesson: &Lesson) -> (AnyView, bool) {
 fn controls(lesson: &Lesson) -> AnyView {
     let question = lesson.question.clone();
     let records = lesson.start.records.len();
+    let expected = records + lesson.start.documents.len();
     let ask = button(
         "button primary",
         t!("Ask: {question}", question = question),
         move || runs::ask_here(question.clone()),
     );
     let reload = move || {
-        (app().stats.get().documents < records).then(|| {
+        (records > 0 && app().stats.get().documents < expected).then(|| {
             button("button", t!("Load the records again"), || {
                 act(reload_records())
             })
@@ -145,6 +146,9 @@ pub fn goal_card() -> LazyView {
                 .pop()
                 .filter(|turn| !turn.is_running.get() || turn.asks_user.get())?;
             let (list, is_met) = conditions(&lesson);
+            if is_met {
+                lessons::mark_solved(&lesson.title);
+            }
             let (title, rest) = match is_met {
                 true => (
                     t!("Goal met"),

@@ -37,10 +37,12 @@ pub fn learn_view() -> LazyView {
         let listed =
             load(|| async { download_json::<Vec<Listed>>(&lessons::built_in_url("index")).await });
         let card = |Listed { id, title, summary }| {
+            let solved = lessons::is_solved(&title)
+                .then(|| view! { <span class="chip">{t!("Solved")}</span> });
             view! {
                 <li>
                     <a class="suggestion" href=Route::Lesson { id }.href()>
-                        <strong>{title}</strong>
+                        <strong>{title}" "{solved}</strong>
                         <span class="hint">{summary}</span>
                     </a>
                 </li>

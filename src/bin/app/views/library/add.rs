@@ -2,10 +2,12 @@
 
 use crate::{
     dom::new_id,
+    route::Route,
     state::{
         act,
-        import::{self, Incoming, import},
+        import::{self, Incoming, sync::Plan},
         library::{LibraryClient, ReadFile},
+        packs,
     },
     views::widgets::{
         Glyph, actions, ask_text, button, close_dialog, field, file_button, form, icon,
@@ -13,11 +15,12 @@ use crate::{
     },
 };
 use js_sys::{Array, Promise};
-use leptos::prelude::*;
+use leptos::{ev, prelude::*};
 use limpid::{
     base::{finding::Code, json, phrase::shortened},
     browser::js,
     ingest::{Document, Format, is_clutter, text::to_document},
+    library::pack,
     phrase,
 };
 use wasm_bindgen::{JsCast, JsValue};
@@ -26,31 +29,54 @@ use web_sys::{DragEvent, File};
 
 async fn start(mut files: Vec<Incoming>) -> limpid::base::finding::Result<()> {
     files.retain(|file| !file.path.contains('/') || !is_clutter(&file.path));
-    import(files).await?.await.map(drop)
+    if let [pack] = &files[..]
+        && pack.path.ends_with(&format!(".{}", pack::EXTENSION))
+    {
+        return packs::open(pack.content.clone()?).await;
+    }
+    let place = match Route::current() {
+        Route::Library { folder } => folder,
+        _ => String::new(),
+    };
+    let plan = Plan::of(files, &place).await?;
+    if plan.changes.touch_the_library() {
+        super::sync::ask(plan);
+        return Ok(());
+    }
+    plan.apply().await
 }
 
 #[component]
 pub fn AddDocuments() -> impl IntoView {
     let is_over = RwSignal::new(false);
-    let on_over = move |event: DragEvent| {
-        event.prevent_default();
-        is_over.set(true);
+    let has_files = |event: &DragEvent| {
+        event
+            .data_transfer()
+            .is_some_and(|transfer| transfer.types().includes(&"Files".into(), 0))
     };
-    let on_drop = move |event: DragEvent| {
-        event.prevent_default();
-        is_over.set(false);
-        let dropped = dropped(&event);
-        act(async { start(unfolded(dropped).await).await });
-    };
+    // The whole window takes a drop, or the browser would leave the page to show the file.
+    let listeners = [
+        window_event_listener(ev::dragover, move |event| {
+            if has_files(&event) {
+                event.prevent_default();
+                is_over.set(true);
+            }
+        }),
+        window_event_listener(ev::dragleave, move |_| is_over.set(false)),
+        window_event_listener(ev::drop, move |event| {
+            if has_files(&event) {
+                event.prevent_default();
+                is_over.set(false);
+                let dropped = dropped(&event);
+                act(async { start(unfolded(dropped).await).await });
+            }
+        }),
+    ];
+    on_cleanup(|| listeners.into_iter().for_each(WindowListenerHandle::remove));
     let pick = |files: Vec<File>| act(start(files.into_iter().map(Incoming::of).collect()));
     let from_web = || {
         ask_text(t!("Add a web page"), t!("Address"), String::new(), |url| {
-            act(async move {
-                import(vec![import::fetch(&url).await])
-                    .await?
-                    .await
-                    .map(drop)
-            })
+            act(import::add_web_page(url))
         });
     };
     let ways = actions([
@@ -62,13 +88,7 @@ pub fn AddDocuments() -> impl IntoView {
         button("button", t!("Add a web page"), from_web),
     ]);
     view! {
-        <div
-            class="dropzone"
-            class:over=move || is_over.get()
-            on:dragover=on_over
-            on:dragleave=move |_| is_over.set(false)
-            on:drop=on_drop
-        >
+        <div class="dropzone" class:over=move || is_over.get()>
             {icon(Glyph::Upload)}
             <p>
                 <strong>{t!("Drop files or folders here")}</strong>
@@ -146,7 +166,10 @@ async fn unfolded(mut waiting: Vec<JsValue>) -> Vec<Incoming> {
 fn paste_form() -> AnyView {
     let title = RwSignal::new(String::new());
     let text = RwSignal::new(String::new());
+    // Sent twice, it is still one note.
+    let path = format!("pasted/{}.md", new_id());
     let add = move || {
+        let path = path.clone();
         let title = title.get_untracked();
         let text = text.get_untracked();
         let first_line = || {
@@ -164,7 +187,6 @@ fn paste_form() -> AnyView {
             title.trim().to_owned()
         };
         act(async move {
-            let path = format!("pasted/{}.md", new_id());
             let documents = json::write(&[Document {
                 title,
                 ..to_document(&path, &text, Format::Markdown)?
@@ -179,7 +201,7 @@ fn paste_form() -> AnyView {
                 }])
                 .await?;
             close_dialog();
-            crate::route::Route::Library {
+            Route::Library {
                 folder: "pasted/".to_owned(),
             }
             .open();

@@ -4,6 +4,7 @@ mod add;
 mod fields;
 mod outdated;
 mod report;
+mod sync;
 
 pub use fields::{choose_columns, declare_fields};
 

@@ -19,9 +19,9 @@ fn card(mut files: Vec<Outdated>) -> Option<AnyView> {
     // Plain text is read as it always was.
     files.retain(|file| ![".md", ".txt"].iter().any(|end| file.path.ends_with(end)));
     if files.is_empty()
-        || app()
-            .import
-            .with(|import| matches!(import, Some(crate::state::signals::Import::Running { .. })))
+        || import::with_shown(|import| {
+            matches!(import, Some(crate::state::signals::Import::Running { .. }))
+        })
     {
         return None;
     }

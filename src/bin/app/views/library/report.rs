@@ -1,7 +1,7 @@
 //! The progress of an import, and then its report.
 
 use crate::{
-    state::{act, app, import, signals::Import},
+    state::{act, import, signals::Import},
     views::{
         recognition,
         widgets::{
@@ -19,7 +19,7 @@ use limpid::{
 #[component]
 pub fn Report() -> impl IntoView {
     let running = Memo::new(|_| {
-        app().import.with(|import| match import {
+        import::with_shown(|import| match import {
             Some(Import::Running {
                 done,
                 total,
@@ -67,7 +67,7 @@ pub fn Report() -> impl IntoView {
         }
     };
     let ended = || {
-        app().import.with(|import| {
+        import::with_shown(|import| {
             if let Some(Import::Ended(results)) = import {
                 Some(report(results))
             } else {
@@ -126,7 +126,7 @@ fn report(results: &[Imported]) -> AnyView {
             <div class="card-head">
                 {icon(if problems.is_empty() { Glyph::Check } else { Glyph::Warning })}
                 <strong>{summary}</strong>
-                {icon_button(Glyph::Close, t!("Dismiss"), || app().import.set(None))}
+                {icon_button(Glyph::Close, t!("Dismiss"), import::dismiss)}
             </div>
             {left}
             {offer_recognition(results)}

@@ -21,7 +21,7 @@ use leptos::{html, prelude::*};
 use limpid::{
     browser::sleep,
     library::Knowledge,
-    search::{Filter, SearchRequest, SearchResults, Stage},
+    search::{SearchRequest, SearchResults, Stage},
     workspace::search::with_likely_spelling,
 };
 
@@ -37,7 +37,7 @@ pub fn search_view() -> LazyView {
 fn page() -> AnyView {
     let typed = RwSignal::new(String::new());
     let query = RwSignal::new(String::new());
-    let filter = RwSignal::new(Filter::default());
+    let filter = RwSignal::new(tuning::last_filter());
     let limit = RwSignal::new(PAGE);
     // A reranker is too slow for every key, so it waits for Enter.
     let entered = RwSignal::new(String::new());
@@ -203,12 +203,17 @@ fn results(
         .iter()
         .map(|hit| hit.explanation.score())
         .fold(f32::MIN_POSITIVE, f32::max);
+    let count = if hits.len() == request.limit {
+        t!("The best {count|passage|passages}", count = hits.len())
+    } else {
+        t!("{count|passage|passages}", count = hits.len())
+    };
     let more = (hits.len() == request.limit)
         .then(|| button("button", t!("Show more"), move || *limit.write() += PAGE));
     view! {
         <div class="summary">
             <p class="hint" role="status">
-                {t!("{count|passage|passages}", count = hits.len())}
+                {count}
                 " · "
                 {duration(elapsed)}
             </p>

@@ -8,6 +8,7 @@ use crate::{
 };
 use leptos::prelude::*;
 use limpid::search::{Filter, Weights};
+use std::cell::RefCell;
 
 pub fn weights() -> AnyView {
     view! {
@@ -41,7 +42,7 @@ fn slider(class: &'static str, label: String, weight: fn(&mut Weights) -> &mut f
                     step="0.05"
                     prop:value=value
                     on:input=on_input
-                    on:change=|_| act(workspaces::edit(|_| {}))
+                    on:change=|_| act(workspaces::keep_weights())
                 />
             </label>
             <b>{move || two_places(value() as f32)}</b>
@@ -50,8 +51,26 @@ fn slider(class: &'static str, label: String, weight: fn(&mut Weights) -> &mut f
     .into_any()
 }
 
+thread_local! {
+    /// A workspace's id, and its filter with what was typed for it. Back from a hit finds them again.
+    static LAST: RefCell<(String, Filter, [String; 3])> = RefCell::default();
+}
+
+fn last() -> (Filter, [String; 3]) {
+    let (workspace, filter, inputs) = LAST.with_borrow(Clone::clone);
+    if workspace == app().workspace_id() {
+        (filter, inputs)
+    } else {
+        Default::default()
+    }
+}
+
+pub fn last_filter() -> Filter {
+    last().0
+}
+
 pub fn filters(filter: RwSignal<Filter>) -> AnyView {
-    let inputs = [(); 3].map(|()| RwSignal::new(String::new()));
+    let inputs = last().1.map(RwSignal::new);
     let summary = move || {
         if filter.get() == Filter::default() {
             t!("Filters")
@@ -73,6 +92,11 @@ fn filter_form(filter: RwSignal<Filter>, inputs: [RwSignal<String>; 3]) -> LazyV
                 documents: document.map(|id| vec![format!("{}/", id.trim_end_matches('/')), id]),
                 fields: name.zip(value.map(Into::into)).into_iter().collect(),
             });
+            LAST.set((
+                app().workspace_id(),
+                filter.get_untracked(),
+                inputs.map(|input| input.get_untracked()),
+            ));
         });
         let [document, name, value] = inputs;
         pair([

@@ -24,23 +24,26 @@ pub fn settings() -> AnyView {
                 change(move |settings| *setting(settings) = number);
             }
         };
+        // A change to another setting leaves a half-typed number alone.
+        let value = Memo::new(move |_| setting(&mut settings.get()).to_string());
         view! {
             <input
                 type="number"
                 required
                 min="0"
                 max=most
-                prop:value=move || setting(&mut settings.get()).to_string()
+                prop:value=move || value.get()
                 on:change=on_change
             />
         }
         .into_any()
     };
+    let instructions = Memo::new(move |_| settings.get().instructions().to_owned());
     let instructions = view! {
         <textarea
             rows="10"
-            prop:value=move || settings.get().instructions().to_owned()
-            on:change=on_instructions
+            prop:value=move || instructions.get()
+            on:input=on_instructions
         ></textarea>
     };
     let restore = || {
@@ -52,11 +55,7 @@ pub fn settings() -> AnyView {
         {field(
             t!("Instructions"),
             instructions.into_any(),
-            Some(
-                t!(
-                    "Sent to the model before every conversation. Changes are saved as you leave the field."
-                ),
-            ),
+            Some(t!("Sent to the model before every conversation. Changes are saved as you type.")),
         )}
         {move || settings.get().instructions.map(|_| restore())}
         {field(

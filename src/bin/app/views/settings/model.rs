@@ -42,6 +42,21 @@ pub fn settings() -> AnyView {
         form.fill(&endpoint, servers().keeps_key(&endpoint));
     });
 
+    // Another tab may choose too. A server's form that is being filled in is left alone.
+    let chosen = Memo::new(|_| app().model.get());
+    Effect::watch(
+        move || chosen.get(),
+        move |chosen, _, _| match chosen.endpoint() {
+            Some(endpoint) if !is_remote.get_untracked() => edit.run(endpoint.clone()),
+            None if is_remote.get_untracked() => {
+                shown.set(SIMULATED.to_owned());
+                filled.notify();
+            }
+            _ => {}
+        },
+        false,
+    );
+
     let provider = move || {
         filled.track();
         let mut options = vec![(SIMULATED.to_owned(), t!("Built-in (simulated, no key)"))];

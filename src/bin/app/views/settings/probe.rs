@@ -65,7 +65,8 @@ impl Page for ThisPage {
     }
 }
 
-pub fn connection(endpoint: Endpoint) -> AnyView {
+/// `on_accepted` is called at the end, if the server took the key.
+pub fn connection(endpoint: Endpoint, on_accepted: impl FnOnce() + 'static) -> AnyView {
     let outcomes = RwSignal::new(Vec::new());
     wasm_bindgen_futures::spawn_local(async move {
         probe::run_learning(
@@ -79,6 +80,11 @@ pub fn connection(endpoint: Endpoint) -> AnyView {
             move |learned| models::remember(&endpoint, learned),
         )
         .await;
+        if outcomes.try_with_untracked(|all| all.contains(&(Stage::Key, Outcome::Passed)))
+            == Some(true)
+        {
+            on_accepted();
+        }
     });
     let line = move |stage: Stage| {
         let (state, note, finding) = match outcomes

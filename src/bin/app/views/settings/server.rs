@@ -3,7 +3,8 @@
 use super::server_options::ServerOptions;
 use crate::{
     language::say,
-    views::widgets::{FindingCard, button, choice, field, key_field, select, text_input},
+    state::app,
+    views::widgets::{FindingCard, button, choice, field, hint, key_field, select, text_input},
 };
 use leptos::prelude::*;
 use limpid::{
@@ -11,6 +12,7 @@ use limpid::{
     browser::net,
     http::origin_of,
     llm::{Api, Client, Endpoint, providers::Provider},
+    workspace::device::is_same_entry,
 };
 
 /// What a server is for.
@@ -51,11 +53,19 @@ impl ServerForm {
             keys_origin: StoredValue::new(None),
         };
         form.fill(&endpoint, keep_key);
+        Effect::new(move || {
+            form.key.track();
+            form.options.headers.track();
+            form.keys_origin
+                .set_value(origin_of(&form.base_url.get_untracked()));
+        });
         Effect::new(move || form.bind_keys());
         form
     }
 
     /// Empties the key and the headers when the address comes to name another origin than the one they were typed for.
+    ///
+    /// Those that were typed before any address belong to the first one that they are used with.
     fn bind_keys(self) {
         let Some(origin) = origin_of(&self.base_url.get()) else {
             return;
@@ -68,7 +78,6 @@ impl ServerForm {
             self.key.set(String::new());
             self.options.headers.set(String::new());
         }
-        self.keys_origin.set_value(Some(origin));
     }
 
     pub fn fill(self, endpoint: &Endpoint, keep_key: bool) {
@@ -104,11 +113,13 @@ impl ServerForm {
                 ..self.address()
             })
         });
+        self.keys_origin
+            .set_value(origin_of(&self.base_url.get_untracked()));
         self.status.set(read.clone().err().map(Err));
         read.ok()
     }
 
-    fn list_models(self) {
+    fn list_models(self, purpose: Use) {
         let Some(endpoint) = self.endpoint() else {
             return;
         };
@@ -118,6 +129,7 @@ impl ServerForm {
             let listed = client.models().await;
             // Of several, the first in order is seldom one that can chat.
             if let Ok([only]) = listed.as_deref()
+                && (purpose != Use::Chat || !only.to_lowercase().contains("embed"))
                 && self
                     .model
                     .try_get_untracked()
@@ -154,6 +166,31 @@ impl ServerForm {
             (Api::Responses, t!("Responses")),
         ];
         let checked = RwSignal::new(None);
+        // A check says nothing of settings that have been edited since.
+        Effect::new(move || {
+            let _ = (self.address(), self.key.get(), self.options.headers.get());
+            checked.set(None);
+        });
+        let check = move |endpoint: Endpoint| {
+            let used = app().model.get_untracked();
+            let is_in_use = used
+                .endpoint()
+                .is_some_and(|used| is_same_entry(used, &endpoint));
+            let is_corrected =
+                is_in_use && used.endpoint().map(Endpoint::key) != Some(endpoint.key());
+            let corrected = endpoint.clone();
+            let on_accepted = move || {
+                if is_corrected && let Some(keep_key) = self.keep_key.try_get_untracked() {
+                    save.run((corrected, keep_key));
+                }
+            };
+            let unsaved = (!is_in_use).then(|| {
+                hint(t!(
+                    "The check saves nothing. Press “Use this model” to keep these settings."
+                ))
+            });
+            (super::probe::connection(endpoint, on_accepted), unsaved)
+        };
         let advice = move || {
             Provider::at(&self.base_url.get())
                 .and_then(Provider::advice)
@@ -201,17 +238,18 @@ impl ServerForm {
                 {self.options.view(purpose, Signal::derive(move || self.address()))}
                 <div class="actions">
                     <button class="button primary">{t!("Use this model")}</button>
-                    {button("button", t!("List the server’s models"), move || self.list_models())}
+                    {button(
+                        "button",
+                        t!("List the server’s models"),
+                        move || self.list_models(purpose),
+                    )}
                     {is_for_chat
                         .then(|| button(
                             "button",
                             t!("Check the connection"),
                             move || checked.set(self.endpoint()),
                         ))}
-                </div>
-                <div role="status">
-                    {status}{move || checked.get().map(super::probe::connection)}
-                </div>
+                </div> <div role="status">{status}{move || checked.get().map(check)}</div>
             </form>
         }
         .into_any()

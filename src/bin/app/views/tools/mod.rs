@@ -5,6 +5,7 @@ mod notes;
 mod parameters;
 mod runner;
 mod servers;
+mod translated;
 mod web;
 
 use super::widgets::{
@@ -18,11 +19,17 @@ use crate::{
 };
 use leptos::prelude::*;
 use limpid::{
-    base::{finding::Finding, json},
+    base::{
+        finding::{Finding, Result},
+        json,
+    },
     llm::providers::Provider,
     phrase,
     tools::{Approval, Lint, ToolSpec, lint_tools},
-    workspace::tools::{Entry, Origin},
+    workspace::{
+        toolbox::Toolbox,
+        tools::{Entry, Origin},
+    },
 };
 use std::sync::Arc;
 
@@ -157,8 +164,11 @@ fn row(name: String, rows: Memo<Vec<Row>>) -> AnyView {
         } else {
             Approval::NeverRequire
         };
+        let origin = row
+            .get_untracked()
+            .map_or(Origin::BuiltIn, |row| row.origin);
         act(workspaces::edit_toolbox(move |toolbox| {
-            toolbox.approvals.extend([(name, approval)])
+            toolbox.choose_approval(&name, &origin, approval)
         }));
     };
     let try_it = move || {
@@ -183,12 +193,16 @@ fn row(name: String, rows: Memo<Vec<Row>>) -> AnyView {
             ),
         )
     });
+    let summary = translated::summary(&name.get_value(), &origin);
+    let is_translated = summary.is_some();
     let schema = move || {
-        code(
-            spec()
-                .map(|spec| json::pretty(&spec.parameters))
-                .unwrap_or_default(),
-        )
+        let shown = |spec: ToolSpec| {
+            (
+                is_translated.then(|| hint(spec.description)),
+                code(json::pretty(&spec.parameters)),
+            )
+        };
+        spec().map(shown).into_any()
     };
     view! {
         <li class:off=move || !is_on.get()>
@@ -196,7 +210,7 @@ fn row(name: String, rows: Memo<Vec<Row>>) -> AnyView {
                 {checkbox_of(name.get_value(), is_on, move |is_on| switch(name.get_value(), is_on))}
                 <span class="chip">{source}</span> {own}
             </div>
-            <p class="hint">{move || spec().map(|spec| spec.description)}</p>
+            <p class="hint">{move || summary.clone().or(spec().map(|spec| spec.description))}</p>
             {move || row.get().map(|row| findings(row.warnings))}
             {actions([
                 checkbox_of(t!("Needs approval"), asks, set_approval),
@@ -214,23 +228,31 @@ fn switch(name: String, is_on: bool) {
     }));
 }
 
-async fn delete(name: String) -> limpid::base::finding::Result<()> {
-    let mut deleted = None;
-    workspaces::edit_toolbox(|toolbox| {
-        deleted = toolbox
-            .custom
-            .extract_if(.., |tool| tool.name == name)
-            .next()
-    })
-    .await?;
+async fn delete(name: String) -> Result<()> {
+    delete_with_undo(
+        name.clone(),
+        |toolbox| toolbox.delete_tool(&name),
+        Toolbox::restore_tool,
+    )
+    .await
+}
+
+async fn delete_with_undo<T: Clone + Send + Sync + 'static>(
+    name: String,
+    take: impl FnOnce(&mut Toolbox) -> Option<T>,
+    restore: fn(&mut Toolbox, T),
+) -> Result<()> {
     let workspace = app().workspace_id();
+    let mut deleted = None;
+    workspaces::edit_toolbox(|toolbox| deleted = take(toolbox)).await?;
+    let Some(deleted) = deleted else {
+        return Ok(());
+    };
     let undo = move || {
-        let deleted = deleted
-            .clone()
-            .filter(|_| app().workspace_id() == workspace);
-        act(workspaces::edit_toolbox(|toolbox| {
-            toolbox.custom.extend(deleted)
-        }));
+        let (workspace, deleted) = (workspace.clone(), deleted.clone());
+        act(async move {
+            workspaces::edit_toolbox_of(&workspace, |toolbox| restore(toolbox, deleted)).await
+        });
     };
     notices::done(
         phrase!("Deleted “{name}”.", name = name),

@@ -16,7 +16,7 @@ use limpid::{
         Approval,
         mcp::{Server, demo},
     },
-    workspace::toolbox::Switched,
+    workspace::toolbox::{Switched, Toolbox},
 };
 
 pub fn list() -> AnyView {
@@ -46,21 +46,36 @@ pub fn list() -> AnyView {
 fn row(Switched { on, service }: Switched<Server>) -> AnyView {
     let name = service.name.clone();
     let server = StoredValue::new(service);
-    let change = move |change: fn(&mut Vec<Switched<Server>>, usize)| {
+    let switch = move || {
         let name = server.get_value().name;
         mcp::pool().forget(&name);
         act(workspaces::edit_toolbox(move |toolbox| {
-            if let Some(at) = toolbox
+            for known in toolbox
                 .servers
-                .iter()
-                .position(|known| known.service.name == name)
+                .iter_mut()
+                .filter(|known| known.service.name == name)
             {
-                change(&mut toolbox.servers, at);
+                known.on = !on;
             }
         }));
     };
+    let delete = move || {
+        let name = server.get_value().name;
+        mcp::pool().forget(&name);
+        act(super::delete_with_undo(
+            name.clone(),
+            move |toolbox| {
+                toolbox
+                    .servers
+                    .extract_if(.., |known| known.service.name == name)
+                    .next()
+            },
+            Toolbox::restore_server,
+        ));
+    };
     let discovery = on.then(|| {
         let connection = load(move || {
+            app().tools_changed.track();
             let server = server.get_value();
             async move {
                 mcp::connection(server).await.map(|found| {
@@ -97,17 +112,9 @@ fn row(Switched { on, service }: Switched<Server>) -> AnyView {
         <div class="panel">
             <div class="card-head">
                 <strong class="lines">{name.clone()}<span class="hint clip">{url}</span></strong>
-                {button(
-                    "button",
-                    if on { t!("Disconnect") } else { t!("Connect") },
-                    move || change(|servers, at| servers[at].on ^= true),
-                )}
+                {button("button", if on { t!("Disconnect") } else { t!("Connect") }, switch)}
                 {icon_button(Glyph::Edit, t!("Edit “{name}”", name = name), edit)}
-                {icon_button(
-                    Glyph::Trash,
-                    t!("Delete “{name}”", name = name),
-                    move || change(|servers, at| drop(servers.remove(at))),
-                )}
+                {icon_button(Glyph::Trash, t!("Delete “{name}”", name = name), delete)}
             </div>
             {discovery}
         </div>
@@ -140,6 +147,7 @@ fn editor(server: Server) -> AnyView {
             Approval::NeverRequire
         };
         let [name, url, token] = untrack(|| [name, url, token].map(typed));
+        let old_name = Some(server.name.clone()).filter(|_| !server.url.is_empty());
         let server = Server {
             name: name.unwrap_or_default(),
             url: url.unwrap_or_default(),
@@ -149,10 +157,12 @@ fn editor(server: Server) -> AnyView {
         };
         let keep = keep.get_untracked();
         wasm_bindgen_futures::spawn_local(async move {
-            mcp::add(server, keep).await.map_or_else(
-                |fault| drop(problem.try_set(Some(fault))),
-                |()| close_dialog(),
-            )
+            mcp::save_from_editor(old_name, server, keep)
+                .await
+                .map_or_else(
+                    |fault| drop(problem.try_set(Some(fault))),
+                    |()| close_dialog(),
+                )
         });
     })
 }

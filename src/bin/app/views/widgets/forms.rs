@@ -3,12 +3,22 @@
 use super::{Glyph, icon};
 use leptos::prelude::*;
 
+/// A double click acts once: by its second half, another row or Stop may be under the pointer.
+pub fn is_second_click(event: &web_sys::MouseEvent) -> bool {
+    event.detail() > 1
+}
+
+/// With the class `repeats`, every click of a quick series counts.
 pub fn button(class: &'static str, label: impl IntoView, on_click: impl Fn() + 'static) -> AnyView {
     boxed_button(class, None, label.into_any(), Box::new(on_click))
 }
 
 pub fn icon_button(glyph: Glyph, name: String, on_click: impl Fn() + 'static) -> AnyView {
-    boxed_button("icon-button", Some(name), icon(glyph), Box::new(on_click))
+    let class = match glyph {
+        Glyph::Previous | Glyph::Next | Glyph::Minus | Glyph::Plus => "icon-button repeats",
+        _ => "icon-button",
+    };
+    boxed_button(class, Some(name), icon(glyph), Box::new(on_click))
 }
 
 fn boxed_button(
@@ -17,14 +27,13 @@ fn boxed_button(
     label: AnyView,
     on_click: Box<dyn Fn()>,
 ) -> AnyView {
+    let on_click = move |event| {
+        if class.ends_with("repeats") || !is_second_click(&event) {
+            on_click();
+        }
+    };
     view! {
-        <button
-            type="button"
-            class=class
-            title=name.clone()
-            aria-label=name
-            on:click=move |_| on_click()
-        >
+        <button type="button" class=class title=name.clone() aria-label=name on:click=on_click>
             {label}
         </button>
     }
@@ -104,15 +113,22 @@ pub fn key_field(label: String, key: RwSignal<String>, keep: RwSignal<bool>) -> 
         .into_any()
 }
 
-/// Empties `key` when `url` comes to name another origin than the one that it was typed for.
+/// Empties `key` when `url` comes to name another origin than the one that it was typed for, if it was typed for one.
 pub fn bind_key(key: RwSignal<String>, url: RwSignal<String>) {
-    Effect::new(move |before: Option<Option<String>>| {
-        let origin = limpid::http::origin_of(&url.get());
-        let before = before.flatten();
-        if before.is_some() && origin.is_some() && origin != before {
+    let origin = Memo::new(move |_| limpid::http::origin_of(&url.get()));
+    let typed_for = StoredValue::new(origin.get_untracked());
+    Effect::new(move || {
+        key.track();
+        typed_for.set_value(origin.get_untracked());
+    });
+    Effect::new(move || {
+        if origin
+            .get()
+            .zip(typed_for.get_value())
+            .is_some_and(|(now, before)| now != before)
+        {
             key.set(String::new());
         }
-        origin.or(before)
     });
 }
 
@@ -250,10 +266,17 @@ pub fn form(fields: impl IntoView, action: String, on_submit: impl Fn() + 'stati
             event.prevent_default();
             on_submit();
         };
+        let once = |event: web_sys::MouseEvent| {
+            if is_second_click(&event) {
+                event.prevent_default();
+            }
+        };
         view! {
             <form on:submit=submit>
                 {fields}<div class="actions">
-                    <button class="button primary">{action}</button>
+                    <button class="button primary" on:click=once>
+                        {action}
+                    </button>
                 </div>
             </form>
         }

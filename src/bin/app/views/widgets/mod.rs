@@ -6,11 +6,11 @@ mod icons;
 mod json;
 mod loading;
 
-pub use dialog::{Dialog, ask_text, close_dialog, open_dialog, shown_dialog};
+pub use dialog::{Dialog, ask_text, close_dialog, notices_in, open_dialog, shown_dialog};
 pub use forms::{
     actions, bind_key, button, checkbox, checkbox_of, choice, field, file_button, form,
-    icon_button, key_field, numbered_select, pair, select, text_area, text_field, text_input,
-    typed,
+    icon_button, is_second_click, key_field, numbered_select, pair, select, text_area, text_field,
+    text_input, typed,
 };
 pub use icons::{Glyph, icon};
 pub use json::{parse_json, readable};
