@@ -1,5 +1,6 @@
 //! What a user keeps, and how a search and a run are put together from it.
 
+mod approvals;
 #[doc(hidden)]
 pub mod chosen;
 pub mod device;

@@ -1,17 +1,15 @@
 //! A workspace's choices about tools and outside services. It holds no secret.
 
-use super::tools::Origin;
+use super::{approvals::address_of, tools::Origin};
 use crate::{
     base::finding::{Code, Finding, Result},
-    http::credentials::{split_keys, without_keys},
-    library::PartId,
+    http::credentials::without_keys,
     remote::RemoteIndex,
     tools::{
         Approval, ToolSpec,
         custom::{Backing, CustomTool},
         mcp,
-        notes::REMEMBER,
-        web::{READ_PAGE, WebSettings},
+        web::WebSettings,
     },
 };
 use serde::{Deserialize, Serialize};
@@ -103,7 +101,7 @@ impl Toolbox {
         self.servers.push(server);
     }
 
-    fn server(&self, name: &str) -> Option<&mcp::Server> {
+    pub(super) fn server(&self, name: &str) -> Option<&mcp::Server> {
         self.servers
             .iter()
             .map(|known| &known.service)
@@ -133,58 +131,12 @@ impl Toolbox {
     /// Switches a server on, in the place of the one named `old_name`.
     #[doc(hidden)]
     pub fn save_server(&mut self, old_name: &str, server: mcp::Server) {
-        // The first release filed a waiver under the tool's name alone, and this server may have a tool of that name.
-        if self
-            .servers
-            .iter()
-            .all(|known| known.service.url != server.url)
-        {
-            self.approvals.retain(|name, approval| {
-                *approval == Approval::AlwaysRequire
-                    || name.contains(AT)
-                    || [REMEMBER, READ_PAGE].contains(&name.as_str())
-                    || self.custom.iter().any(|tool| tool.name == *name)
-            });
-        }
+        self.forget_unbound_waivers(&server);
         self.servers.retain(|known| known.service.name != old_name);
         self.servers.push(Switched {
             on: true,
             service: server,
         });
-    }
-
-    /// Overrules a tool's own mode.
-    #[doc(hidden)]
-    pub fn choose_approval(&mut self, name: &str, origin: &Origin, approval: Approval) {
-        self.forget_approvals(name);
-        self.file_approval(name, self.address(name, origin), approval);
-    }
-
-    fn file_approval(&mut self, name: &str, address: Option<String>, approval: Approval) {
-        let address = address.filter(|_| approval == Approval::NeverRequire);
-        self.approvals.insert(filed_name(name, address), approval);
-    }
-
-    fn forget_approvals(&mut self, name: &str) {
-        self.approvals
-            .retain(|filed, _| filed.split(AT).next() != Some(name));
-    }
-
-    pub(super) fn chosen_approval(&self, name: &str, origin: &Origin) -> Option<Approval> {
-        let filed = filed_name(name, self.address(name, origin));
-        self.approvals
-            .get(&filed)
-            .or(self.approvals.get(name))
-            .copied()
-    }
-
-    /// Where a tool sends its arguments, if anywhere.
-    pub(super) fn address(&self, name: &str, origin: &Origin) -> Option<String> {
-        match origin {
-            Origin::Server(server) => Some(split_keys(&self.server(server)?.url).0),
-            Origin::Custom => address_of(self.custom.iter().find(|tool| tool.name == name)?),
-            _ => None,
-        }
     }
 
     /// The tools and servers that an export takes a key out of.
@@ -259,27 +211,6 @@ impl Toolbox {
             web: WebSettings::default(),
             ..self
         }
-    }
-}
-
-/// Stands between a tool's name and the hash of its address.
-const AT: char = '@';
-
-fn filed_name(name: &str, address: Option<String>) -> String {
-    match address {
-        Some(address) => format!("{name}{AT}{}", PartId::of(address.as_bytes())),
-        None => name.to_owned(),
-    }
-}
-
-fn address_of(tool: &CustomTool) -> Option<String> {
-    match &tool.backing {
-        Backing::Http(http) => Some(format!(
-            "{} {}",
-            serde_json::json!(http.method),
-            http.origin()?
-        )),
-        _ => None,
     }
 }
 
