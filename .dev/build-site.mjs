@@ -115,6 +115,7 @@ async function bind({ name, profile, optimisation, split, folder = "" }) {
     ...optimisation,
     "--strip-debug",
     "--strip-producers",
+    "--strip-target-features",
     ...WASM_FEATURES.map((feature) => `--enable-${feature}`),
   ];
   for (const file of readdirSync(out).filter((file) => !isQuick && file.endsWith(".wasm"))) {
