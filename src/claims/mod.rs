@@ -230,7 +230,7 @@ impl Material {
         let supports = |source: &Source| {
             // "Yes, the museum is open on Mondays" adds nothing, so all of it must be there.
             let has_words = if added.is_empty() {
-                share(&sentence.stems, &[source]) == 1.0
+                (share(&sentence.stems, &[source]) == 1.0 && source.agrees_with(sentence.text))
                     || (sentence.stems.is_empty() && !numbers::read(sentence.text).is_empty())
             } else {
                 share(&added, &[source]) >= SUPPORTING_SHARE

@@ -5,6 +5,7 @@ use super::{
     numbers::{self, Number},
 };
 use crate::text::{
+    cues::Cues,
     fold_han,
     script::half_width,
     sentences::sentences,
@@ -14,6 +15,10 @@ use std::{cell::OnceCell, collections::BTreeSet, ops::Range};
 
 /// Words that agree this far count as one, which joins "protection" to "protect" in any language.
 const STEM_CHARS: usize = 5;
+
+/// They have no subject, any more than "no" and "not" have.
+const YES_OR_NO: Cues = Cues(&["yes", "cannot", "don", "doesn", "isn", "aren"]);
+const DENIALS: Cues = Cues(&["no", "not", "t", "cannot", "never", "不", "没", "未", "无"]);
 
 pub struct Source {
     pub(super) text: String,
@@ -53,7 +58,7 @@ pub(super) fn squeeze(text: &str) -> String {
 pub(super) fn stems(text: &str) -> Stems {
     let words = terms(&fold(text))
         .into_iter()
-        .filter(|term| !term.starts_with(char::is_numeric));
+        .filter(|term| !term.starts_with(char::is_numeric) && !YES_OR_NO.has(term));
     words
         .map(|term| term.chars().take(STEM_CHARS).collect())
         .collect()
@@ -102,6 +107,21 @@ impl Source {
             .iter()
             .find(|(range, _)| range.contains(&at));
         sentence.map_or(0, |(_, own)| own.intersection(wanted).count())
+    }
+
+    /// Whether both deny or neither does. A source does if its nearest sentence does, or all that have one of the words.
+    pub(super) fn agrees_with(&self, claim: &str) -> bool {
+        let denies = |range: &Range<usize>| DENIALS.are_in(&self.text[range.clone()]);
+        let is_only_denied = |stem: &String| {
+            let mut having = self
+                .sentences()
+                .iter()
+                .filter(|(_, own)| own.contains(stem));
+            having.clone().next().is_some() && having.all(|(range, _)| denies(range))
+        };
+        let is_denied = self.nearest(claim).is_some_and(|nearest| denies(&nearest))
+            || stems(claim).iter().any(is_only_denied);
+        DENIALS.are_in(claim) == is_denied
     }
 
     /// The sentence that shares most with `claim`, where a number counts for two words.

@@ -1,4 +1,4 @@
-//! HTML inside Markdown.
+//! What a reader of Markdown does not see: HTML tags, and escapes.
 
 /// Anything else in angle brackets, such as `<your-name>` or `List<String>`, is text.
 const HTML_TAGS: &[&str] = &[
@@ -74,4 +74,15 @@ pub fn tag_name(tag: &str) -> &str {
 pub fn is_markup(tag: &str) -> bool {
     let is_element = tag.starts_with("</") || tag.ends_with("/>") || tag.contains("=\"");
     is_element || tag.starts_with("<!--") || HTML_TAGS.contains(&tag_name(tag))
+}
+
+/// Without the backslashes before punctuation, with which some generators write even `1\.2`.
+pub fn unescaped(markdown: &str) -> String {
+    let mut text = String::new();
+    let mut characters = markdown.chars().peekable();
+    while let Some(next) = characters.next() {
+        let escaped = characters.next_if(|after| next == '\\' && after.is_ascii_punctuation());
+        text.push(escaped.unwrap_or(next));
+    }
+    text
 }

@@ -5,7 +5,7 @@ use crate::{
     base::json,
     claims::{self, Claim, Material, Opinion, Source},
     search::{Hit, Passage},
-    text::prose::Prose,
+    text::{markup::unescaped, prose::Prose},
     tools::ToolResult,
 };
 use serde_json::Value;
@@ -16,7 +16,7 @@ const TURNS: usize = 10;
 
 /// All that a model is shown of a passage.
 fn as_shown(passage: &Passage) -> String {
-    let mut text = format!("{}\n\n{}", passage.path(), passage.text);
+    let mut text = format!("{}\n\n{}", passage.path(), unescaped(&passage.text));
     for (name, value) in &passage.fields {
         text.push_str(&format!("\n\n{name}: {}", json::plain(value)));
     }
@@ -157,7 +157,9 @@ impl Run {
 
     /// The sentences of a language model's answer that there was anything to check against.
     pub fn claims(&self, history: &[Arc<Run>]) -> Vec<Claim> {
-        if self.ending() != Some(&Ending::Answered) || !self.setup().model().is_language_model() {
+        let is_models = self.setup().model().is_language_model()
+            && (self.written().is_none() || self.has_attached_citations());
+        if self.ending() != Some(&Ending::Answered) || !is_models {
             return Vec::new();
         }
         claims::check(&self.prose(), &self.material(history))

@@ -1,9 +1,13 @@
 //! The strategy that searches first.
 
-use crate::world::*;
+use crate::{
+    support::{document, library_of},
+    world::*,
+};
 use limpid::{
     base::finding::Code,
     diagnosis::Remedy,
+    ingest::{Document, Format},
     llm::message::Message,
     trace::{Ending, Run, Setup, Strategy},
     workspace::run::RunOptions,
@@ -39,6 +43,43 @@ fn one_short_request_carries_the_passages_and_no_tools() {
     assert!(last_words(&world).contains("The ferry leaves at noon."));
     let requests = world.requests.borrow();
     assert!(requests.len() == 1 && requests[0].tools.is_empty() && requests[0].size() < 200);
+}
+
+fn over(text: &str, said: &str) -> World {
+    let document = Document {
+        format: Format::Markdown,
+        ..document("guide", text)
+    };
+    World::over(library_of([document])).then([says(said)])
+}
+
+#[test]
+fn a_bare_yes_or_no_is_given_a_citation_only_if_the_passage_agrees() {
+    let text = "Bicycles travel on the ferry. Dogs can't travel on the ferry. No horses, please.";
+    for (subject, is_allowed) in [("bicycles", true), ("dogs", false), ("horses", false)] {
+        let question = format!("Can {subject} travel on the ferry?");
+        for (said, allows) in [
+            (format!("Yes, {subject} can travel on the ferry."), true),
+            (format!("No, {subject} cannot travel on the ferry."), false),
+        ] {
+            let run = ask(&over(text, &said), &question, &[]);
+            assert_eq!(run.has_attached_citations(), allows == is_allowed, "{said}");
+            assert_eq!(warnings(&run).is_empty(), allows == is_allowed, "{said}");
+        }
+    }
+}
+
+#[test]
+fn a_number_with_escapes_is_the_number_that_a_reader_sees() {
+    let text = r"The gateway speaks TLS 1\.2 and holds 10\,000 keys at \-5 degrees\.";
+    for (said, is_flagged) in [
+        ("It speaks TLS 1.2 and holds 10,000 keys [1].", false),
+        ("It speaks TLS 1.3 [1].", true),
+    ] {
+        let run = ask(&over(text, said), "Which TLS does the gateway speak?", &[]);
+        let is_found = warnings(&run).contains(&Code::UnsupportedClaim);
+        assert_eq!(is_found, is_flagged, "{said}");
+    }
 }
 
 #[test]
