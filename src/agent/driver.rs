@@ -14,7 +14,7 @@ use crate::{
     },
     claims::{Nearness, Opinion},
     llm::{
-        Model, ModelChoice,
+        Model,
         message::{Call, Delta, Reply},
     },
     tools::{Performed, Tool, ToolResult, builtin::SEARCH_KNOWLEDGE, unknown_tool},
@@ -305,16 +305,8 @@ impl Driver<'_> {
     ) -> Event {
         let result = match result {
             ToolResult::Value(value) => ToolResult::Value(storable(value)),
-            // A language model reads the passages itself, and a copy would only take its room.
-            ToolResult::Found(mut found) if run.setup().model() != ModelChoice::Simulated => {
-                let is_in_page = run.setup().model().is_in_page();
-                if run.searches_first() {
-                    retrieve::keep_best(&mut found, is_in_page);
-                }
-                // A model in the page reads them instead. They are also shown while it does, or in its stead.
-                if !(is_in_page && run.searches_first()) {
-                    found.quotations.clear();
-                }
+            ToolResult::Found(mut found) => {
+                retrieve::prepare(run, &mut found);
                 ToolResult::Found(found)
             }
             other => other,

@@ -235,10 +235,27 @@ pub(crate) fn query(history: &[Arc<Run>], question: &str) -> String {
     query
 }
 
+/// Leaves of a search's results what this run's model is to have.
+pub(super) fn prepare(run: &Run, found: &mut SearchResults) {
+    let model = run.setup().model();
+    if model.is_language_model() && run.searches_first() {
+        keep_best(found, model.is_in_page());
+        // It reads the excerpts. The quotations are shown while it does, or in its stead.
+        if model.is_in_page() {
+            return;
+        }
+    }
+    found.excerpts.clear();
+    // A language model reads the passages itself, and a copy would only take its room.
+    if model.is_language_model() {
+        found.quotations.clear();
+    }
+}
+
 /// Keeps the passages that a language model is to read: those that seem to answer, and then the best of the rest.
 ///
 /// A model in the page takes seconds over each, and gets the rest only if none seems to answer.
-pub(super) fn keep_best(found: &mut SearchResults, is_in_page: bool) {
+fn keep_best(found: &mut SearchResults, is_in_page: bool) {
     let is_quoted = |at: &usize| {
         found
             .quotations
@@ -252,10 +269,5 @@ pub(super) fn keep_best(found: &mut SearchResults, is_in_page: bool) {
         let quoted = order.iter().filter(|at| is_quoted(at)).count();
         order.truncate(if quoted > 0 { quoted } else { MOST_IN_DOUBT });
     }
-    found.hits = order.iter().map(|&at| found.hits[at].clone()).collect();
-    found.quotations.retain_mut(|quotation| {
-        let place = order.iter().position(|&at| at == quotation.hit);
-        quotation.hit = place.unwrap_or_default();
-        place.is_some()
-    });
+    found.keep(&order);
 }

@@ -11,12 +11,7 @@ use crate::{
         message::{Message, ModelRequest, Reply},
         tokens::{size, tokens},
     },
-    quote::leans_back,
-    text::{
-        citations,
-        sentences::sentences,
-        words::{shared, terms},
-    },
+    text::citations,
     tools::ToolResult,
     trace::{CallState, Ending, Purpose, Run, Step},
 };
@@ -104,11 +99,10 @@ pub(super) fn messages(
     let mut messages = vec![Message::System(system), Message::User(question)];
     messages.extend(repair);
     // A model in the page takes seconds over each turn, so it gets them only for a question that leans on them.
-    let stands_alone = retrieve::query(history, &setup.question) == setup.question;
-    let turns = match setup.model().is_in_page() && search.is_some() && stands_alone {
-        true => 0,
-        false => MOST_TURNS,
-    };
+    let stands_alone = setup.model().is_in_page()
+        && search.is_some()
+        && retrieve::query(history, &setup.question) == setup.question;
+    let turns = if stands_alone { 0 } else { MOST_TURNS };
     for earlier in history.iter().rev().take(turns) {
         let turn = recall(earlier);
         if size(&messages) + size(&turn) > budget {
@@ -121,44 +115,19 @@ pub(super) fn messages(
     (messages, left_out)
 }
 
-/// What was quoted of the passage at this place. Only a run with the model in the page logs that.
-///
-/// Given the rest too, such a model is slower, and takes a number from the next row or sentence.
-fn quoted(search: &CallState, place: usize, question: &str) -> Option<String> {
+/// The part of the passage at this place that is to be read. Only a run with the model in the page logs one.
+fn excerpt<'a>(search: &CallState<'a>, place: usize) -> Option<&'a String> {
     let ToolResult::Found(found) = search.finished?.result else {
         return None;
     };
-    let mut asked = terms(question);
-    let heading = terms(&found.hits.get(place)?.passage.path());
-    asked.retain(|term| !heading.contains(term));
-    let quotations = found.quotations.iter().filter(|one| one.hit == place);
-    let texts: Vec<_> = quotations
-        .map(|one| from_subject(&one.markdown, &asked))
-        .collect();
-    (!texts.is_empty()).then(|| texts.join("\n"))
-}
-
-/// A paragraph from its first sentence with a word that was `asked`. Such a model tends to copy whichever comes first.
-fn from_subject<'a>(text: &'a str, asked: &[String]) -> &'a str {
-    let mut start = 0;
-    for range in sentences(text).into_iter().filter(|_| !text.contains('\n')) {
-        let sentence = &text[range.clone()];
-        if !leans_back(sentence.trim_start()) {
-            start = range.start;
-        }
-        if shared(asked, &terms(sentence)) > 0 {
-            return &text[start..];
-        }
-    }
-    text
+    found.excerpts.get(place).filter(|text| !text.is_empty())
 }
 
 /// As many as fit in `room`, and whether that is all of them.
 fn passages(run: &Run, search: &CallState, room: usize) -> (String, bool) {
     let mut all = String::new();
     for (place, (number, hit)) in run.passages().into_iter().enumerate() {
-        let quoted = quoted(search, place, &run.setup().question);
-        let read = quoted.as_deref().unwrap_or(&hit.passage.text);
+        let read = excerpt(search, place).unwrap_or(&hit.passage.text);
         let mut text = format!("[{number}] {}\n{}", hit.passage.path(), read.trim());
         for (name, value) in &hit.passage.fields {
             let value = json::plain(value);

@@ -118,6 +118,14 @@ pub fn shortened(text: &str, limit: usize) -> String {
     }
 }
 
+/// The name itself if it is not taken, or else the first of `name (2)`, `name (3)` and so on that is not.
+#[doc(hidden)]
+pub fn free_name(name: &str, is_taken: &dyn Fn(&str) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{name} ({number})"));
+    let mut names = std::iter::once(name.to_owned()).chain(numbered);
+    names.find(|name| !is_taken(name)).unwrap_or_default()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

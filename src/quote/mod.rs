@@ -4,6 +4,7 @@
 
 mod blocks;
 mod choose;
+mod excerpt;
 mod kinds;
 mod line;
 mod prose;
@@ -15,6 +16,5 @@ mod wants;
 mod write;
 
 pub use choose::{Candidate, Judged, Reading};
-pub(crate) use prose::leans_back;
 pub use read::read;
 pub use write::{as_text, cited};

@@ -280,6 +280,9 @@ pub struct SearchResults {
     /// The best first. If the passages were read and there is none, a finding says why.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub quotations: Vec<Quotation>,
+    /// For each hit, the part that a model in the page reads. An empty one stands for the whole passage.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub excerpts: Vec<String>,
     /// That there are documents in a language which the query could not reach, for the remedy of a miss.
     #[serde(
         default,
@@ -290,6 +293,26 @@ pub struct SearchResults {
     /// One for each hit, if they were asked for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub snippets: Vec<Vec<(String, bool)>>,
+}
+
+impl SearchResults {
+    /// Keeps the hits at these positions, in this order, with all that belongs to them.
+    pub(crate) fn keep(&mut self, order: &[usize]) {
+        fn picked<T: Clone>(all: &[T], order: &[usize]) -> Vec<T> {
+            order
+                .iter()
+                .filter_map(|&at| all.get(at).cloned())
+                .collect()
+        }
+        self.hits = picked(&self.hits, order);
+        self.snippets = picked(&self.snippets, order);
+        self.excerpts = picked(&self.excerpts, order);
+        self.quotations.retain_mut(|quotation| {
+            let position = order.iter().position(|&at| at == quotation.hit);
+            quotation.hit = position.unwrap_or_default();
+            position.is_some()
+        });
+    }
 }
 
 fn is_zero(count: &usize) -> bool {

@@ -55,8 +55,8 @@ function hasWideMemory() {
   }
 }
 
-/** @param {Blob} file @param {{contextTokens: number, mayUseGpu: boolean}} options */
-async function load(file, { contextTokens, mayUseGpu }) {
+/** @param {Blob} file @param {{contextTokens: number, mayUseGpu: boolean, mayUseThreads: boolean}} options */
+async function load(file, { contextTokens, mayUseGpu, mayUseThreads }) {
   /** @type {Library} */
   const { Wllama } = await import(here("chat/wllama.js"));
   const canSuspend = "Suspending" in WebAssembly;
@@ -73,7 +73,7 @@ async function load(file, { contextTokens, mayUseGpu }) {
     n_batch: batch,
     n_ubatch: batch,
     n_parallel: 1,
-    n_threads: threads(),
+    n_threads: mayUseThreads ? threads() : 1,
     n_gpu_layers: isGpu ? undefined : 0,
     jinja: true,
     warmup: false,

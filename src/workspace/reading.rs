@@ -48,6 +48,7 @@ pub async fn refine(
                 quotations.extend(continuation(backends, judged.candidate, results).await);
             }
         }
+        results.excerpts = reading.excerpts(&request.query, &quotations, &results.hits);
         settle_findings(results, &reading, !quotations.is_empty());
     }
     results.quotations = quotations;
@@ -263,20 +264,7 @@ fn reorder(results: &mut SearchResults, limit: usize) {
     });
     order.truncate(limit);
 
-    results.quotations.retain_mut(|quotation| {
-        match order.iter().position(|&at| at == quotation.hit) {
-            Some(position) => {
-                quotation.hit = position;
-                true
-            }
-            None => false,
-        }
-    });
-    results.hits = order.iter().map(|&at| results.hits[at].clone()).collect();
-    results.snippets = order
-        .iter()
-        .filter_map(|&at| results.snippets.get(at).cloned())
-        .collect();
+    results.keep(&order);
 }
 
 /// Corrects a passage's standing by score for what the later stages made of it. `found` has every hit that they read.

@@ -66,6 +66,13 @@ function inWorker(site, code) {
   };
 }
 
+/** Simulates an earlier measurement, in tokens written a second. */
+const setPace = (page, writing) =>
+  page.evaluate((writing) => {
+    const key = Object.keys(localStorage).find((key) => key.endsWith(":page-models"));
+    localStorage[key] = localStorage[key].replace(/"writing":[^,}]+/, `"writing":${writing}`);
+  }, writing);
+
 test("a site's own model gives a streamed, cited answer with the server stopped, and no other origin", async ({
   context,
   page,
@@ -109,7 +116,7 @@ test("a site's own model gives a streamed, cited answer with the server stopped,
   expect([...origins]).toEqual([site.origin]);
 
   await goTo(page, "Settings");
-  await expect(page.getByText(/It runs on \d+ threads/)).toBeVisible();
+  await expect(page.getByText(/It runs on \d+ threads|The cores are busy/)).toBeVisible();
   page.once("dialog", (question) => question.accept());
   await press(page, `Delete “${NAME}”`);
   await expect(page.getByText("On this device", { exact: true })).toBeHidden();
@@ -155,6 +162,21 @@ test("Stop frees the model for the next question, and an isolated page still rea
   await app.evaluate(() => (location.hash = "#/lesson?id=tool-not-sent"));
   await press(app, "This lesson needs the built-in model: switch");
   await expect(app.getByRole("button", { name: "Direct" })).toHaveAttribute("aria-pressed", "true");
+});
+
+test("threads that are slower than one was give way to one", async ({ app, site }) => {
+  host(site, gguf);
+  expect(await choose(app)).toBeUndefined();
+  await expect(app.getByRole("button", { name: "Reload to use more cores" })).toBeVisible();
+  await setPace(app, 1e6);
+  await reload(app);
+  const run = await app.evaluate(() => limpid.ask("How long does the airport bus in Tromsø take?"));
+  expect(run.answer).toMatch(/^[^>]*(fifteen|15) minutes/i);
+  await goTo(app, "Settings");
+  await expect(app.getByText("The cores are busy, so it uses one thread.")).toBeVisible();
+  expect(await app.evaluate(() => Object.values(localStorage).join())).toMatch(
+    /"threads":1\b.*"writing":\d{1,3}\./,
+  );
 });
 
 test("a download is paused, outlasts a reload, and goes on from where it was", async ({ app }) => {
@@ -313,6 +335,7 @@ test("in Firefox it answers on several threads, and a PDF is still read", async 
     await page.waitForFunction(() => "limpid" in window);
     expect(await choose(page)).toBeUndefined();
     await page.waitForFunction(async () => (await caches.keys()).length === 2);
+    await setPace(page, 0.01);
     await page.reload();
     await page.waitForFunction(() => "limpid" in window && crossOriginIsolated);
     await page.locator(".composer textarea").fill("How long does the airport bus in Tromsø take?");

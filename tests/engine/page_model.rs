@@ -22,6 +22,10 @@ use std::{cell::RefCell, rc::Rc, sync::Arc};
 
 const FERRY: &str = "When does the ferry leave?";
 const QUOTED: &str = "> The ferry leaves at noon. A ticket costs 12 euros. [1]";
+const LIFTS: &str = r"| Lift | Seats | Length | Note |
+|-|-|-|-|
+| Fjell | 4 | 900 | |
+| Topp | 6 | 1\,200 | Red \| blue |";
 
 type Chunks = Vec<Result<Value, Failure>>;
 
@@ -71,6 +75,9 @@ fn ask(
         {"id": "bus", "text": "The bus runs every hour from the market square."},
         {"id": "museum", "text": "The museum is closed on Mondays."},
         {"id": "year", "title": "Runde", "text": "## When to go\n\nStorms come to Runde in March. Puffins nest in May."},
+        {"id": "tide", "title": "Harbour", "text": "## Spring tides\n\nSpring tides are at six. Stay some time."},
+        {"id": "lifts", "title": "Lifts", "text": LIFTS},
+        {"id": "tram", "text": format!("{}The tram has a [blue\\-green](https://a.example/) roof.", "Snow fell. ".repeat(80))},
     ])));
     let setup = Setup {
         strategy,
@@ -205,13 +212,16 @@ fn whatever_fails_the_documents_are_quoted_and_the_cause_is_named() {
 fn an_echo_or_a_loop_is_cut_short_and_a_table_is_not() {
     let (_, bodies) = ask(FERRY, Strategy::Retrieve, false, vec![saying("Noon.")], &[]);
     let given = bodies[0]["messages"][1]["content"].as_str().unwrap();
+    let label = given.lines().next().unwrap();
     let looping: String = (1..9).map(|at| format!("[{at}] 渡轮中午开。\n")).collect();
     let table = "| At noon |\n|------------------------------------------|\n| Pier 1 |\n| Pier 2 |\n| Pier 3 |";
     let cases = [
         (given, true),
-        (given.lines().next().unwrap(), true),
+        (label, true),
         (&looping, true),
         (&"It leaves and it leaves, ".repeat(4), true),
+        (&format!("It is this: {label}"), true),
+        (&format!("It leaves at noon. Source: {label}"), false),
         (table, false),
         ("[1] The ferry leaves at noon.\nThat is all.", false),
     ];
@@ -223,7 +233,20 @@ fn an_echo_or_a_loop_is_cut_short_and_a_table_is_not() {
         let (run, _) = ask(FERRY, Strategy::Retrieve, false, vec![reply], &[]);
         assert_eq!(run.answer() == QUOTED, is_cut, "{text}");
         assert_eq!(warnings(&run).contains(&Code::BadReply), is_cut, "{text}");
+        assert!(
+            !is_cut || run.claims(&[]).is_empty(),
+            "a quotation is no claim"
+        );
     }
+    let path = vec![saying("Runde › When to go")];
+    let (run, _) = ask(
+        "When do puffins nest?",
+        Strategy::Retrieve,
+        false,
+        path,
+        &[],
+    );
+    assert_eq!(warnings(&run), [Code::BadReply]);
 }
 
 #[test]
@@ -288,6 +311,43 @@ fn it_starts_reading_at_the_subject_and_a_word_that_it_only_borrows_is_named() {
 }
 
 #[test]
+fn it_reads_no_number_from_another_column_and_only_the_nearest_part_of_a_long_passage() {
+    let given = |question| {
+        let (run, bodies) = ask(
+            question,
+            Strategy::Retrieve,
+            false,
+            vec![saying("So.")],
+            &[],
+        );
+        let text = bodies[0]["messages"][1]["content"].as_str().unwrap();
+        (text.to_owned(), warnings(&run))
+    };
+    for (question, row) in [
+        (
+            "How many seats has the Topp lift?",
+            "| Lift | Seats | Note |\n|-|-|-|\n| Topp | 6 | Red \\| blue |\n",
+        ),
+        (
+            "What is the length of the Topp lift?",
+            "| Topp | 1,200 | Red",
+        ),
+        ("Is there a lift to Topp?", "| Topp | 6 | 1,200 | Red"),
+    ] {
+        let (text, _) = given(question);
+        assert!(text.contains(row) && !text.contains("Fjell"), "{text}");
+    }
+    let (tides, _) = given("At what time are spring tides?");
+    assert!(tides.contains("are at six"), "{tides}");
+    let (part, warnings) = given("Who painted the roof of the tram?");
+    assert!(warnings.contains(&Code::NoAnswer));
+    assert!(
+        part.contains("a blue-green roof") && part.len() < 600,
+        "{part}"
+    );
+}
+
+#[test]
 fn its_own_citation_does_not_lift_the_doubt_about_a_passage() {
     let replies = vec![saying("The ferry leaves at noon [1].")];
     let (run, _) = ask(
@@ -338,4 +398,25 @@ fn the_wait_follows_from_the_timings_of_a_reply_that_was_long_enough() {
     let progress = json!({"prompt_progress": {"total": 150, "processed": 50}});
     assert_eq!(pace.seconds_left(&progress), Some(15));
     assert_eq!(pace.seconds_left(&json!({})), None);
+}
+
+#[test]
+fn threads_are_held_up_when_one_alone_would_be_much_faster() {
+    let pace = |threads, writing| Pace {
+        processor: Processor {
+            threads,
+            is_gpu: false,
+        },
+        reading: 30.0,
+        writing,
+    };
+    for (before, now, is_held_up) in [
+        (pace(1, 26.0), pace(2, 0.8), true),
+        (pace(2, 10.0), pace(2, 1.0), true),
+        (pace(8, 40.0), pace(8, 8.0), false),
+        (pace(1, 10.0), pace(2, 8.0), false),
+        (pace(1, 10.0), pace(1, 1.0), false),
+    ] {
+        assert_eq!(now.is_held_up(before), is_held_up, "{before:?} {now:?}");
+    }
 }

@@ -33,6 +33,10 @@ pub trait Pieces {
     fn read(&self, range: Range<u64>) -> impl Future<Output = Result<Vec<u8>>>;
     fn put(&self, number: usize, piece: &[u8]) -> impl Future<Output = Result<()>>;
     fn clear(&self) -> impl Future<Output = Result<()>>;
+
+    fn bytes(&self) -> impl Future<Output = Result<u64>> {
+        async { Ok(self.sizes().await?.iter().sum()) }
+    }
 }
 
 /// A response that is being read.
@@ -91,6 +95,21 @@ impl<'a> Body<'a> {
     }
 }
 
+/// Has `read` take ever more of the start of a file of `bytes`, until the header ends there.
+async fn whole_header(
+    bytes: u64,
+    mut read: impl AsyncFnMut(u64) -> Result<Header>,
+) -> Result<Header> {
+    let mut end = GLANCE as u64;
+    loop {
+        let header = read(end.min(bytes)).await?;
+        if header.is_whole() || end >= bytes.min(LONGEST_HEADER) {
+            return Ok(header);
+        }
+        end *= 4;
+    }
+}
+
 /// The model with its size and licence, for which only the first few kilobytes are read. `source` is where they are.
 pub async fn look_up(net: &Net, file: ModelFile, source: &str) -> Result<ModelFile> {
     if file.is_in_parts() {
@@ -101,16 +120,16 @@ pub async fn look_up(net: &Net, file: ModelFile, source: &str) -> Result<ModelFi
     let mut start = body.take(GLANCE).await?;
     let mut header = Header::read(&start)?;
     let bytes = body.length().max(file.bytes);
-    // More of a file that is at hand costs nothing, and one that is of no use then displaces no other.
+    // More of a file that is at hand costs nothing, and one that is of no use is then not copied.
     if file.is_from_disk() {
-        while !header.is_whole() && (start.len() as u64) < LONGEST_HEADER {
-            let more = body.take(start.len()).await?;
-            if more.is_empty() {
-                break;
-            }
-            start.extend(more);
-            header = Header::read(&start)?;
-        }
+        header = whole_header(bytes, async |end| {
+            start.extend(
+                body.take((end as usize).saturating_sub(start.len()))
+                    .await?,
+            );
+            Header::read(&start)
+        })
+        .await?;
         header.check(bytes)?;
     }
     if bytes > MOST_BYTES {
@@ -151,21 +170,18 @@ impl<P: Pieces> Download<'_, P> {
         }
     }
 
-    async fn kept(&self) -> Result<u64> {
-        Ok(self.pieces.sizes().await?.iter().sum())
-    }
-
     /// A connection that breaks is tried again for as long as each gets further.
     async fn keep_trying(&self, file: &ModelFile, source: &str) -> Result<()> {
         loop {
-            let before = self.kept().await?;
+            let before = self.pieces.bytes().await?;
             (self.report)(before, file.bytes);
             let outcome = match file.is_in_parts() {
                 true => self.in_parts(file, source).await,
                 false => self.whole(source).await,
             };
             match outcome {
-                Err(fault) if faults::is_passing(&fault) && self.kept().await? > before => {}
+                Err(fault) if faults::is_passing(&fault) && self.pieces.bytes().await? > before => {
+                }
                 outcome => return outcome,
             }
         }
@@ -208,7 +224,7 @@ impl<P: Pieces> Download<'_, P> {
     /// The rest of the file, where that starts, and the size of all of it.
     async fn resume(&self, url: &str) -> Result<(Body<'_>, u64, u64)> {
         let piece_bytes = self.piece_bytes as u64;
-        let kept = self.kept().await? / piece_bytes * piece_bytes;
+        let kept = self.pieces.bytes().await? / piece_bytes * piece_bytes;
         let from = kept.saturating_sub(OVERLAP as u64);
         let mut body = Body::open(self.net, url, from).await?;
         if body.response.status == 206 {
@@ -239,15 +255,9 @@ impl<P: Pieces> Download<'_, P> {
     }
 
     async fn check(&self, file: ModelFile) -> Result<ModelFile> {
-        let bytes = self.kept().await?;
-        let mut end = self.piece_bytes as u64;
-        let header = loop {
-            let header = Header::read(&self.pieces.read(0..end.min(bytes)).await?)?;
-            if header.is_whole() || end >= bytes.min(LONGEST_HEADER) {
-                break header;
-            }
-            end *= 2;
-        };
+        let bytes = self.pieces.bytes().await?;
+        let read = async |end| Header::read(&self.pieces.read(0..end).await?);
+        let header = whole_header(bytes, read).await?;
         Ok(ModelFile {
             traits: Some(header.check(bytes)?),
             licence: file.licence.or(header.licence),

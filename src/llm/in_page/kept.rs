@@ -4,7 +4,7 @@ use super::{Pace, hosted::MANIFEST};
 use crate::{
     base::{
         finding::{Code, Finding, Result},
-        phrase::shortened,
+        phrase::{free_name, shortened},
         preferences::{Lifetime, Preferences},
     },
     http::{Url, origin_of},
@@ -120,12 +120,9 @@ impl KeptModels {
             return known.name;
         }
         let mut all = self.all();
-        let plain = new.name.clone();
-        let mut number = 1;
-        while all.iter().any(|known| known.name == new.name) {
-            number += 1;
-            new.name = format!("{plain} ({number})");
-        }
+        new.name = free_name(&new.name, &|name| {
+            all.iter().any(|known| known.name == name)
+        });
         let name = new.name.clone();
         all.push(new);
         self.0.set(Lifetime::Device, LIST, Some(&all));

@@ -41,6 +41,13 @@ impl Pace {
         })
     }
 
+    /// Whether its threads write at less than half of one thread's share `before`. On busy cores they wait for each other.
+    pub fn is_held_up(self, before: Self) -> bool {
+        let are_comparable = !self.processor.is_gpu && !before.processor.is_gpu;
+        let of_one = before.writing / f64::from(before.processor.threads);
+        are_comparable && self.processor.threads > 1 && self.writing < of_one / 2.0
+    }
+
     pub fn seconds_for_an_answer(self) -> u32 {
         self.seconds_after(USUAL_PROMPT)
     }

@@ -3,7 +3,7 @@
 use crate::{
     base::finding::{Code, Finding},
     llm::message::{Message, ModelRequest},
-    text::citations,
+    text::{citations, sentences::sentences},
 };
 
 /// In bytes, of what is said three times running.
@@ -23,15 +23,26 @@ pub(super) fn fault(request: &ModelRequest, text: &str) -> Option<Finding> {
     )))
 }
 
-/// Whether it starts with the label of the first passage.
+/// Whether its first line says nothing but a passage's label, such as `[1] Ferries › Fares`, or only leads up to one.
 fn is_echo(request: &ModelRequest, text: &str) -> bool {
-    let Some(Message::User(given)) = request.messages.last() else {
+    let (Some(Message::User(given)), Some((first, _))) =
+        (request.messages.last(), text.trim_start().split_once('\n'))
+    else {
         return false;
     };
-    match (given.split_once('\n'), text.trim_start().split_once('\n')) {
-        (Some((label, _)), Some((first, _))) => label.starts_with('[') && label == first.trim(),
-        _ => false,
-    }
+    let first = first.trim_end();
+    let is_copy = |label: &str| match first.strip_suffix(label) {
+        Some(before) => before.is_empty() || is_lead_in(before.trim_end()),
+        None => first.contains(" › ") && label.ends_with(first),
+    };
+    let openings = given.split("\n\n").filter_map(|part| part.lines().next());
+    openings
+        .filter(|line| citations::citation_at(line, 0).is_some())
+        .any(is_copy)
+}
+
+fn is_lead_in(text: &str) -> bool {
+    text.ends_with([':', '：']) && sentences(text).len() == 1
 }
 
 /// A model that loops often counts its citations up as it goes.

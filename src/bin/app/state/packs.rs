@@ -7,7 +7,7 @@ use crate::{
 };
 use leptos::prelude::*;
 use limpid::{
-    base::{finding::Result, json},
+    base::{finding::Result, json, phrase::free_name},
     browser::library_service::LazyCall,
     workspace::{History, Workspace},
 };
@@ -58,7 +58,9 @@ pub fn import(pack: JsValue) -> LazyTask<()> {
                 .exchange(LazyCall::ImportPack, &pack)
                 .await?;
             let mut workspace = Workspace::from_elsewhere(&workspace, id.clone())?;
-            workspace.name = free_name(&workspace.name);
+            let all = app().workspaces.get_untracked();
+            let is_taken = |name: &str| all.iter().any(|known| known.name == name);
+            workspace.name = free_name(&workspace.name, &is_taken);
             if let Some(history) = history.as_string() {
                 app()
                     .records()
@@ -90,15 +92,6 @@ pub async fn open(pack: JsValue) -> Result<()> {
         None,
     );
     Ok(())
-}
-
-fn free_name(name: &str) -> String {
-    let all = app().workspaces.get_untracked();
-    let numbered = (2..).map(|number| format!("{name} ({number})"));
-    let mut names = std::iter::once(name.to_owned()).chain(numbered);
-    names
-        .find(|name| all.iter().all(|known| known.name != *name))
-        .unwrap_or_default()
 }
 
 /// Importing a PDF stores its viewer, and so must a pack that brings one.

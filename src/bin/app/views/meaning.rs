@@ -1,6 +1,6 @@
 //! The state of search by meaning, and the offer to switch it on.
 
-use super::widgets::{FindingCard, button, byte_size, hint, load};
+use super::widgets::{FindingCard, button, byte_size, downloading, hint, load};
 use crate::{
     route::Route,
     state::{
@@ -68,11 +68,7 @@ fn progress() -> AnyView {
     let text = move || {
         let (done, total) = amounts();
         match status.get() {
-            Status::Downloading(..) => t!(
-                "Downloading the model: {done} of {total}",
-                done = byte_size(done as u64),
-                total = byte_size(total as u64)
-            ),
+            Status::Downloading(..) => downloading(done as u64, total as u64),
             _ if done < total => {
                 t!(
                     "{done} of {total|passage|passages} can be found by meaning.",

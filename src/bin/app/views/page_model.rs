@@ -1,6 +1,6 @@
 //! How the model in this page is getting on.
 
-use super::widgets::{FindingCard, button, byte_size, hint, load};
+use super::widgets::{FindingCard, button, byte_size, downloading, hint, load};
 use crate::{
     lazy::{LazyView, wasm_split},
     state::page_model::{self, Stage, signals},
@@ -58,11 +58,7 @@ fn fetching(name: String) -> AnyView {
     };
     let text = move || {
         let (done, total) = amounts();
-        hint(t!(
-            "Downloading the model: {done} of {total}",
-            done = byte_size(done),
-            total = byte_size(total)
-        ))
+        hint(downloading(done, total))
     };
     view! {
         {text}
@@ -116,6 +112,7 @@ fn processor(Pace { processor, .. }: Pace) -> String {
     let has_cores = window().navigator().hardware_concurrency() > 1.0;
     match processor.is_gpu {
         true => t!("It runs on the graphics card."),
+        false if signals().are_cores_busy.get() => t!("The cores are busy, so it uses one thread."),
         false if processor.threads == 1 && is_isolated && has_cores => {
             t!("From the next question it uses more cores.")
         }

@@ -1,6 +1,6 @@
 //! The state of the reranker, and the offer to switch it on.
 
-use super::widgets::{FindingCard, button, byte_size, hint, load};
+use super::widgets::{FindingCard, button, byte_size, downloading, hint, load};
 use crate::state::{
     act, app, reranker,
     signals::{Choice, Reranker, Status},
@@ -37,11 +37,7 @@ pub fn progress(ready: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView 
     let Reranker { choice, status } = app().reranker;
     let shown = move || match status.get() {
         Status::Downloading(done, total) => {
-            let text = t!(
-                "Downloading the model: {done} of {total}",
-                done = byte_size(done as u64),
-                total = byte_size(total as u64)
-            );
+            let text = downloading(done as u64, total as u64);
             view! {
                 {hint(text)}
                 <progress aria-label=t!("Reranker") value=done max=total></progress>

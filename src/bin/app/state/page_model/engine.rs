@@ -56,8 +56,23 @@ pub(super) fn keep_only(name: Option<&str>) {
 }
 
 pub(super) async fn started(name: &str) -> Result<Running> {
+    let running = starting(name).await?;
+    if running.processor.threads == 1 || !signals().are_cores_busy.get_untracked() {
+        return Ok(running);
+    }
+    // Its memory is freed first, and another caller may have begun the next already.
+    drop(running);
+    STARTING.with_borrow_mut(|starting| starting.take_if(|(_, own)| has_threads(own)));
+    starting(name).await
+}
+
+fn has_threads(starting: &Starting) -> bool {
+    matches!(starting.peek(), Some(Ok(running)) if running.processor.threads > 1)
+}
+
+fn starting(name: &str) -> Starting {
     keep_only(Some(name));
-    let starting = STARTING.with_borrow_mut(|starting| {
+    STARTING.with_borrow_mut(|starting| {
         let begin = || {
             let starting = start(name.to_owned()).boxed_local().shared();
             // Stop ends the question, and the next one is spared the wait.
@@ -65,8 +80,7 @@ pub(super) async fn started(name: &str) -> Result<Running> {
             (name.to_owned(), starting)
         };
         starting.get_or_insert_with(begin).1.clone()
-    });
-    starting.await
+    })
 }
 
 async fn start(name: String) -> Result<Running> {
@@ -142,8 +156,12 @@ async fn start_on_best(name: &str, context_tokens: usize) -> Result<Running> {
 
 async fn load(name: &str, file: &JsValue, context_tokens: usize) -> Result<Running> {
     let worker = Worker::new(worker_url("chat_worker"));
-    let load =
-        json!({"name": "load", "contextTokens": context_tokens, "mayUseGpu": MAY_USE_GPU.get()});
+    let load = json!({
+        "name": "load",
+        "contextTokens": context_tokens,
+        "mayUseGpu": MAY_USE_GPU.get(),
+        "mayUseThreads": !signals().are_cores_busy.get_untracked(),
+    });
     let loaded = call(&worker, load, file).await;
     let processor = Processor::deserialize(loaded.map_err(|failure| failure.finding)?)
         .map_err(|error| faults::of_engine(&error.to_string(), "").finding)?;
@@ -222,7 +240,10 @@ impl Completion {
         if chunk["prompt_progress"].is_null()
             && let Some(pace) = Pace::of(&chunk, *processor)
         {
-            change(name, &|file| file.pace = Some(pace));
+            match kept().named(name).and_then(|file| file.pace) {
+                Some(before) if pace.is_held_up(before) => signals().are_cores_busy.set(true),
+                _ => change(name, &|file| file.pace = Some(pace)),
+            }
         }
         Ok(Some(chunk).filter(|chunk| !chunk.is_null()))
     }

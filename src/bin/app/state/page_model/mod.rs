@@ -44,6 +44,8 @@ pub struct Signals {
     pub stage: ArcRwSignal<Stage>,
     /// Whether the page will be isolated, and so have threads, once it is loaded again.
     pub gains_by_reload: ArcRwSignal<bool>,
+    /// Whether threads have proved slower than one, which is then used until the page is loaded again.
+    pub are_cores_busy: ArcRwSignal<bool>,
     changed: ArcTrigger,
 }
 
@@ -70,7 +72,7 @@ pub fn all() -> KeptModels {
 
 /// How much of it is here.
 pub async fn bytes_kept(name: String) -> Result<u64> {
-    Ok(StoredPieces::of(&name).sizes().await?.iter().sum())
+    StoredPieces::of(&name).bytes().await
 }
 
 /// The site's own model, which it may not have.

@@ -238,3 +238,11 @@ pub fn byte_size(bytes: u64) -> String {
         _ => format!("{}.{} GB", bytes / 1_000_000_000, bytes / 100_000_000 % 10),
     }
 }
+
+pub fn downloading(done: u64, total: u64) -> String {
+    t!(
+        "Downloading the model: {done} of {total}",
+        done = byte_size(done),
+        total = byte_size(total)
+    )
+}
