@@ -99,16 +99,32 @@ const askAll = (page, questions) =>
 const useReranker = (/** @type {Page} */ page) =>
   page.evaluate(() => limpid.configure({ reranker: { kind: "local" } }).then(limpid.idle));
 
+/** The two English manuals. @param {Bench} bench @returns {QuestionSet[]} */
+export const manuals = (bench) => [
+  labelled(bench, "aws-docs"),
+  {
+    name: "python-docs",
+    questions: rows(bench, "python-docs", "questions"),
+    add: addingFolder(bench, PYTHON_DOCS, ".html"),
+  },
+];
+
+/** The runs, and a row of their figures. @param {Page} page @param {Question[]} questions */
+export async function measure(page, questions) {
+  const runs = await askAll(page, questions);
+  const shares = Object.entries(tally(questions, runs)).map(([verdict, share]) => [
+    verdict,
+    round(share, 3),
+  ]);
+  const ms = Math.round(median(runs.map(({ ms }) => ms)));
+  return { runs, figures: { ...Object.fromEntries(shares), "median ms": ms } };
+}
+
 /** @param {Bench} bench */
 export async function answers(bench) {
   const sets = [
-    labelled(bench, "aws-docs"),
+    ...manuals(bench),
     labelled(bench, "rgb-zh"),
-    {
-      name: "python-docs",
-      questions: rows(bench, "python-docs", "questions"),
-      add: addingFolder(bench, PYTHON_DOCS, ".html"),
-    },
     leftOut(bench, "forecast"),
     leftOut(bench, "sagemaker"),
     sample(bench),
@@ -120,19 +136,8 @@ export async function answers(bench) {
       await add(page);
       for (const reranker of [false, true]) {
         if (reranker) await useReranker(page);
-        const runs = await askAll(page, questions);
-        const shares = Object.entries(tally(questions, runs)).map(([verdict, share]) => [
-          verdict,
-          round(share, 3),
-        ]);
-        const ms = Math.round(median(runs.map(({ ms }) => ms)));
-        table.push({
-          set: name,
-          questions: questions.length,
-          reranker,
-          ...Object.fromEntries(shares),
-          "median ms": ms,
-        });
+        const { figures } = await measure(page, questions);
+        table.push({ set: name, questions: questions.length, reranker, ...figures });
       }
     });
   }

@@ -1,8 +1,10 @@
-// A 360M model in the page: its answers on the sample, and its time to the first word beside bare wllama.
+// A 360M model in the page: its answers on the sample and on real manuals, and its time to the first word beside bare wllama.
 import { readFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { ready } from "../.dev/chromium.mjs";
 import { staticFiles } from "../.dev/serve.mjs";
+import { manuals, measure } from "./answers.mjs";
+import { judge } from "./judge.mjs";
 import { QUESTIONS, answerAll } from "./small-model.mjs";
 import { median, round } from "./support.mjs";
 
@@ -54,6 +56,25 @@ export function pageAnswers(bench) {
     const table = [{ reranker: false, ...(await answerAll(page, "retrieve")) }];
     await page.evaluate(() => limpid.configure({ reranker: { kind: "local" } }).then(limpid.idle));
     table.push({ reranker: true, ...(await answerAll(page, "retrieve")) });
+    return table;
+  });
+}
+
+/** @param {Bench} bench */
+export function pageManuals(bench) {
+  serve(bench);
+  return bench.inPage("/site/", async (page) => {
+    await choose(page);
+    await comeBack(page);
+    const table = [];
+    for (const { name, questions, add } of manuals(bench)) {
+      await page.evaluate(() => limpid.clear());
+      await add(page);
+      const { runs, figures } = await measure(page, questions);
+      for (const [at, run] of runs.entries())
+        console.log(judge(questions[at], run), questions[at].text, JSON.stringify(run.answer));
+      table.push({ set: name, ...figures });
+    }
     return table;
   });
 }

@@ -3,7 +3,7 @@
 import { answers, reranking } from "./answers.mjs";
 import { cluster } from "./cluster.mjs";
 import { embedding } from "./embedding.mjs";
-import { pageAnswers, pageSpeed } from "./page-model.mjs";
+import { pageAnswers, pageManuals, pageSpeed } from "./page-model.mjs";
 import { claims, hybrid, keywords } from "./quality.mjs";
 import { importing, scale } from "./scale.mjs";
 import { scans } from "./scans.mjs";
@@ -19,6 +19,7 @@ const ALL = {
   reranking,
   smallModel,
   pageAnswers,
+  pageManuals,
   pageSpeed,
   claims,
   keywords,
