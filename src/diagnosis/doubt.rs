@@ -5,14 +5,17 @@ use crate::{
         finding::{Code, Finding},
         phrase::quoted,
     },
+    quote::is_yes_or_no,
     search::{Hit, SearchResults},
-    text::words::runs,
+    text::{cues::Cues, words::runs},
     tools::ToolResult,
     trace::Run,
 };
 use std::sync::Arc;
 
 const MOST_PAGES: usize = 3;
+/// What begins like a question of yes or no, and only asks politely.
+const REQUESTS: Cues = Cues(&["you tell", "you explain", "you know", "告诉"]);
 
 fn is_near_miss(finding: &Finding) -> bool {
     matches!(finding.code, Code::NoAnswer | Code::WeakMatch)
@@ -68,11 +71,30 @@ impl Run {
             && (self.declines() || self.findings(history).iter().any(is_miss))
     }
 
-    /// A model in the page says of the question's subject whatever it read of another: a tram's fare becomes a taxi's.
-    pub(super) fn borrowed_words(&self) -> Option<Finding> {
-        if !self.setup().model().is_in_page() || self.declines() || self.last_words().is_none() {
-            return None;
-        }
+    /// The slips of a model in the page that are made of the right words, and so pass the check of an answer.
+    pub(super) fn small_model_slips(&self) -> impl Iterator<Item = Finding> {
+        let is_its_own =
+            self.setup().model().is_in_page() && !self.declines() && self.last_words().is_some();
+        let slips = is_its_own.then(|| [self.borrowed_words(), self.yes_or_no()]);
+        slips.into_iter().flatten().flatten()
+    }
+
+    /// It repeats such a question as a statement, whatever the passage says.
+    fn yes_or_no(&self) -> Option<Finding> {
+        let question = &self.setup().question;
+        let is_asked = is_yes_or_no(question) && !REQUESTS.are_in(question);
+        let is_given = is_asked || Cues(&["yes"]).begins(self.answer());
+        (is_given && !self.passages().is_empty() && !self.is_chat()).then(|| {
+            Code::UnsupportedClaim
+                .because(phrase!(
+                    "A small model often says yes where the answer is no, and Limpid cannot check that."
+                ))
+                .fix(phrase!("Go by the passage."))
+        })
+    }
+
+    /// It says of the question's subject whatever it read of another: a tram's fare becomes a taxi's.
+    fn borrowed_words(&self) -> Option<Finding> {
         let said = runs(self.answer());
         let searches = self.searches().filter(|found| found.findings.is_empty());
         let absent = searches

@@ -100,7 +100,7 @@ impl Run {
                 );
             }
             findings.extend(self.lost_subject(history));
-            findings.extend(self.borrowed_words());
+            findings.extend(self.small_model_slips());
             findings.extend(self.cut_short());
         }
         let mut distinct = Vec::new();

@@ -17,4 +17,5 @@ mod write;
 
 pub use choose::{Candidate, Judged, Reading};
 pub use read::read;
+pub(crate) use wants::is_yes_or_no;
 pub use write::{as_text, cited};

@@ -46,7 +46,8 @@ const choose = (page, url = "tiny.gguf") =>
 
 async function showChoices(page) {
   await goTo(page, "Settings");
-  await page.getByLabel("Provider").selectOption("In this browser");
+  await press(page, "Run a small model in this browser");
+  await expect(page.getByLabel("Provider")).toHaveValue("page");
   return page.getByRole("region", { name: "Model", exact: true });
 }
 
@@ -88,11 +89,13 @@ test("a site's own model gives a streamed, cited answer with the server stopped,
   context.on("request", (request) => origins.add(new URL(request.url()).origin));
 
   await open(page, site.url);
-  const offer = (await showChoices(page)).getByRole("listitem").filter({ hasText: NAME });
+  await page.getByRole("link", { name: "Connect a model" }).click();
+  const offer = page.getByRole("listitem").filter({ hasText: NAME });
   await expect(offer).toContainText("145 MB");
   expect(site.requests.filter((url) => url.endsWith(".bin"))).toEqual([]);
   await press(offer, "Download");
   await expect(page.getByText(/An answer takes about \d+ s here.*1 thread/)).toBeVisible(SLOW);
+  await expect(page.getByText(/^1\d\d MB used/)).toBeVisible();
   await page.evaluate(() => limpid.idle());
   site.close();
   await Promise.all([page.waitForEvent("load"), press(page, "Reload to use more cores")]);
@@ -159,12 +162,16 @@ test("Stop frees the model for the next question, and an isolated page still rea
   expect(stopped.answer).toMatch(/^\S+$/);
   await expect(app.locator(".byline").last()).toContainText("makes mistakes");
 
+  await askInPage(app, "Who is the mayor of Sintra?");
+  await expect(app.locator(".quoted").last()).toContainText("may be made up");
+  await press(app, "Stop");
+
   await app.evaluate(() => (location.hash = "#/lesson?id=tool-not-sent"));
   await press(app, "This lesson needs the built-in model: switch");
   await expect(app.getByRole("button", { name: "Direct" })).toHaveAttribute("aria-pressed", "true");
 });
 
-test("threads that are slower than one was give way to one", async ({ app, site }) => {
+test("threads give way to one when they prove slower", async ({ app, site }) => {
   host(site, gguf);
   expect(await choose(app)).toBeUndefined();
   await expect(app.getByRole("button", { name: "Reload to use more cores" })).toBeVisible();

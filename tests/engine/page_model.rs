@@ -311,6 +311,38 @@ fn it_starts_reading_at_the_subject_and_a_word_that_it_only_borrows_is_named() {
 }
 
 #[test]
+fn its_yes_or_no_is_never_passed_as_checked() {
+    let is_warned = |question, reply| {
+        let (run, _) = ask(question, Strategy::Retrieve, false, vec![reply], &[]);
+        let findings = run.findings(&[]);
+        findings
+            .iter()
+            .any(|finding| finding.to_string().contains("often says yes"))
+    };
+    let unchecked = [
+        ("Is the museum closed on Mondays?", "Yes, it is closed [1]."),
+        ("Do puffins nest in March?", "Puffins nest in March."),
+        ("Does the bus run every hour?", "No."),
+        ("So the ferry leaves at noon, right?", "Yes, at noon."),
+        ("ferry 是中午开吗？", "是的。"),
+    ];
+    for (question, answer) in unchecked {
+        assert!(is_warned(question, saying(answer)), "{question}");
+    }
+    let others = [
+        ("When does the ferry leave?", "It leaves at noon."),
+        ("Can you tell me when the ferry leaves?", "At noon."),
+        ("Is the museum closed on Fridays?", "I don't know."),
+    ];
+    for (question, answer) in others {
+        assert!(!is_warned(question, saying(answer)), "{question}");
+    }
+    // The quotation that stands in for a failed model says neither.
+    let echo = saying(&"The museum is the museum. ".repeat(4));
+    assert!(!is_warned("Is the museum closed on Mondays?", echo));
+}
+
+#[test]
 fn it_reads_no_number_from_another_column_and_only_the_nearest_part_of_a_long_passage() {
     let given = |question| {
         let (run, bodies) = ask(

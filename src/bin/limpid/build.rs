@@ -133,6 +133,7 @@ pub async fn run(options: &Options, output: Output) -> Outcome {
     .await?;
     if let Some(parts) = chat_model {
         layout::add_chat_model(&mut files, parts);
+        output.say("note: Visitors find the language model in Settings. To reach other computers, use any static server; limpid serve does not.");
     }
     if let Some(embedder) = stats
         .embedder

@@ -32,7 +32,7 @@ pub fn status(name: String, in_full: bool) -> AnyView {
         let go_on = move || page_model::go_on(&name);
         let stage = file.fault.clone().map_or(kind.get(), Stage::Failed);
         Some(match stage {
-            Stage::Fetching(..) => fetching(file.name),
+            Stage::Fetching(..) => fetching(file),
             Stage::Starting => hint(t!("Loading the model…")),
             Stage::Measuring => hint(t!("Measuring this device…")),
             Stage::Failed(finding) => {
@@ -51,14 +51,18 @@ pub fn status(name: String, in_full: bool) -> AnyView {
     view! { <div class="meaning page-model">{shown}</div> }.into_any()
 }
 
-fn fetching(name: String) -> AnyView {
+fn fetching(file: ModelFile) -> AnyView {
+    let is_from_disk = file.is_from_disk();
     let amounts = || match signals().stage.get() {
         Stage::Fetching(done, total) => (done, total.max(done)),
         _ => (0, 0),
     };
     let text = move || {
         let (done, total) = amounts();
-        hint(downloading(done, total))
+        hint(match is_from_disk {
+            true => t!("Copying the model…"),
+            false => downloading(done, total),
+        })
     };
     view! {
         {text}
@@ -67,7 +71,7 @@ fn fetching(name: String) -> AnyView {
             value=move || amounts().0 as usize
             max=move || amounts().1 as usize
         ></progress>
-        {button("link", t!("Pause"), move || page_model::pause(&name))}
+        {button("link", t!("Pause"), move || page_model::pause(&file.name))}
     }
     .into_any()
 }
@@ -104,7 +108,8 @@ fn ready(file: &ModelFile, in_full: bool) -> AnyView {
             })
         })
     };
-    (hint(sentences.join(" ")), reload).into_any()
+    // A Chinese full stop has its space in it.
+    (hint(sentences.join(" ").replace("。 ", "。")), reload).into_any()
 }
 
 fn processor(Pace { processor, .. }: Pace) -> String {

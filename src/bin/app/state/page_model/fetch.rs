@@ -1,7 +1,7 @@
 //! The download of the chosen model. It goes on in the background, whatever view is shown.
 
 use super::{Stage, StoredPieces, change, engine, forgive, kept, signals};
-use crate::state::offline;
+use crate::state::{app, offline};
 use futures::future::{AbortHandle, FutureExt, LocalBoxFuture, Shared, abortable};
 use leptos::prelude::*;
 use limpid::{
@@ -78,7 +78,9 @@ pub(super) fn begin(name: &str) {
     let name = name.to_owned();
     let (work, stop) = abortable(async move {
         let name = file.name.clone();
-        match fetch(file).await {
+        let outcome = fetch(file).await;
+        app().cached.notify();
+        match outcome {
             Ok(()) => {
                 signals().stage.set(Stage::Resting);
                 // This measures the device, and shows a fault now and not at the first question.

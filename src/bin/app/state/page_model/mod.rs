@@ -137,6 +137,7 @@ pub fn follow_choice(fetches: bool) -> Lazy<()> {
 pub async fn remove(name: &str) -> Result<()> {
     StoredPieces::of(name).clear().await?;
     kept().remove(name);
+    app().cached.notify();
     signals().changed.notify();
     if kept().all().is_empty() {
         isolate(false).await;

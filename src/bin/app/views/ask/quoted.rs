@@ -7,6 +7,7 @@ use crate::{
     views::widgets::hint,
 };
 use leptos::prelude::*;
+use limpid::trace::Run;
 
 #[wasm_split(more, fallible)]
 pub fn quoted(turn: Turn, stage: Stage) -> LazyView {
@@ -26,14 +27,28 @@ pub fn quoted(turn: Turn, stage: Stage) -> LazyView {
                 </section>
             })
         };
+        let is_in_doubt = Memo::new(move |_| is_in_doubt(&turn.get_value().run.get()));
+        let doubt = move || {
+            is_in_doubt.get().then(|| {
+                let text =
+                    t!("The documents gave no quotation, so the model’s answer may be made up.");
+                view! { <p class="panel quoted">{text}</p> }
+            })
+        };
         let wait = move || {
             let is_running = turn.get_value().is_running.get();
             let text = is_running.then(wait)??;
             stage.after_growth();
             Some(hint(text))
         };
-        (shown, wait).into_any()
+        (shown, doubt, wait).into_any()
     }))
+}
+
+/// Whether the model reads passages of which none seems to answer.
+fn is_in_doubt(run: &Run) -> bool {
+    let has_failed = run.written().is_some() && !run.has_attached_citations();
+    run.searches_first() && !run.passages().is_empty() && run.quotations().is_empty() && !has_failed
 }
 
 fn wait() -> Option<String> {

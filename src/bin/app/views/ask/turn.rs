@@ -276,7 +276,7 @@ fn outcome(stored: StoredValue<Turn>, open: OpenPassage, stage: Stage) -> AnyVie
         {doubt(&turn, stage)}
         {again}
         <p class="byline">
-            <span class="clip">{author}" · "{duration(run.elapsed_ms())}</span>
+            <span>{author}" · "{duration(run.elapsed_ms())}</span>
             {show_trace}
         </p>
     }

@@ -9,7 +9,7 @@ use crate::{
     state::{app, device::servers, models, notices},
     views::{
         ask::switcher::name_of,
-        widgets::{Glyph, button, field, hint, icon_button, select},
+        widgets::{Glyph, actions, button, field, hint, icon_button, select},
     },
 };
 use leptos::prelude::*;
@@ -102,9 +102,12 @@ pub fn settings() -> AnyView {
     let rest = move || match is_remote.get() {
         true => form.view(Use::Chat, save),
         false if is_in_page.get() => untrack(page_model::settings),
-        false => hint(t!(
-            "The built-in model is not a language model. It follows fixed rules: it searches, then quotes the best sentences. It needs no key and sends nothing anywhere."
-        )),
+        false => untrack(|| {
+            simulated(move || {
+                shown.set(IN_PAGE.to_owned());
+                filled.notify();
+            })
+        }),
     };
     let offers_sign_in = Memo::new(move |_| {
         shown.get() == SIMULATED
@@ -128,6 +131,19 @@ pub fn settings() -> AnyView {
         rest,
         move || offers_sign_in.get().then(sign_in::offer),
         move || saved(edit),
+    )
+        .into_any()
+}
+
+/// What the built-in model is, and the way to a real one that needs no key either.
+fn simulated(show_in_page: impl Fn() + Send + Sync + 'static) -> AnyView {
+    let label = t!("Run a small model in this browser");
+    (
+        hint(t!(
+            "The built-in model is not a language model. It follows fixed rules: it searches, then quotes the best sentences. It needs no key and sends nothing anywhere."
+        )),
+        page_model::from_site(false),
+        actions([button("button", label, show_in_page)]),
     )
         .into_any()
 }

@@ -49,21 +49,10 @@ pub fn settings() -> AnyView {
         _ => None,
     });
     let kept = Memo::new(|_| page_model::all().all());
-    let is_new = move |file: &ModelFile| page_model::all().like(file).is_none();
     let on_device = move || {
         let line = |file| kept_line(file, chosen.get());
         let lines = kept.get().into_iter().map(line).collect();
         list(t!("On this device"), lines)
-    };
-    let of_site = load(page_model::of_site);
-    let from_site = move || match of_site.get()? {
-        Ok(file) => {
-            let line = Some(file).filter(is_new);
-            let line = line.map(|file| offer(file, String::new()));
-            list(t!("From this site"), line.into_iter().collect())
-        }
-        Err(fault) if matches!(fault.code, Code::NotFound | Code::Unreachable) => None,
-        Err(fault) => Some(hint(say(&fault.message))),
     };
     let from_hub = move || {
         let new = LISTED.iter().filter(|listed| is_new(&listed.file()));
@@ -76,11 +65,30 @@ pub fn settings() -> AnyView {
         )),
         on_device,
         move || chosen.get().map(|name| status(name, true)),
-        from_site,
+        from_site(true),
         from_hub,
         own_model(),
     )
         .into_any()
+}
+
+fn is_new(file: &ModelFile) -> bool {
+    page_model::all().like(file).is_none()
+}
+
+/// The site's own model, if it has one that is not here yet.
+pub fn from_site(shows_fault: bool) -> AnyView {
+    let of_site = load(page_model::of_site);
+    let shown = move || match of_site.get()? {
+        Ok(file) => {
+            let line = Some(file).filter(is_new);
+            let line = line.map(|file| offer(file, String::new()));
+            list(t!("From this site"), line.into_iter().collect())
+        }
+        Err(fault) if matches!(fault.code, Code::NotFound | Code::Unreachable) => None,
+        Err(fault) => shows_fault.then(|| hint(say(&fault.message))),
+    };
+    shown.into_any()
 }
 
 fn own_model() -> AnyView {
@@ -186,7 +194,11 @@ fn kept_line(file: ModelFile, chosen: Option<String>) -> AnyView {
     };
     if !is_chosen {
         let taken = file.clone();
-        controls.push(button("button", t!("Use"), move || take_up(taken.clone())));
+        let label = match file.fault {
+            Some(_) => t!("Try again"),
+            None => t!("Use"),
+        };
+        controls.push(button("button", label, move || take_up(taken.clone())));
     }
     // It cannot be undone, and may have taken an hour to fetch.
     let remove = move || {
