@@ -72,11 +72,12 @@ impl Run {
     }
 
     /// The slips of a model in the page that are made of the right words, and so pass the check of an answer.
-    pub(super) fn small_model_slips(&self) -> impl Iterator<Item = Finding> {
-        let is_its_own =
-            self.setup().model().is_in_page() && !self.declines() && self.last_words().is_some();
-        let slips = is_its_own.then(|| [self.borrowed_words(), self.yes_or_no()]);
-        slips.into_iter().flatten().flatten()
+    pub(super) fn small_model_slips(&self) -> Vec<Finding> {
+        if !self.setup().model().is_in_page() || self.declines() || self.last_words().is_none() {
+            return Vec::new();
+        }
+        let slips = [self.borrowed_words(), self.yes_or_no()];
+        slips.into_iter().flatten().collect()
     }
 
     /// It repeats such a question as a statement, whatever the passage says.

@@ -157,8 +157,7 @@ impl Run {
 
     /// The sentences of a language model's answer that there was anything to check against.
     pub fn claims(&self, history: &[Arc<Run>]) -> Vec<Claim> {
-        let is_models = self.setup().model().is_language_model()
-            && (self.written().is_none() || self.has_attached_citations());
+        let is_models = self.setup().model().is_language_model() && !self.has_stand_in_answer();
         if self.ending() != Some(&Ending::Answered) || !is_models {
             return Vec::new();
         }

@@ -157,6 +157,12 @@ impl Run {
             .is_some_and(|written| !written.attached.is_empty())
     }
 
+    /// Whether the answer is Limpid's own, such as a quotation that stands in for a model that failed.
+    #[doc(hidden)]
+    pub fn has_stand_in_answer(&self) -> bool {
+        self.written().is_some() && !self.has_attached_citations()
+    }
+
     /// Whether it has gone that way, by choice or because no tools reach the model.
     pub fn searches_first(&self) -> bool {
         let is_own = |step: &Step| matches!(step.purpose, Purpose::Search | Purpose::Read);

@@ -47,8 +47,10 @@ pub fn quoted(turn: Turn, stage: Stage) -> LazyView {
 
 /// Whether the model reads passages of which none seems to answer.
 fn is_in_doubt(run: &Run) -> bool {
-    let has_failed = run.written().is_some() && !run.has_attached_citations();
-    run.searches_first() && !run.passages().is_empty() && run.quotations().is_empty() && !has_failed
+    run.searches_first()
+        && !run.passages().is_empty()
+        && run.quotations().is_empty()
+        && !run.has_stand_in_answer()
 }
 
 fn wait() -> Option<String> {

@@ -245,7 +245,7 @@ fn outcome(stored: StoredValue<Turn>, open: OpenPassage, stage: Stage) -> AnyVie
             t!("Simulated, not a language model")
         }
         ModelChoice::Server(endpoint) => endpoint.model,
-        ModelChoice::Page(_) if run.written().is_some() && !run.has_attached_citations() => {
+        ModelChoice::Page(_) if run.has_stand_in_answer() => {
             t!("Not written by the model")
         }
         ModelChoice::Page(name) => t!("{name}, a small model that makes mistakes", name = name),
