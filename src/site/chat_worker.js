@@ -13,9 +13,11 @@ const MOST_THREADS = 8;
 let log = [];
 /** Where wllama's worker cannot start, its calls would wait for ever. @type {(error: unknown) => void} */
 let giveUp = () => {};
+/** wllama starts its engine and loads the model in one call, and only its log shows where the first ends. @type {(value?: unknown) => void} */
+let onStarted = () => {};
 
 const logger = {
-  debug() {},
+  debug: (/** @type {unknown} */ line) => line === "Calling wllamaStart..." && onStarted(),
   /** Emscripten's own errors come with no level. */
   log: (/** @type {unknown} */ line) => /Error/.test(String(line)) && log.push(String(line)),
   warn() {},
@@ -37,11 +39,16 @@ function threads() {
   return Math.min(cores, Math.max(2, Math.ceil(cores / 2)), MOST_THREADS);
 }
 
+/** @param {string} name */
+async function fetched(name) {
+  const response = await fetch(here(`chat/${name}`));
+  if (!response.ok) throw new Error(`${name}: ${response.status}`);
+  return response;
+}
+
 /** The engines are gzipped by the build, so that they are small on any host. @param {string} name */
 async function unpacked(name) {
-  const response = await fetch(here(`chat/${name}`));
-  if (!response.ok || !response.body) throw new Error(`${name}: ${response.status}`);
-  const body = response.body.pipeThrough(new DecompressionStream("gzip"));
+  const body = (await fetched(name)).body?.pipeThrough(new DecompressionStream("gzip"));
   const headers = { "content-type": "application/wasm" };
   return URL.createObjectURL(await new Response(body, { headers }).blob());
 }
@@ -55,18 +62,29 @@ function hasWideMemory() {
   }
 }
 
-/** @param {Blob} file @param {{contextTokens: number, mayUseGpu: boolean, mayUseThreads: boolean}} options */
-async function load(file, { contextTokens, mayUseGpu, mayUseThreads }) {
+/** All that waits on the network. */
+async function fetchEngine() {
   /** @type {Library} */
   const { Wllama } = await import(here("chat/wllama.js"));
-  const canSuspend = "Suspending" in WebAssembly;
   const isCompatible = !hasWideMemory();
   const wasm = await unpacked(isCompatible ? "compat.bin" : "engine.bin");
   // Its cache needs a secure page, and is not used.
   const wllama = new Wllama({ default: wasm }, { logger, cacheManager: /** @type {any} */ ({}) });
-  const compat = isCompatible ? { wasm, worker: here("chat/compat.js") } : null;
+  const compat = isCompatible
+    ? { wasm, worker: { code: await (await fetched("compat.js")).text() } }
+    : null;
   wllama.setCompat(compat, "firefox_safari");
-  const isGpu = mayUseGpu && (canSuspend || isCompatible) && (await hasGpu());
+  return { wllama, wasm, canUseGpu: isCompatible || "Suspending" in WebAssembly };
+}
+
+/**
+ * @param {Awaited<ReturnType<typeof fetchEngine>>} engine
+ * @param {Blob} file
+ * @param {{contextTokens: number, mayUseGpu: boolean, mayUseThreads: boolean}} options
+ */
+async function load({ wllama, wasm, canUseGpu }, file, options) {
+  const { contextTokens, mayUseGpu, mayUseThreads } = options;
+  const isGpu = mayUseGpu && canUseGpu && (await hasGpu());
   const batch = isGpu ? BATCH.gpu : BATCH.cpu;
   await wllama.loadModel([file], {
     n_ctx: contextTokens,
@@ -80,7 +98,7 @@ async function load(file, { contextTokens, mayUseGpu, mayUseThreads }) {
   });
   URL.revokeObjectURL(wasm);
   if (!wllama.getLoadedContextInfo().n_ctx) throw new Error("The model was not loaded");
-  return { wllama, processor: { threads: wllama.getNumThreads(), isGpu } };
+  return { threads: wllama.getNumThreads(), isGpu };
 }
 
 /** The chunks of a completion. Cancelling them stops it. @param {InstanceType<Library["Wllama"]>} wllama @param {any} body */
@@ -101,8 +119,10 @@ function complete(wllama, body) {
 }
 
 export default function serve() {
-  /** @type {Awaited<ReturnType<typeof load>>} */
-  let model;
+  /** @type {Awaited<ReturnType<typeof fetchEngine>>} */
+  let engine;
+  /** @type {ReturnType<typeof load>} */
+  let loading;
   /** @type {Map<number, ReadableStreamDefaultReader>} */
   const completions = new Map();
   /** @type {Promise<never>} */
@@ -115,12 +135,20 @@ export default function serve() {
 
   /** @type {Record<string, (call: any, file: Blob) => Promise<unknown>>} */
   const calls = {
-    load: async (options, file) => (model = await load(file, options)).processor,
+    async fetch() {
+      engine = await fetchEngine();
+    },
+    async start(options, file) {
+      const started = new Promise((resolve) => (onStarted = resolve));
+      loading = load(engine, file, options);
+      await Promise.race([started, loading]);
+    },
+    loaded: () => loading,
     /** The first call for a completion brings its request. */
     async next({ number, body }) {
       if (body) {
         log = [];
-        completions.set(number, complete(model.wllama, body));
+        completions.set(number, complete(engine.wllama, body));
       }
       return (await completions.get(number)?.read())?.value;
     },

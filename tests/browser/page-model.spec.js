@@ -1,9 +1,9 @@
 // A real model of 135M parameters in the page. ./dev writes its file and names it in the environment.
 import { readFileSync, readdirSync, statSync } from "node:fs";
-import puppeteer from "puppeteer-core";
 import { listen, staticFiles } from "../../.dev/serve.mjs";
 import { press } from "./support/agent.js";
 import { limpid as command, report } from "./support/command.js";
+import { inFirefox } from "./support/firefox.js";
 import {
   BASE,
   askInPage,
@@ -13,6 +13,7 @@ import {
   inProject,
   open,
   outputPath,
+  ready,
   reload,
   test,
 } from "./support/fixtures.js";
@@ -66,6 +67,13 @@ function inWorker(site, code) {
     response.writeHead(200, { "content-type": "text/javascript" }).end(`${code};${own}`);
   };
 }
+
+/** wllama's own worker is made from a blob of text, which this begins with other text. */
+const inEngine = (code) =>
+  `self.Blob = class extends Blob { constructor(parts, options) { super([${JSON.stringify(code)}, ...parts], options); } }`;
+
+/** Simulates a browser whose new workers never run. */
+const STALL = "self.Worker = class { postMessage() {} };";
 
 /** Simulates an earlier measurement, in tokens written a second. */
 const setPace = (page, writing) =>
@@ -186,6 +194,21 @@ test("threads give way to one when they prove slower", async ({ app, site }) => 
   );
 });
 
+test("threads that never start give way to one", async ({ page, site }) => {
+  host(site, gguf);
+  inWorker(site, inEngine(STALL));
+  await open(page, site.url);
+  expect(await choose(page)).toBeUndefined();
+  await Promise.all([page.waitForEvent("load"), press(page, "Reload to use more cores")]);
+  await ready(page);
+  const run = await page.evaluate(() =>
+    limpid.ask("How long does the airport bus in Tromsø take?"),
+  );
+  expect(run.answer).toMatch(/^[^>]*(fifteen|15) minutes/i);
+  await goTo(page, "Settings");
+  await expect(page.getByText("Its first start stalled, so it uses one thread.")).toBeVisible();
+});
+
 test("a download is paused, outlasts a reload, and goes on from where it was", async ({ app }) => {
   const bytes = gguf();
   const starts = [];
@@ -256,7 +279,7 @@ test("a damaged file gets its cause, and the documents are quoted", async ({ app
 test.describe("in a simulated browser", () => {
   test.use({ serviceWorkers: "block" });
 
-  test("a full disk, too little memory and a missing feature each get their cause", async ({
+  test("a full disk, too little memory, a missing feature and a stall each get their cause", async ({
     page,
     site,
   }) => {
@@ -274,9 +297,6 @@ test.describe("in a simulated browser", () => {
     expect(await choose(app)).toMatch(/^storage_full/);
     await expectQuotedBecause(app, "no room left for the model");
 
-    // wllama's own worker is made from a blob of text, which this begins with other text.
-    const inEngine = (code) =>
-      `self.Blob = class extends Blob { constructor(parts, options) { super([${JSON.stringify(code)}, ...parts], options); } }`;
     const faults = {
       "too little memory": `{ const { grow } = WebAssembly.Memory.prototype;
         WebAssembly.Memory.prototype.grow = function (pages) {
@@ -292,6 +312,10 @@ test.describe("in a simulated browser", () => {
       expect(await choose(app)).toContain(cause);
       await expectQuotedBecause(app, cause);
     }
+
+    inWorker(site, STALL);
+    await reload(app);
+    await expectQuotedBecause(app, "engine did not start");
   });
 
   test("a file from disk runs on the engine for Safari", async ({ app, site }) => {
@@ -332,34 +356,22 @@ test("a model whose template has tools calls one", async ({ app, site }) => {
 
 test("in Firefox it answers on several threads, and a PDF is still read", async ({ site }) => {
   host(site, gguf);
-  const browser = await puppeteer.launch({
-    browser: "firefox",
-    executablePath: installed("FIREFOX"),
+  const pdf = [...readFileSync(inProject("tests/documents/greenhouse-ligatures.pdf"))];
+  const { answer, stored, added } = await inFirefox(site, pdf, async (pdf) => {
+    if (!crossOriginIsolated) {
+      await limpid.configure({ pageModel: { url: "tiny.gguf" } });
+      await limpid.idle();
+      while ((await caches.keys()).length < 2) await new Promise((go) => setTimeout(go, 100));
+      // Threads are then kept however slow they are.
+      const key = Object.keys(localStorage).find((key) => key.endsWith(":page-models"));
+      localStorage[key] = localStorage[key].replace(/"writing":[^,}]+/, `"writing":0.01`);
+      return new Promise(() => location.reload());
+    }
+    const { answer } = await limpid.ask("How long does the airport bus in Tromsø take?");
+    const added = await limpid.addFiles([new File([Uint8Array.from(pdf)], "a.pdf")]);
+    return { answer, added, stored: Object.values(localStorage).join() };
   });
-  try {
-    const page = await browser.newPage();
-    await page.goto(site.url);
-    await page.waitForFunction(() => "limpid" in window);
-    expect(await choose(page)).toBeUndefined();
-    await page.waitForFunction(async () => (await caches.keys()).length === 2);
-    await setPace(page, 0.01);
-    await page.reload();
-    await page.waitForFunction(() => "limpid" in window && crossOriginIsolated);
-    await page.locator(".composer textarea").fill("How long does the airport bus in Tromsø take?");
-    await page.keyboard.press("Enter");
-    const text = (selector) => page.$eval(selector, (element) => element.textContent);
-    await expect.poll(() => text(".turn"), SLOW).toContain("makes mistakes");
-    expect(await text(".answer")).toMatch(/(fifteen|15) minutes/i);
-    expect(await page.evaluate(() => Object.values(localStorage).join())).toMatch(
-      /"threads":[2-8]/,
-    );
-    const pdf = [...readFileSync(inProject("tests/documents/greenhouse-ligatures.pdf"))];
-    const added = await page.evaluate(
-      (pdf) => limpid.addFiles([new File([Uint8Array.from(pdf)], "a.pdf")]),
-      pdf,
-    );
-    expect(added).toMatchObject([{ status: "added" }]);
-  } finally {
-    await browser.close();
-  }
+  expect(answer).toMatch(/^[^>]*(fifteen|15) minutes/i);
+  expect(stored).toMatch(/"threads":[2-8]/);
+  expect(added).toMatchObject([{ status: "added" }]);
 });

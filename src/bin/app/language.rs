@@ -19,6 +19,11 @@ pub fn say(phrase: &Phrase) -> String {
     CATALOG.with_borrow(|catalog| phrase.translate(catalog))
 }
 
+/// Sentences in a row. A Chinese full stop has its space in it.
+pub fn paragraph(sentences: &[String]) -> String {
+    sentences.join(" ").replace("。 ", "。")
+}
+
 pub fn with_catalog<T>(read: impl FnOnce(&Catalog) -> T) -> T {
     CATALOG.with_borrow(read)
 }

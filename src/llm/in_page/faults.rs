@@ -140,6 +140,14 @@ pub fn tab_killed() -> Finding {
     ))
 }
 
+pub fn stalled() -> Finding {
+    Code::WorkerFailed
+        .because(phrase!("The model’s engine did not start."))
+        .fix(phrase!(
+            "Close the developer tools, if they are open, and reload the page."
+        ))
+}
+
 /// What the engine means by `error`, which it threw after it had logged `log`.
 pub fn of_engine(error: &str, log: &str) -> Failure {
     let words = format!("{log}\n{error}").to_lowercase();

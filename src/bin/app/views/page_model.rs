@@ -2,8 +2,9 @@
 
 use super::widgets::{FindingCard, button, byte_size, downloading, hint, load};
 use crate::{
+    language::{paragraph, say},
     lazy::{LazyView, wasm_split},
-    state::page_model::{self, Stage, signals},
+    state::page_model::{self, OneThread, Stage, signals},
 };
 use leptos::prelude::*;
 use limpid::{
@@ -38,7 +39,7 @@ pub fn status(name: String, in_full: bool) -> AnyView {
             Stage::Failed(finding) => {
                 let cause = match in_full {
                     true => view! { <FindingCard finding is_error=true /> }.into_any(),
-                    false => hint(crate::language::say(&finding.message)),
+                    false => hint(say(&finding.message)),
                 };
                 (cause, button("link", t!("Try again"), go_on)).into_any()
             }
@@ -108,20 +109,20 @@ fn ready(file: &ModelFile, in_full: bool) -> AnyView {
             })
         })
     };
-    // A Chinese full stop has its space in it.
-    (hint(sentences.join(" ").replace("。 ", "。")), reload).into_any()
+    (hint(paragraph(&sentences)), reload).into_any()
 }
 
 fn processor(Pace { processor, .. }: Pace) -> String {
     let is_isolated = js::get(&window(), "crossOriginIsolated").is_truthy();
     let has_cores = window().navigator().hardware_concurrency() > 1.0;
-    match processor.is_gpu {
-        true => t!("It runs on the graphics card."),
-        false if signals().are_cores_busy.get() => t!("The cores are busy, so it uses one thread."),
-        false if processor.threads == 1 && is_isolated && has_cores => {
+    match signals().one_thread.get() {
+        _ if processor.is_gpu => t!("It runs on the graphics card."),
+        Some(OneThread::CoresBusy) => t!("The cores are busy, so it uses one thread."),
+        Some(OneThread::StartStalled) => t!("Its first start stalled, so it uses one thread."),
+        None if processor.threads == 1 && is_isolated && has_cores => {
             t!("From the next question it uses more cores.")
         }
-        false => t!(
+        None => t!(
             "It runs on {count|thread|threads}.",
             count = processor.threads
         ),

@@ -1,6 +1,6 @@
 //! The worker that runs the model, `src/site/chat_worker.js`. It is started on first use, and again after a failure.
 
-use super::{Stage, StoredPieces, change, isolate, kept, signals};
+use super::{OneThread, Stage, StoredPieces, change, isolate, kept, signals};
 use crate::{
     dom::worker_url,
     state::{
@@ -17,22 +17,30 @@ use leptos::prelude::*;
 use limpid::{
     agent::trial_request,
     base::{
+        clock::within,
         finding::{Code, Result},
         preferences::Lifetime,
     },
-    browser::worker::Worker,
+    browser::{BrowserClock, worker::Worker},
     http::Failure,
     llm::in_page::{Engine, Pace, Pieces, Processor, body, faults},
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
-use std::cell::{Cell, RefCell};
+use std::{
+    cell::{Cell, RefCell},
+    time::Duration,
+};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
+use web_sys::Blob;
 
 /// Set while a model loads. A browser that is short of memory ends the page without a word, and this outlasts that.
 const LOADING: &str = "page-model-loading";
 const TRIAL_TOKENS: usize = 8;
+/// The engine takes about a second to start. Safari's also copies the model meanwhile, which gets time of its own.
+const START_SECONDS: u64 = 20;
+const SLOWEST_COPY_BYTES_A_SECOND: u64 = 10_000_000;
 
 #[derive(Clone)]
 pub(super) struct Running {
@@ -57,13 +65,17 @@ pub(super) fn keep_only(name: Option<&str>) {
 
 pub(super) async fn started(name: &str) -> Result<Running> {
     let running = starting(name).await?;
-    if running.processor.threads == 1 || !signals().are_cores_busy.get_untracked() {
+    if running.processor.threads == 1 || may_use_threads() {
         return Ok(running);
     }
     // Its memory is freed first, and another caller may have begun the next already.
     drop(running);
     STARTING.with_borrow_mut(|starting| starting.take_if(|(_, own)| has_threads(own)));
     starting(name).await
+}
+
+fn may_use_threads() -> bool {
+    signals().one_thread.get_untracked().is_none()
 }
 
 fn has_threads(starting: &Starting) -> bool {
@@ -125,7 +137,7 @@ async fn watched(start: impl Future<Output = Result<Running>>) -> Result<Running
     started
 }
 
-/// A graphics driver can fail in many ways, and the processor is then tried instead.
+/// A graphics driver can fail in many ways, and the processor is then tried instead: one thread of it, after a stall.
 async fn start_on_best(name: &str, context_tokens: usize) -> Result<Running> {
     offline::uses(offline::CHAT);
     let pieces = StoredPieces::of(name);
@@ -136,7 +148,11 @@ async fn start_on_best(name: &str, context_tokens: usize) -> Result<Running> {
     let mut started = Err(faults::cut(file.size() as u64));
     if is_whole {
         started = load(name, &file, context_tokens).await;
-        if started.is_err() && MAY_USE_GPU.replace(false) {
+        let is_stalled = matches!(&started, Err(fault) if *fault == faults::stalled());
+        if is_stalled {
+            signals().one_thread.set(Some(OneThread::StartStalled));
+        }
+        if started.is_err() && (MAY_USE_GPU.replace(false) || is_stalled) {
             started = load(name, &file, context_tokens).await;
             MAY_USE_GPU.set(started.is_err());
         }
@@ -154,16 +170,30 @@ async fn start_on_best(name: &str, context_tokens: usize) -> Result<Running> {
     started
 }
 
-async fn load(name: &str, file: &JsValue, context_tokens: usize) -> Result<Running> {
+async fn load(name: &str, file: &Blob, context_tokens: usize) -> Result<Running> {
     let worker = Worker::new(worker_url("chat_worker"));
-    let load = json!({
-        "name": "load",
+    let ask = async |request: Value, payload: &JsValue| {
+        let reply = call(&worker, request, payload).await;
+        reply.map_err(|failure| failure.finding)
+    };
+    ask(json!({"name": "fetch"}), &JsValue::UNDEFINED).await?;
+    let start = json!({
+        "name": "start",
         "contextTokens": context_tokens,
         "mayUseGpu": MAY_USE_GPU.get(),
-        "mayUseThreads": !signals().are_cores_busy.get_untracked(),
+        "mayUseThreads": may_use_threads(),
     });
-    let loaded = call(&worker, load, file).await;
-    let processor = Processor::deserialize(loaded.map_err(|failure| failure.finding)?)
+    // While a debugger watches it, Firefox can block for ever a worker that makes another. So the page keeps the time.
+    let seconds = START_SECONDS + file.size() as u64 / SLOWEST_COPY_BYTES_A_SECOND;
+    let started = within(
+        &BrowserClock,
+        Duration::from_secs(seconds),
+        ask(start, file),
+    )
+    .await;
+    started.ok_or_else(faults::stalled)??;
+    let loaded = ask(json!({"name": "loaded"}), &JsValue::UNDEFINED).await?;
+    let processor = Processor::deserialize(loaded)
         .map_err(|error| faults::of_engine(&error.to_string(), "").finding)?;
     let running = Running {
         name: name.to_owned(),
@@ -241,7 +271,9 @@ impl Completion {
             && let Some(pace) = Pace::of(&chunk, *processor)
         {
             match kept().named(name).and_then(|file| file.pace) {
-                Some(before) if pace.is_held_up(before) => signals().are_cores_busy.set(true),
+                Some(before) if pace.is_held_up(before) => {
+                    signals().one_thread.set(Some(OneThread::CoresBusy))
+                }
                 _ => change(name, &|file| file.pace = Some(pace)),
             }
         }

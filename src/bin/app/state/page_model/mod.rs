@@ -39,13 +39,19 @@ pub enum Stage {
     Failed(Finding),
 }
 
+/// Why one thread is used until the page is loaded again.
+#[derive(Clone, Copy)]
+pub enum OneThread {
+    CoresBusy,
+    StartStalled,
+}
+
 #[derive(Clone, Default)]
 pub struct Signals {
     pub stage: ArcRwSignal<Stage>,
     /// Whether the page will be isolated, and so have threads, once it is loaded again.
     pub gains_by_reload: ArcRwSignal<bool>,
-    /// Whether threads have proved slower than one, which is then used until the page is loaded again.
-    pub are_cores_busy: ArcRwSignal<bool>,
+    pub one_thread: ArcRwSignal<Option<OneThread>>,
     changed: ArcTrigger,
 }
 

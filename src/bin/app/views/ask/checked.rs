@@ -1,6 +1,7 @@
 //! What an answer was checked for, and no more than that.
 
 use crate::{
+    language::paragraph,
     state::signals::Turn,
     views::widgets::{disclosure, hint},
 };
@@ -34,7 +35,7 @@ pub fn checked(turn: &Turn) -> Option<AnyView> {
         ));
     }
     lines.push(t!("It cannot see a wrong conclusion, a dropped “not”, or the right number given to the wrong thing."));
-    let text = lines.join(" ");
+    let text = paragraph(&lines);
     (!claims.is_empty()).then(|| {
         disclosure("fold checked", t!("What was checked"), move || {
             hint(text.clone())

@@ -2,6 +2,7 @@
 
 use super::server::Use;
 use crate::{
+    language::paragraph,
     state::{app, device::servers, models},
     views::widgets::{
         actions, button, checkbox, choice, disclosure, field, hint, pair, text_area, text_field,
@@ -160,7 +161,7 @@ fn learned(endpoint: Endpoint) -> Option<AnyView> {
     let panel = view! {
         <section class="panel" aria-label=t!("Learned of this model")>
             <p class="label">{t!("Learned of this model")}</p>
-            <p>{facts.join(" ")}</p>
+            <p>{paragraph(&facts)}</p>
             {hint(t!("You can correct this under “More settings”."))}
             {actions([button("link", t!("Forget what was learned"), forget)])}
         </section>

@@ -1,6 +1,7 @@
 //! What is stored on this device, whether the browser will keep it, and what works offline.
 
 use crate::{
+    language::paragraph,
     state::{act, app, meaning, ocr, offline, published, storage},
     views::{
         widgets::{actions, button, byte_size, check_item, checklist, hint, load, loaded},
@@ -41,13 +42,11 @@ pub fn settings() -> AnyView {
                 offline::ask_to_persist,
             )
         });
+        let used = amounts
+            .map(|(used, quota)| t!("{used} used of about {quota}.", used = used, quota = quota));
+        let sentences: Vec<_> = used.into_iter().chain([state]).collect();
         view! {
-            <p>
-                {amounts
-                    .map(|(used, quota)| {
-                        t!("{used} used of about {quota}.", used = used, quota = quota) + " "
-                    })}{state}
-            </p>
+            <p>{paragraph(&sentences)}</p>
             {actions(
                 [button("button", t!("Export this workspace"), export)].into_iter().chain(persist),
             )}
