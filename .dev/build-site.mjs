@@ -23,6 +23,8 @@ const WASM_FEATURES = [
 ];
 /** Copies of one generic function compress well if they stay whole and stand together. */
 const SMALLEST = ["-Oz", "--one-caller-inline-max-function-size=20", "--reorder-functions-by-name"];
+/** Rebuilding the control flow saves a little more. */
+const RESTRUCTURED = ["--flatten", "--rereloop", "-Oz", ...SMALLEST];
 
 /**
  * `split` programs are cut at their functions marked #[wasm_split]. The loader of the parts has a fixed name, so only
@@ -31,12 +33,12 @@ const SMALLEST = ["-Oz", "--one-caller-inline-max-function-size=20", "--reorder-
  * @type {Program[]}
  */
 const PROGRAMS = [
-  { name: "app", features: "app", profile: "page", optimisation: SMALLEST, split: true },
+  { name: "app", features: "app", profile: "page", optimisation: RESTRUCTURED, split: true },
   {
     name: "widget_worker",
     features: "app",
     profile: "page",
-    optimisation: ["--flatten", "--rereloop", "-Oz", ...SMALLEST],
+    optimisation: RESTRUCTURED,
     split: true,
     folder: "widget",
   },

@@ -1,6 +1,9 @@
 //! A passage as blocks of what its reader sees.
 
-use super::line::{Line, Style};
+use super::{
+    line::{Line, Style},
+    typed::unwrapped,
+};
 use crate::{
     ingest::Format,
     text::{
@@ -36,7 +39,7 @@ pub enum Block {
 pub fn read(text: &str, format: Format) -> Vec<Block> {
     let source = match format {
         Format::Markdown => without_directives(text),
-        Format::Text => text.to_owned(),
+        Format::Text => unwrapped(text),
     };
     let mut reader = Reader {
         source: &source,

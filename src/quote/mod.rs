@@ -11,6 +11,7 @@ mod prose;
 mod question;
 mod read;
 mod signs;
+mod typed;
 mod units;
 mod wants;
 mod write;

@@ -44,7 +44,7 @@ pub fn sentences(text: &str) -> Vec<Range<usize>> {
 }
 
 /// Whether a line is a heading, a table row or a list item.
-fn starts_block(line: &str) -> bool {
+pub(crate) fn starts_block(line: &str) -> bool {
     let after_number = line.trim_start_matches(|character: char| character.is_ascii_digit());
     line.starts_with(['#', '|'])
         || ["- ", "* ", "```"]

@@ -35,6 +35,49 @@ fn quoted(question: &str, markdown: &str) -> Vec<String> {
 }
 
 #[test]
+fn plain_text_is_quoted_in_whole_sentences_however_it_is_laid_out() {
+    let lines = [
+        "The studio fires your pots at your own risk, and gives no promise that",
+        "stoneware glazes are safe for food, or that they will keep their colour",
+        "through the second firing.",
+    ];
+    let laid_out = |line: fn(&str) -> String| lines.map(line).join("\n");
+    let edge = "*".repeat(78);
+    let boxed = laid_out(|line| format!("*  {line:73}*"));
+    let layouts = [
+        laid_out(str::to_owned),
+        laid_out(|line| format!("      {line}")),
+        format!("{edge}\n*{:76}*\n{boxed}\n*{0:76}*\n{edge}", ""),
+    ];
+    let best = |question: &str, text: &str| {
+        let reading = read(
+            question,
+            &found(&format!("Rules\n\nBe kind.\n\n{text}"), Format::Text),
+        );
+        reading.candidates[0].markdown.clone()
+    };
+    for text in layouts {
+        assert_eq!(
+            best("Are stoneware glazes safe for food?", &text),
+            lines.join(" "),
+            "{text}"
+        );
+    }
+
+    let code =
+        "for shelf in kiln.shelves(level=2, side='left', order=[1, 2]):\n    shelf.fire(1280)";
+    let text = format!(
+        "To fire the shelves:\n\n    {}",
+        code.replace('\n', "\n    ")
+    );
+    assert!(best("How do I fire the shelves?", &text).contains(code));
+    let schedule = "To fire each minute, set:\n\n    * * * * *";
+    assert!(best("How do I fire each minute?", schedule).contains("* * * * *"));
+    let rota = "Monday is for Ana and the beginners in the large back room\nTuesday is for Bo";
+    assert!(best("Who has Tuesday?", rota).contains("room  \nTuesday"));
+}
+
+#[test]
 fn the_unit_is_what_a_reader_needs() {
     let filler = "The guide has many parts. Most people read only one of them.\n\n";
     for (question, source, quotation) in [
