@@ -214,11 +214,19 @@ fn an_echo_or_a_loop_is_cut_short_and_a_table_is_not() {
     let given = bodies[0]["messages"][1]["content"].as_str().unwrap();
     let label = given.lines().next().unwrap();
     let looping: String = (1..9).map(|at| format!("[{at}] 渡轮中午开。\n")).collect();
+    let counting: String = (8..12)
+        .map(|at| format!("{at}. Go to the pier at noon.\n"))
+        .collect();
     let table = "| At noon |\n|------------------------------------------|\n| Pier 1 |\n| Pier 2 |\n| Pier 3 |";
     let cases = [
         (given, true),
         (label, true),
         (&looping, true),
+        (&counting, true),
+        (
+            "At noon:\n1. Go to pier 1.\n2. Go to pier 2.\n3. Go to pier 3.\n",
+            false,
+        ),
         (&"It leaves and it leaves, ".repeat(4), true),
         (&format!("It is this: {label}"), true),
         (&format!("It leaves at noon. Source: {label}"), false),

@@ -45,9 +45,9 @@ fn is_lead_in(text: &str) -> bool {
     text.ends_with([':', '：']) && sentences(text).len() == 1
 }
 
-/// A model that loops often counts its citations up as it goes.
+/// A model that loops often counts its citations or the items of a list up as it goes.
 fn is_loop(text: &str) -> bool {
-    let mut text = text.to_owned();
+    let mut text: String = text.split_inclusive('\n').map(unnumbered).collect();
     for (range, _) in citations::find(&text).into_iter().rev() {
         text.replace_range(range, "");
     }
@@ -57,4 +57,9 @@ fn is_loop(text: &str) -> bool {
             text.ends_with(&last.repeat(3)) && last.contains(char::is_alphabetic)
         })
     })
+}
+
+fn unnumbered(line: &str) -> &str {
+    let after_number = line.trim_start_matches(|next: char| next.is_ascii_digit() || next == ' ');
+    after_number.strip_prefix(['.', ')', '、']).unwrap_or(line)
 }
