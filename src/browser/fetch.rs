@@ -41,6 +41,9 @@ pub async fn answers_opaquely(url: &str) -> bool {
 
 pub struct Fetch;
 
+/// For a large file that is stored anyway. A copy in the browser's cache would take its room again, and outlast it.
+pub(super) struct UncachedFetch;
+
 /// Cancels the request when nobody is reading it any more, so that a stopped model stops writing.
 struct AbortOnDrop(AbortController);
 
@@ -71,40 +74,54 @@ fn options_for(request: &Request) -> Result<RequestInit, JsValue> {
 
 impl Transport for Fetch {
     fn send(&self, request: Request) -> LocalBoxFuture<'_, Result<Response, NetworkError>> {
-        Box::pin(async move {
-            let guard = AbortOnDrop(AbortController::new().map_err(|_| NetworkError)?);
-            let options = options_for(&request).map_err(|_| NetworkError)?;
-            options.set_signal(Some(&guard.0.signal()));
-            let response = gloo_net::http::Response::from(
-                open(&request.url, &options)
-                    .await
-                    .map_err(|_| NetworkError)?,
-            );
-            let reader = response.body().map(|body| {
-                body.get_reader()
-                    .unchecked_into::<ReadableStreamDefaultReader>()
-            });
-            let body = stream::unfold((reader, guard), |(reader, guard)| async move {
-                match JsFuture::from(reader.as_ref()?.read()).await {
-                    Ok(read) if js::get(&read, "done").is_truthy() => None,
-                    Ok(read) => Some((
-                        Ok(js::get(&read, "value")
-                            .unchecked_into::<Uint8Array>()
-                            .to_vec()),
-                        (reader, guard),
-                    )),
-                    Err(_) => Some((Err(NetworkError), (None, guard))),
-                }
-            });
-            Ok(Response {
-                // The browser hides all about a redirect that it did not follow, its status too.
-                status: match response.status() {
-                    0 => 302,
-                    status => status,
-                },
-                headers: response.headers().entries().collect(),
-                body: Box::pin(body),
-            })
-        })
+        send(request, RequestCache::Default)
     }
+}
+
+impl Transport for UncachedFetch {
+    fn send(&self, request: Request) -> LocalBoxFuture<'_, Result<Response, NetworkError>> {
+        send(request, RequestCache::NoStore)
+    }
+}
+
+fn send(
+    request: Request,
+    cache: RequestCache,
+) -> LocalBoxFuture<'static, Result<Response, NetworkError>> {
+    Box::pin(async move {
+        let guard = AbortOnDrop(AbortController::new().map_err(|_| NetworkError)?);
+        let options = options_for(&request).map_err(|_| NetworkError)?;
+        options.set_cache(cache);
+        options.set_signal(Some(&guard.0.signal()));
+        let response = gloo_net::http::Response::from(
+            open(&request.url, &options)
+                .await
+                .map_err(|_| NetworkError)?,
+        );
+        let reader = response.body().map(|body| {
+            body.get_reader()
+                .unchecked_into::<ReadableStreamDefaultReader>()
+        });
+        let body = stream::unfold((reader, guard), |(reader, guard)| async move {
+            match JsFuture::from(reader.as_ref()?.read()).await {
+                Ok(read) if js::get(&read, "done").is_truthy() => None,
+                Ok(read) => Some((
+                    Ok(js::get(&read, "value")
+                        .unchecked_into::<Uint8Array>()
+                        .to_vec()),
+                    (reader, guard),
+                )),
+                Err(_) => Some((Err(NetworkError), (None, guard))),
+            }
+        });
+        Ok(Response {
+            // The browser hides all about a redirect that it did not follow, its status too.
+            status: match response.status() {
+                0 => 302,
+                status => status,
+            },
+            headers: response.headers().entries().collect(),
+            body: Box::pin(body),
+        })
+    })
 }

@@ -25,6 +25,14 @@ pub use web_storage::WebStorage;
 use crate::http::Net;
 use std::rc::Rc;
 
+#[doc(hidden)]
+pub fn uncached_net() -> Net {
+    Net {
+        transport: Rc::new(fetch::UncachedFetch),
+        ..net()
+    }
+}
+
 pub fn net() -> Net {
     Net {
         transport: Rc::new(Fetch),

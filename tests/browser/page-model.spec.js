@@ -135,6 +135,9 @@ test("a site's own model gives a streamed, cited answer with the server stopped,
   await reload(page);
   expect(await page.evaluate(() => crossOriginIsolated)).toBe(false);
   expect((await page.evaluate((text) => limpid.ask(text), LIGHTS)).findings).toEqual([]);
+
+  const rebuilt = await command("build", documents, "--out", out);
+  expect(rebuilt.stderr).toContain("language model is removed");
 });
 
 test("Stop frees the model for the next question, and an isolated page still reaches a server with its key", async ({
@@ -212,10 +215,12 @@ test("threads that never start give way to one", async ({ page, site }) => {
 test("a download is paused, outlasts a reload, and goes on from where it was", async ({ app }) => {
   const bytes = gguf();
   const starts = [];
+  const cacheRules = new Set();
   let isHeld = true;
   const hub = await listen((request, response) => {
     const start = Number(request.headers.range?.match(/\d+/)[0] ?? 0);
     starts.push(start);
+    cacheRules.add(request.headers["cache-control"]);
     const headers = { "access-control-allow-origin": "*", "content-length": bytes.length - start };
     if (start) headers["content-range"] = `bytes ${start}-${bytes.length - 1}/${bytes.length}`;
     response.writeHead(start ? 206 : 200, headers);
@@ -241,7 +246,29 @@ test("a download is paused, outlasts a reload, and goes on from where it was", a
   await press(choices, "Resume");
   await expect(choices).toContainText("An answer takes about", SLOW);
   expect(starts.slice(2)).toEqual([7 * 2 ** 23 - 4096]);
+  // The browser sends this when it is to keep no copy of its own.
+  expect([...cacheRules]).toEqual(["no-cache"]);
   hub.close();
+});
+
+test("a copy from disk that a reload broke off goes on once the file is chosen again", async ({
+  app,
+}) => {
+  const choices = await showChoices(app);
+  await app.evaluate(() => {
+    const { put } = IDBObjectStore.prototype;
+    IDBObjectStore.prototype.put = function (value, key) {
+      if (value instanceof Blob && key.endsWith("2")) location.reload();
+      return put.call(this, value, key);
+    };
+  });
+  await chooseFiles(app, "Choose a GGUF file", installed("PAGE_MODEL"));
+  await Promise.all([app.waitForEvent("load"), press(choices, "Use")]);
+  await expect(choices).toContainText("Choose the file again", SLOW);
+  await expect(choices.getByRole("button", { name: "Try again" })).toBeHidden();
+  await chooseFiles(app, "Choose a GGUF file", installed("PAGE_MODEL"));
+  await press(choices, "Use");
+  await expect(choices).toContainText("An answer takes about", SLOW);
 });
 
 test("a damaged file gets its cause, and the documents are quoted", async ({ app, site }) => {

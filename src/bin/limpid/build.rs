@@ -15,7 +15,7 @@ use limpid::{
         Library, NewVectors, PartId,
         pack::{PARTS_FOLDER, Pack, PackManifest},
     },
-    llm::in_page::{Hosted, MOST_BYTES, PIECE_BYTES, faults},
+    llm::in_page::{FOLDER, Hosted, MOST_BYTES, PIECE_BYTES, faults},
     publish::layout::{self, PACK},
     search::vectors::Embedder,
 };
@@ -134,6 +134,10 @@ pub async fn run(options: &Options, output: Output) -> Outcome {
     if let Some(parts) = chat_model {
         layout::add_chat_model(&mut files, parts);
         output.say("note: Visitors find the language model in Settings. To reach other computers, use any static server; limpid serve does not.");
+    }
+    let has_chat_model = files.iter().any(|(path, _)| path.starts_with(FOLDER));
+    if !has_chat_model && site::has_written(out, FOLDER) {
+        output.say("warning: The site's language model is removed. To keep it, build with --chat-model again.");
     }
     if let Some(embedder) = stats
         .embedder

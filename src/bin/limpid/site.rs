@@ -17,6 +17,12 @@ pub fn give_way(folder: &Path, files: &mut Files, name: &str) {
     relist(files);
 }
 
+/// Whether an earlier build put anything at this path, or below it.
+pub fn has_written(folder: &Path, path: &str) -> bool {
+    let list = fs::read_to_string(folder.join(FILE_LIST)).unwrap_or_default();
+    list.lines().any(|own| own.starts_with(path))
+}
+
 /// Returns how many files changed. The others keep their dates, so that an upload can pass them over.
 pub fn write(folder: &Path, files: &Files) -> Result<usize> {
     let list = fs::read_to_string(folder.join(FILE_LIST)).unwrap_or_default();

@@ -9,7 +9,7 @@ use crate::{
 use leptos::prelude::*;
 use limpid::{
     browser::js,
-    llm::in_page::{ModelFile, Pace},
+    llm::in_page::{ModelFile, Pace, faults},
 };
 
 /// Under the box for questions.
@@ -41,7 +41,8 @@ pub fn status(name: String, in_full: bool) -> AnyView {
                     true => view! { <FindingCard finding is_error=true /> }.into_any(),
                     false => hint(say(&finding.message)),
                 };
-                (cause, button("link", t!("Try again"), go_on)).into_any()
+                let again = can_try_again(&file).then(|| button("link", t!("Try again"), go_on));
+                (cause, again).into_any()
             }
             _ if file.traits.is_none() => {
                 (paused(&file), button("link", t!("Resume"), go_on)).into_any()
@@ -50,6 +51,11 @@ pub fn status(name: String, in_full: bool) -> AnyView {
         })
     };
     view! { <div class="meaning page-model">{shown}</div> }.into_any()
+}
+
+/// A page that has been loaded again can no longer read a file from disk, which must be chosen again.
+pub fn can_try_again(file: &ModelFile) -> bool {
+    file.fault != Some(faults::file_gone())
 }
 
 fn fetching(file: ModelFile) -> AnyView {

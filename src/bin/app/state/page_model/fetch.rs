@@ -6,7 +6,7 @@ use futures::future::{AbortHandle, FutureExt, LocalBoxFuture, Shared, abortable}
 use leptos::prelude::*;
 use limpid::{
     base::finding::{Code, Result},
-    browser::net,
+    browser::uncached_net,
     llm::in_page::{Download, ModelFile, PIECE_BYTES, Pieces, faults, look_up},
 };
 use std::cell::RefCell;
@@ -29,7 +29,7 @@ thread_local! {
 pub async fn on_disk(picked: web_sys::File) -> Result<ModelFile> {
     let file = ModelFile::on_disk(&picked.name(), picked.size() as u64);
     let source = Url::create_object_url_with_blob(&picked).map_err(|_| faults::file_gone())?;
-    let mut file = look_up(&net(), file, &source).await?;
+    let mut file = look_up(&uncached_net(), file, &source).await?;
     // Another file may have the same name.
     file.url += &format!("#{}-{}", picked.size(), picked.last_modified());
     ON_DISK.set((file.url.clone(), source));
@@ -127,7 +127,7 @@ async fn fetch(file: ModelFile) -> Result<()> {
     };
     let pieces = StoredPieces::of(&name);
     let download = Download {
-        net: &net(),
+        net: &uncached_net(),
         pieces: &pieces,
         piece_bytes: PIECE_BYTES,
         report: &report,

@@ -18,7 +18,7 @@ use crate::{
 use leptos::prelude::*;
 use limpid::{
     base::finding::{Finding, Result},
-    browser::net,
+    browser::uncached_net,
     llm::{
         Model, ModelChoice,
         in_page::{FOLDER, KeptModels, ModelFile, PageModel, Pieces, faults, look_up},
@@ -88,7 +88,7 @@ pub async fn of_site() -> Result<ModelFile> {
 
 pub async fn described(file: ModelFile) -> Result<ModelFile> {
     let source = file.url.clone();
-    look_up(&net(), file, &source).await
+    look_up(&uncached_net(), file, &source).await
 }
 
 /// Notes a model that the user has agreed to fetch, and returns its name.

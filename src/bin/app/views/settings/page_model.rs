@@ -4,7 +4,7 @@ use crate::{
     language::say,
     state::{act, app, models, page_model, published},
     views::{
-        page_model::status,
+        page_model::{can_try_again, status},
         widgets::{
             Glyph, actions, button, byte_size, fault, field, file_button, hint, icon_button, load,
             text_input,
@@ -192,7 +192,7 @@ fn kept_line(file: ModelFile, chosen: Option<String>) -> AnyView {
         _ if is_chosen => t!("In use"),
         _ => String::new(),
     };
-    if !is_chosen {
+    if !is_chosen && can_try_again(&file) {
         let taken = file.clone();
         let label = match file.fault {
             Some(_) => t!("Try again"),
