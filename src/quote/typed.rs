@@ -54,9 +54,15 @@ fn out_of_box<'a>(lines: &[&'a str], at: usize) -> &'a str {
 
 fn is_prose(text: &str) -> bool {
     let (mut letters, mut all) = (0, 0);
-    for character in text.chars().filter(|character| !character.is_whitespace()) {
-        all += 1;
+    let mut before = ' ';
+    for character in text.chars() {
+        // Code with long names is mostly letters too, and its indent matters.
+        if matches!(character, '=' | '{') || (character == '(' && before.is_alphanumeric()) {
+            return false;
+        }
+        all += usize::from(!character.is_whitespace());
         letters += usize::from(character.is_alphabetic());
+        before = character;
     }
     let is_punctuated = text.ends_with(['.', ':']) || text.contains(", ");
     is_punctuated && all >= SHORTEST_PROSE && 100 * letters >= LEAST_PERCENT_OF_LETTERS * all

@@ -64,8 +64,7 @@ fn plain_text_is_quoted_in_whole_sentences_however_it_is_laid_out() {
         );
     }
 
-    let code =
-        "for shelf in kiln.shelves(level=2, side='left', order=[1, 2]):\n    shelf.fire(1280)";
+    let code = "for shelf in choose_shelves(stoneware, porcelain):\n    fire_slowly(shelf)";
     let text = format!(
         "To fire the shelves:\n\n    {}",
         code.replace('\n', "\n    ")
