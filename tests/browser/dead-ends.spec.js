@@ -63,10 +63,15 @@ test("a call that needs no approval does not run unless its start is stored", as
   await model([calls(["pay", {}]), says("Done.")]);
   await app.evaluate((url) => limpid.connectMcp({ name: "bank", url }), server.origin);
   await goTo(app, "Tools");
-  const approval = app.locator(".tools > li", { hasText: "Pays." }).getByLabel("Needs approval");
-  await approval.uncheck();
+  const approval = (page) =>
+    page.locator(".tools > li", { hasText: "Pays." }).getByLabel("Needs approval");
+  await approval(app).uncheck();
+  // Another tab shows it only once it is stored.
+  const other = await open(await app.context().newPage(), app.url());
+  await expect(approval(other)).not.toBeChecked();
+  await other.close();
   await reload(app);
-  await expect(approval).not.toBeChecked();
+  await expect(approval(app)).not.toBeChecked();
   const outcome = await app.evaluate(() => {
     IDBObjectStore.prototype.put = () => {
       throw new DOMException("Full", "QuotaExceededError");

@@ -1,4 +1,4 @@
-import { expect, goTo, reload, test } from "./support/fixtures.js";
+import { expect, goTo, open, reload, test } from "./support/fixtures.js";
 import { json, scriptedServer } from "./support/scripted.js";
 
 const top = (app, query, options) =>
@@ -162,12 +162,15 @@ test("the search view follows the typing, offers a spelling, and shares its weig
   await expect(app.locator(".hit")).toHaveCount(0);
   await app.getByRole("button", { name: "Search for “northern ”" }).click();
   await expect(app.locator(".hit").first()).toContainText("northern 100%");
-  const score = async () =>
-    (await app.evaluate(() => limpid.callTool("search_knowledge", { query: "northern" }))).value[0]
+  const score = async (page = app) =>
+    (await page.evaluate(() => limpid.callTool("search_knowledge", { query: "northern" }))).value[0]
       .score;
   const before = await score();
   await app.getByRole("slider", { name: "Keyword weight" }).fill("1.4");
   await expect(app.locator(".hit .score b").first()).toHaveText((2 * before).toFixed(2));
+  // The view changes before the weight is stored, and another tab only afterwards.
+  const other = await open(await app.context().newPage(), app.url());
+  await expect.poll(() => score(other)).toBeCloseTo(2 * before, 5);
   await reload(app);
   expect(await score()).toBeCloseTo(2 * before, 5);
   await expect(app.getByRole("searchbox")).toHaveValue("nortehrn ");
