@@ -384,7 +384,7 @@ test("a model whose template has tools calls one", async ({ app, site }) => {
 test("in Firefox it answers on several threads, and a PDF is still read", async ({ site }) => {
   host(site, gguf);
   const pdf = [...readFileSync(inProject("tests/documents/greenhouse-ligatures.pdf"))];
-  const { answer, stored, added } = await inFirefox(site, pdf, async (pdf) => {
+  const { answer, shown, stored, added } = await inFirefox(site, pdf, async (pdf) => {
     if (!crossOriginIsolated) {
       await limpid.configure({ pageModel: { url: "tiny.gguf" } });
       await limpid.idle();
@@ -396,9 +396,12 @@ test("in Firefox it answers on several threads, and a PDF is still read", async 
     }
     const { answer } = await limpid.ask("How long does the airport bus in Tromsø take?");
     const added = await limpid.addFiles([new File([Uint8Array.from(pdf)], "a.pdf")]);
-    return { answer, added, stored: Object.values(localStorage).join() };
+    const shown = document.querySelector(".turn").textContent;
+    return { answer, shown, added, stored: Object.values(localStorage).join() };
   });
   expect(answer).toMatch(/^[^>]*(fifteen|15) minutes/i);
+  expect(shown).toContain("makes mistakes");
+  expect(shown).toMatch(/(fifteen|15) minutes/i);
   expect(stored).toMatch(/"threads":[2-8]/);
   expect(added).toMatchObject([{ status: "added" }]);
 });
